@@ -1,0 +1,110 @@
+/**
+ * Reading and changing files that people also edit. A file that we cannot understand is an error, never an empty
+ * file, and a change lands whole or not at all.
+ */
+
+import * as fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { decode, type Encoding, encode, UTF8 } from "./encoding.ts";
+import { describe, ifExists, tolerate } from "./errors.ts";
+
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const EDIT_ATTEMPTS = 5;
+
+export function makeFolder(path: string): void {
+	fs.mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+export function listFolder(path: string): string[] {
+	return tolerate(["ENOENT", "ENOTDIR"], () => fs.readdirSync(path).sort()) ?? [];
+}
+
+/** Differs whenever the file's content may differ. */
+export function fileVersion(path: string): string {
+	const stats = fs.statSync(path, { bigint: true, throwIfNoEntry: false });
+	return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : "absent";
+}
+
+function readDecoded(path: string): { text: string; encoding: Encoding } | undefined {
+	const stats = fs.statSync(path, { throwIfNoEntry: false });
+	if (!stats) return undefined;
+	if (!stats.isFile()) throw new Error(`${path} is not a regular file. Move it away.`);
+	if (stats.size > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 32 MB. Move part of it elsewhere.`);
+	const bytes = ifExists(() => fs.readFileSync(path));
+	if (!bytes) return undefined;
+	const decoded = decode(bytes);
+	if (!decoded) throw new Error(`${path} is not text in a known encoding, and was left alone. Save it as UTF-8.`);
+	const conflict = /^(<{7}|>{7})( |$)/m.exec(decoded.text);
+	if (conflict) {
+		const line = lineNumber(decoded.text, conflict.index);
+		throw new Error(`${path}:${line} holds a merge-conflict marker, and was left alone. Resolve the conflict.`);
+	}
+	return decoded;
+}
+
+/** Undefined when there is no such file. */
+export function readText(path: string): string | undefined {
+	return readDecoded(path)?.text;
+}
+
+export function lineNumber(text: string, offset: number): number {
+	return text.slice(0, offset).split(/\r\n?|\n/).length;
+}
+
+export function lineEndOf(text: string): string {
+	return /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+}
+
+/** Where a write really lands, also through a link whose target does not exist yet. */
+export function realTarget(path: string): string {
+	const real = ifExists(() => fs.realpathSync(path));
+	if (real) return real;
+	const parent = realTarget(dirname(path));
+	const link = tolerate(["ENOENT", "EINVAL"], () => fs.readlinkSync(path));
+	return link ? realTarget(resolve(parent, link)) : join(parent, basename(path));
+}
+
+/** Writes beside the file, then renames. Gives false, having changed nothing, if `stillWanted` says no. */
+export function replaceFile(path: string, data: string | Buffer, stillWanted: () => boolean = () => true): boolean {
+	const target = realTarget(path);
+	const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
+	const existing = fs.statSync(target, { throwIfNoEntry: false });
+	if (existing && !(existing.mode & 0o222)) throw new Error(`${path} is read-only. Make it writable, then try again.`);
+	try {
+		makeFolder(dirname(target));
+		fs.writeFileSync(temporary, data, { mode: 0o600, flush: true });
+		if (existing) fs.chmodSync(temporary, existing.mode);
+		if (!stillWanted()) return false;
+		fs.renameSync(temporary, target);
+		return true;
+	} catch (error) {
+		throw new Error(`Could not write ${path}: ${describe(error)}`, { cause: error });
+	} finally {
+		tolerate(["ENOENT", "ENOTDIR", "EROFS", "EACCES"], () => fs.unlinkSync(temporary));
+	}
+}
+
+/** Rewrites a file in its own encoding. Editors take no lock of ours, so `change` runs again if one got in between. */
+export function editText(path: string, change: (text: string) => string): void {
+	for (let attempt = 0; attempt < EDIT_ATTEMPTS; attempt++) {
+		const version = fileVersion(path);
+		const { text, encoding } = readDecoded(path) ?? { text: "", encoding: UTF8 };
+		const changed = change(text);
+		if (changed === text) return;
+		const bytes = encode(changed, encoding);
+		if (!bytes) throw new Error(`${path} is in ${encoding.name}, which cannot hold the new text. Save it as UTF-8.`);
+		if (bytes.length > MAX_FILE_BYTES) throw new Error(`${path} would pass 32 MB. Move part of it elsewhere.`);
+		if (replaceFile(path, bytes, () => fileVersion(path) === version)) return;
+	}
+	throw new Error(`Another program keeps changing ${path}. Try again when it has finished.`);
+}
+
+/** For the JSON files that only we write, and always whole. */
+export function readJson<T>(path: string): T | undefined {
+	const text = ifExists(() => fs.readFileSync(path, "utf8"));
+	try {
+		return text === undefined ? undefined : JSON.parse(text);
+	} catch (error) {
+		throw new Error(`${path} is damaged (${describe(error)}). Delete it.`, { cause: error });
+	}
+}

@@ -1,0 +1,44 @@
+/** What this package carries beside its code, found the same way from the source and from the bundle. */
+
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+function findRoot(folder: string): string {
+	return existsSync(join(folder, "package.json")) || dirname(folder) === folder ? folder : findRoot(dirname(folder));
+}
+
+export const PACKAGE_ROOT: string = findRoot(dirname(fileURLToPath(import.meta.url)));
+
+interface Libraries {
+	yaml: typeof import("yaml");
+	"jsonc-parser": typeof import("jsonc-parser");
+}
+
+/** Loads a library when a file first needs it. Importing yaml alone would cost more than our whole start-up. */
+export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
+	return createRequire(join(PACKAGE_ROOT, "package.json"))(name);
+}
+
+export function promptFile(name: string): string {
+	return readFileSync(join(PACKAGE_ROOT, "prompts", `${name}.md`), "utf8")
+		.replaceAll("\r\n", "\n")
+		.trim();
+}
+
+export type Prompts = (heading: string, values?: Record<string, string | number>) => string;
+
+/** The texts under the `##` headings of a file in prompts/, with their `{{blanks}}` filled in. */
+export function promptSections(name: string): Prompts {
+	let sections: string[] | undefined;
+	return (heading, values = {}) => {
+		sections ??= promptFile(name).split(/^## /m);
+		const section = sections.find((text) => text.startsWith(`${heading}\n`));
+		if (!section) throw new Error(`prompts/${name}.md has no section "${heading}". Reinstall pi-hindsight.`);
+		return section
+			.slice(heading.length)
+			.trim()
+			.replace(/{{(\w+)}}/g, (_, blank: string) => String(values[blank] ?? ""));
+	};
+}

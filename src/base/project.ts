@@ -1,0 +1,75 @@
+/** Which project a folder belongs to. Git's files are read directly: starting git would delay every Pi. */
+
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { ifExists } from "./errors.ts";
+import { realTarget } from "./files.ts";
+
+export interface Project {
+	/** What new entries are scoped to: the remote, else the root. */
+	name: string;
+	/** An entry that names any of these applies. */
+	names: string[];
+	/** The top of this working tree, which cited files are relative to. */
+	root: string;
+}
+
+/** `git@Host.com:me/app.git` and `https://me:token@host.com/me/app/` are both `host.com/me/app`. */
+function normaliseRemote(url: string): string {
+	const withScheme = url.includes("://") ? url : `ssh://${url.replace(/^([^/:]+):\/?/, "$1/")}`;
+	return withScheme
+		.replace(/^[\w+]+:\/\/(?:[^/]*@)?/, "")
+		.replace(/^([^/:]+):\d+\//, "$1/")
+		.replace(/(?:\.git)?\/*(?:\?.*)?$/, "")
+		.toLowerCase();
+}
+
+/** A project's name as people may type it, in the spelling that `Project.names` uses. */
+export function normaliseProjectName(name: string): string {
+	const path = expandHome(name);
+	return isAbsolute(path) ? resolve(path) : normaliseRemote(name);
+}
+
+export function expandHome(path: string): string {
+	return path.replace(/^~(?=$|[/\\])/, homedir());
+}
+
+function read(path: string): string | undefined {
+	return ifExists(() => readFileSync(path, "utf8").trim());
+}
+
+/** The folder that all worktrees of the repository share. */
+function commonGitFolder(root: string): string {
+	const dotGit = join(root, ".git");
+	const own = statSync(dotGit).isFile() ? resolve(root, read(dotGit)?.replace(/^gitdir:\s*/, "") ?? "") : dotGit;
+	return resolve(own, read(join(own, "commondir")) ?? ".");
+}
+
+function remoteOf(gitFolder: string): string | undefined {
+	const config = read(join(gitFolder, "config")) ?? "";
+	const remotes = [...config.matchAll(/^\s*\[remote "([^"]+)"\][^[]*?^\s*url\s*=\s*"?([^\r\n"]+)/gm)];
+	const url = (remotes.find((remote) => remote[1] === "origin") ?? remotes[0])?.[2]?.trim();
+	return url && normaliseProjectName(url.startsWith(".") ? resolve(gitFolder, "..", url) : url);
+}
+
+export function repositoryRoot(folder: string): string | undefined {
+	if (existsSync(join(folder, ".git"))) return folder;
+	return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
+}
+
+export function identifyProject(cwd: string, scope: "repository" | "directory"): Project {
+	const start = realTarget(cwd);
+	const root = scope === "repository" ? repositoryRoot(start) : undefined;
+	if (!root) return { name: start, names: [start, resolve(cwd)], root: start };
+	const gitFolder = commonGitFolder(root);
+	const mainRoot = basename(gitFolder) === ".git" ? dirname(gitFolder) : gitFolder;
+	const name = remoteOf(gitFolder) ?? mainRoot;
+	return { name, names: [...new Set([name, mainRoot, root])], root };
+}
+
+/** `path` relative to `folder`, with forward slashes. Undefined when it lies outside. */
+export function pathWithin(folder: string, path: string): string | undefined {
+	const inner = relative(folder, resolve(folder, path));
+	return inner.split(sep)[0] === ".." || isAbsolute(inner) ? undefined : inner.replaceAll(sep, "/");
+}

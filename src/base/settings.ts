@@ -1,0 +1,156 @@
+/** config.json: JSON that may have comments and trailing commas. A value that makes no sense gives way to its default. */
+
+import { join } from "node:path";
+import type { ParseError } from "jsonc-parser";
+import { describe } from "./errors.ts";
+import { editText, lineEndOf, lineNumber, readText } from "./files.ts";
+import { withFolderLock } from "./lock.ts";
+import { library } from "./package.ts";
+
+interface Setting<T> {
+	fallback: T;
+	help: string;
+	expected: string;
+	choices?: string[];
+	/** Undefined when the value makes no sense. */
+	read(value: unknown): T | undefined;
+}
+
+export function parseBoolean(value: unknown): boolean | undefined {
+	const word = String(value).trim().toLowerCase();
+	if (["true", "yes", "on", "1"].includes(word)) return true;
+	return ["false", "no", "off", "0"].includes(word) ? false : undefined;
+}
+
+/** Takes `0.8`, `0,8` and `80%`. `2,000` is neither a share nor surely two thousand, so it is no number. */
+export function parseNumber(value: unknown): number | undefined {
+	const match = /^\+?(\d+(?:\.\d*)?(?:e[+-]?\d+)?|\.\d+|0,\d+|\d+,\d\d?)\s*([%％]?)$/i.exec(String(value).trim());
+	return match?.[1] ? Number(match[1].replace(",", ".")) / (match[2] ? 100 : 1) : undefined;
+}
+
+function flag(fallback: boolean, help: string): Setting<boolean> {
+	return { fallback, help, expected: "true or false", choices: ["true", "false"], read: parseBoolean };
+}
+
+function text(fallback: string, help: string): Setting<string> {
+	return { fallback, help, expected: "text", read: (value) => (typeof value === "string" ? value.trim() : undefined) };
+}
+
+function number(fallback: number, help: string, expected: string, fits: (value: number) => boolean): Setting<number> {
+	const read = (value: unknown): number | undefined => {
+		const parsed = parseNumber(value);
+		return parsed !== undefined && fits(parsed) ? parsed : undefined;
+	};
+	return { fallback, help, expected, read };
+}
+
+function whole(fallback: number, help: string, least: number = 0): Setting<number> {
+	return number(fallback, help, `a whole number from ${least}`, (value) => Number.isInteger(value) && value >= least);
+}
+
+function choice<const T extends string>(choices: [T, ...T[]], help: string): Setting<T> {
+	const read = (value: unknown): T | undefined => choices.find((one) => one === String(value).trim().toLowerCase());
+	return { fallback: choices[0], help, expected: choices.join(" or "), choices, read };
+}
+
+function list(help: string): Setting<string[]> {
+	const read = (value: unknown): string[] | undefined => {
+		const items = typeof value === "string" ? value.replace(/^\s*\[|\]\s*$|"/g, "").split(",") : value;
+		if (!Array.isArray(items) || items.some((item) => typeof item !== "string")) return undefined;
+		return items.map((item: string) => item.trim()).filter(Boolean);
+	};
+	return { fallback: [], help, expected: "a list of names", read };
+}
+
+export const SETTINGS = {
+	provider: text("", "The reviewer's provider. Empty: the session's"),
+	model: text("", "The reviewer's model. Empty: the session's"),
+	autoReflect: flag(true, "Review in the background"),
+	minConfidence: number(0.3, "Below it a pattern is not injected", "a number from 0 to 1", (value) => value <= 1),
+	inject: flag(true, "Show preferences and relevant patterns to the model"),
+	maxInjected: whole(3, "Patterns per prompt"),
+	reviewEvery: whole(8, "Review after this many turns. 0: only at the end of a run"),
+	reviewContext: choice(["digest", "full"], "What the reviewer reads: the new turns clipped, or everything"),
+	reviewerExtensions: list("Extensions that the reviewer needs for its provider or login"),
+	projectScope: choice(["repository", "directory"], "What counts as one project"),
+	approval: flag(false, "New lessons wait for your yes"),
+	reviewTimeoutSeconds: number(180, "The reviewer's deadline", "1 to 86400", (value) => value >= 1 && value <= 86_400),
+	dailyReviewTokens: whole(2_000_000, "Reviews wait once a day's budget is spent"),
+	disabledProjects: list("Projects where hindsight is off"),
+};
+
+export type SettingKey = keyof typeof SETTINGS;
+export type Settings = { [Key in SettingKey]: (typeof SETTINGS)[Key]["fallback"] };
+
+export const SETTING_KEYS = Object.keys(SETTINGS) as SettingKey[];
+export const DEFAULTS = Object.fromEntries(SETTING_KEYS.map((key) => [key, SETTINGS[key].fallback])) as Settings;
+
+export function settingsPath(folder: string): string {
+	return join(folder, "config.json");
+}
+
+function findKey(name: string): SettingKey | undefined {
+	const plain = name.replace(/[\s_-]/g, "").toLowerCase();
+	return SETTING_KEYS.find((key) => key.toLowerCase() === plain);
+}
+
+/** One setting from a file or a command line, in any reasonable spelling. Throws when it makes no sense. */
+export function parseSetting(name: string, value: unknown): Partial<Settings> {
+	const key = findKey(name);
+	if (!key) throw new Error(`"${name}" is not a setting. See /hindsight config for the names.`);
+	const parsed = value === null ? DEFAULTS[key] : SETTINGS[key].read(value);
+	if (parsed === undefined) throw new Error(`${key} must be ${SETTINGS[key].expected}, not ${JSON.stringify(value)}.`);
+	return { [key]: parsed };
+}
+
+function parseObject(path: string, source: string): Record<string, unknown> {
+	const errors: ParseError[] = [];
+	let value: unknown;
+	try {
+		value = JSON.parse(source);
+	} catch {
+		// Not plain JSON: the slower, lenient parser reads it or says where it is wrong.
+		value = library("jsonc-parser").parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+	}
+	if (errors[0]) {
+		const fault = library("jsonc-parser").printParseErrorCode(errors[0].error);
+		throw new Error(`${path} is not valid JSON at line ${lineNumber(source, errors[0].offset)} (${fault}). Fix it.`);
+	}
+	if (typeof value !== "object" || !value || Array.isArray(value)) throw new Error(`${path} must hold one {…} object.`);
+	return value as Record<string, unknown>;
+}
+
+export function loadSettings(folder: string): { settings: Settings; problems: string[] } {
+	const path = settingsPath(folder);
+	const settings = { ...DEFAULTS };
+	const problems: string[] = [];
+	try {
+		for (const [name, value] of Object.entries(parseObject(path, readText(path) ?? "{}"))) {
+			try {
+				if (!/^(\$|\/\/|_)/.test(name)) Object.assign(settings, parseSetting(name, value));
+			} catch (error) {
+				problems.push(`${path}: ${describe(error)} The default applies.`);
+			}
+		}
+	} catch (error) {
+		problems.push(`${describe(error)} Until then the defaults apply.`);
+	}
+	return { settings, problems };
+}
+
+/** Changes these keys and leaves the rest of the file, comments included. A broken file is refused. */
+export async function saveSettings(folder: string, changes: Partial<Settings>): Promise<void> {
+	const path = settingsPath(folder);
+	const { applyEdits, modify } = library("jsonc-parser");
+	const apply = (source: string): string => {
+		const names = Object.keys(parseObject(path, source));
+		const formattingOptions = { insertSpaces: !source.includes("\t"), tabSize: 2, eol: lineEndOf(source) };
+		let changed = source.trim() ? source : "{}\n";
+		for (const [key, value] of Object.entries(changes)) {
+			const name = names.findLast((spelled) => findKey(spelled) === key) ?? key;
+			changed = applyEdits(changed, modify(changed, [name], value, { formattingOptions }));
+		}
+		return changed;
+	};
+	await withFolderLock(folder, () => editText(path, apply));
+}

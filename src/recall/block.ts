@@ -1,0 +1,97 @@
+/**
+ * Entries as the model sees them. The conversation itself is the record of what has been shown, so a block can be
+ * read back: that stays true through resume, compaction and branches with no state of our own.
+ *
+ *     <hindsight>
+ *     …what this is…
+ *     [80%] The summary (hint_abc123)
+ *       The detail
+ *     </hindsight>
+ */
+
+import { promptSections } from "../base/package.ts";
+import { createMask, type Mask } from "../base/secrets.ts";
+import { hang, oneLine, percent, printable, takeWithin } from "../base/text.ts";
+import { age } from "../base/time.ts";
+import { byRank, confirmedAt, type Entry, isStanding } from "../store/entry.ts";
+import { staleDays } from "./choose.ts";
+
+export const BLOCK_TAG = "hindsight";
+/** Characters of preferences and pinned entries that every request may carry. */
+export const STANDING_BUDGET = 6000;
+
+export const injectionText = promptSections("injection");
+const ITEM = /^\[(\d+%|USER|withdrawn)\] (.*) \(([\w.-]+)\)((?:\n {2}.*)*)/gm;
+
+/** Stored text that can close no tag and give the terminal no orders. Code such as `Array<string>` is unchanged. */
+export function inert(text: string): string {
+	return printable(text).replace(/[<＜](?=\s*\/\s*[a-z]|\s*hindsight|\||system\b)/gi, "‹");
+}
+
+function wording(entry: Entry, mask: Mask): string {
+	const quote = entry.quote && entry.quote !== entry.summary ? injectionText("quote", { quote: oneLine(entry.quote) }) : "";
+	const lines = [oneLine(entry.summary), printable(entry.detail).trimEnd(), quote].filter(Boolean);
+	return hang(inert(mask(printable(lines.join("\n")))));
+}
+
+export function renderItems(entries: readonly Entry[]): string {
+	const mask = createMask();
+	const item = (entry: Entry): string => {
+		const label = entry.file === "USER.md" ? "USER" : percent(entry.confidence);
+		const old = staleDays(entry) ? `\n  ${injectionText("age", { age: age(confirmedAt(entry) ?? 0) })}` : "";
+		return `[${label}] ${wording(entry, mask).replace(/$/m, ` (${entry.id})`)}${old}`;
+	};
+	return entries.map(item).join("\n");
+}
+
+/** Nothing for no entries. `heading` names the text in prompts/injection.md that goes above them. */
+export function renderPart(heading: string, entries: readonly Entry[]): string {
+	return entries.length > 0 ? `${injectionText(heading)}\n${renderItems(entries)}` : "";
+}
+
+export function renderWithdrawals(ids: string[]): string {
+	return ids.map((id) => `[withdrawn] ${injectionText("withdrawn")} (${id})`).join("\n");
+}
+
+export function wrapBlock(parts: string[]): string {
+	const body = parts.filter(Boolean).join("\n\n");
+	return body && `<${BLOCK_TAG}>\n${body}\n</${BLOCK_TAG}>`;
+}
+
+export function isBlock(text: string): boolean {
+	return text.startsWith(`<${BLOCK_TAG}>\n`);
+}
+
+/** The entries that a run of blocks has put before the model, and has not withdrawn since. */
+export class Shown {
+	readonly #wordings = new Map<string, string>();
+	#mask?: Mask;
+
+	constructor(blocks: string[]) {
+		for (const [, label, summary, id = "", rest] of blocks.join("\n").matchAll(ITEM)) {
+			if (label === "withdrawn") this.#wordings.delete(id);
+			else this.#wordings.set(id, `${summary}${rest}\n`);
+		}
+	}
+
+	ids(): string[] {
+		return [...this.#wordings.keys()];
+	}
+
+	/** False again once its text has been edited. */
+	has(entry: Entry): boolean {
+		const shown = this.#wordings.get(entry.id);
+		if (shown === undefined) return false;
+		this.#mask ??= createMask();
+		return shown.startsWith(`${wording(entry, this.#mask)}\n`);
+	}
+}
+
+/** The preferences and pinned entries that fit the budget, oldest first, and how many do not. */
+export function standingEntries(entries: readonly Entry[]): { within: Entry[]; beyond: number } {
+	const standing = entries.filter(isStanding).sort(byRank);
+	const size = (entry: Entry): number => entry.summary.length + entry.detail.length + (entry.quote?.length ?? 0) + 30;
+	const fitting = standing.filter((entry) => size(entry) <= STANDING_BUDGET);
+	const within = takeWithin(fitting, STANDING_BUDGET, size);
+	return { within, beyond: standing.length - within.length };
+}

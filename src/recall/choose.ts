@@ -1,0 +1,86 @@
+/** Which patterns a prompt gets, and why the others near it were left out. */
+
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Project } from "../base/project.ts";
+import type { Settings } from "../base/settings.ts";
+import { percent } from "../base/text.ts";
+import { DAY } from "../base/time.ts";
+import { confirmedAt, type Entry, isStanding } from "../store/entry.ts";
+import type { Catalog } from "./catalog.ts";
+import { type Match, matchPrompt } from "./relevance.ts";
+import { subjectTerms } from "./terms.ts";
+
+/** A pattern far behind the best one is more likely a neighbour of the subject than the subject. */
+const SHARE_OF_BEST = 0.7;
+/** The best match may be a near thing. Any further one has to be clear. */
+const RUNNER_UP = 1.25;
+const STALE_DAYS = 90;
+const FOLLOW_UP =
+	/\b(?:same|again|too|also|as well|likewise|other|another|next|rest|those|these|that one|what about|how about)\b|同样|一样|另一|其他|也|再|同じ|同様|もう一|他の|똑같|같은|다른|나머지/i;
+
+export interface Choice extends Match<Entry> {
+	/** Absent for a pattern that is to be shown. */
+	leftOut?: string;
+}
+
+/** How long it has gone unconfirmed, once that is long enough to matter. */
+export function staleDays(entry: Entry, now: number = Date.now()): number {
+	const days = (now - (confirmedAt(entry) ?? now)) / DAY;
+	return isStanding(entry) || days < STALE_DAYS ? 0 : days;
+}
+
+/** Confidence, less up to half for age. It orders patterns of like relevance, and picks those to retire. */
+export function strength(entry: Entry, now: number = Date.now()): number {
+	return entry.confidence * (0.5 + 0.5 * 0.5 ** (staleDays(entry, now) / 365));
+}
+
+/** Why a pattern is not shown however relevant it is. */
+export function heldBack(entry: Entry, project: Project, settings: Settings): string | undefined {
+	if (isStanding(entry)) return undefined;
+	if (entry.confidence < settings.minConfidence) return `confidence is below ${percent(settings.minConfidence)}`;
+	const exists = (file: string): boolean => /[*?]/.test(file) || existsSync(resolve(project.root, file));
+	return entry.files?.length && !entry.files.some(exists) ? "the files that it cites are gone" : undefined;
+}
+
+/** "Do the same for the other one" has no subject but that of the prompts before it, which are given newest first. */
+export function withTopic(prompt: string, earlier: () => string[]): string {
+	const leans = (text: string): boolean => text.length < 200 && subjectTerms(text).size <= 2;
+	if (!FOLLOW_UP.test(prompt) || !leans(prompt)) return prompt;
+	const topic = earlier().find((text) => subjectTerms(text).size > 0 && !(FOLLOW_UP.test(text) && leans(text)));
+	return topic ? `${topic}\n${prompt}` : prompt;
+}
+
+export function decide(
+	matches: Match<Entry>[],
+	project: Project,
+	settings: Settings,
+	isShown: (entry: Entry) => boolean,
+): Choice[] {
+	const order = (match: Match<Entry>): number => match.relevance * (0.7 + 0.3 * strength(match.document));
+	let best = 0;
+	let places = settings.maxInjected;
+	const reason = ({ document, relevance }: Match<Entry>): string | undefined => {
+		if (relevance < 1) return "too little in common with the prompt";
+		const held = heldBack(document, project, settings);
+		if (held) return held;
+		if (best && relevance < Math.max(best * SHARE_OF_BEST, Math.min(RUNNER_UP, best * 0.95))) {
+			return "less relevant than the best match";
+		}
+		best = Math.max(best, relevance);
+		if (isShown(document)) return "already in the context";
+		return places-- > 0 ? undefined : `maxInjected is ${settings.maxInjected}`;
+	};
+	return matches.toSorted((a, b) => order(b) - order(a)).map((match) => ({ ...match, leftOut: reason(match) }));
+}
+
+export function choose(
+	catalog: Catalog,
+	prompt: string,
+	settings: Settings,
+	isShown: (entry: Entry) => boolean = () => false,
+): Choice[] {
+	if (catalog.entries().length === 0) return [];
+	const matches = matchPrompt(catalog.index(), prompt, settings.maxInjected * 2);
+	return decide(matches, catalog.project, settings, isShown);
+}

@@ -1,0 +1,112 @@
+/** An inverted index over whatever documents it is handed. Documents are told apart by identity. */
+
+import { terms, termWorth } from "./terms.ts";
+
+export interface Fields {
+	/** What the document is about, in its author's few words. */
+	title: string;
+	/** The occasions that it is for, parted by commas. */
+	when: string;
+	/** Other words that it wants to be found by. */
+	cues: string;
+	body: string;
+}
+
+/** A term in the body counts for this share of one in the title or the cues. */
+export const BODY_WEIGHT = 0.6;
+/** Rarity is reckoned as if this many unrelated documents were there too, so it means something in a store of one. */
+const IMAGINED_DOCUMENTS = 40;
+
+interface Candidate<T> {
+	document: T;
+	evidence: number;
+}
+
+export class TermIndex<T> {
+	readonly fieldsOf: (document: T) => Fields;
+	readonly #slots = new Map<T, number>();
+	readonly #documents: (T | undefined)[] = [];
+	/** Each posting is a document's slot times two, plus one when the term is in the body alone. */
+	readonly #postings = new Map<string, number[]>();
+
+	constructor(fieldsOf: (document: T) => Fields) {
+		this.fieldsOf = fieldsOf;
+	}
+
+	get size(): number {
+		return this.#slots.size;
+	}
+
+	/** Brings the index to these documents, touching only those that differ. Gives false if `deadline` came first. */
+	update(documents: readonly T[], deadline: number = Number.POSITIVE_INFINITY): boolean {
+		const wanted = new Set(documents);
+		this.#remove([...this.#slots.keys()].filter((document) => !wanted.has(document)));
+		for (const document of documents) {
+			if (this.#slots.has(document)) continue;
+			if (performance.now() > deadline) return false;
+			this.#add(document);
+		}
+		return true;
+	}
+
+	#add(document: T): void {
+		const slot = this.#documents.push(document) - 1;
+		this.#slots.set(document, slot);
+		const { title, when, cues, body } = this.fieldsOf(document);
+		this.#post(terms(`${title}\n${when}\n${cues}`), slot * 2);
+		this.#post(terms(body), slot * 2 + 1);
+	}
+
+	#post(found: string[], posting: number): void {
+		for (const term of found) {
+			const list = this.#postings.get(term);
+			if (!list) this.#postings.set(term, [posting]);
+			else if ((list[list.length - 1] ?? 0) >> 1 !== posting >> 1) list.push(posting);
+		}
+	}
+
+	#remove(documents: T[]): void {
+		const touched = new Set<string>();
+		for (const document of documents) {
+			this.#documents[this.#slots.get(document) ?? 0] = undefined;
+			this.#slots.delete(document);
+			for (const term of terms(Object.values(this.fieldsOf(document)).join("\n"))) touched.add(term);
+		}
+		for (const term of touched) {
+			const kept = this.#postings.get(term)?.filter((posting) => this.#documents[posting >> 1] !== undefined);
+			if (kept?.length) this.#postings.set(term, kept);
+			else this.#postings.delete(term);
+		}
+	}
+
+	has(term: string): boolean {
+		return this.#postings.has(term);
+	}
+
+	/** The term's worth in the language, less the more documents have it. */
+	weight(term: string): number {
+		const total = this.size + IMAGINED_DOCUMENTS;
+		const holders = this.#postings.get(term)?.length ?? 1;
+		return (termWorth(term) * Math.log(total / holders)) / Math.log(total);
+	}
+
+	/** The `limit` documents that share the most weight with these terms, best first. */
+	candidates(query: Iterable<string>, limit: number): T[] {
+		const evidence = new Float64Array(this.#documents.length);
+		for (const term of query) {
+			const weight = this.weight(term);
+			for (const posting of this.#postings.get(term) ?? []) {
+				evidence[posting >> 1] = (evidence[posting >> 1] ?? 0) + (posting & 1 ? weight * BODY_WEIGHT : weight);
+			}
+		}
+		const best: Candidate<T>[] = [];
+		evidence.forEach((value, slot) => {
+			const document = this.#documents[slot];
+			if (value <= (best[limit - 1]?.evidence ?? 0) || document === undefined) return;
+			const place = best.findIndex((candidate) => candidate.evidence < value);
+			best.splice(place === -1 ? best.length : place, 0, { document, evidence: value });
+			best.length = Math.min(best.length, limit);
+		});
+		return best.map((candidate) => candidate.document);
+	}
+}

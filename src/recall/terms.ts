@@ -1,0 +1,103 @@
+/**
+ * Text as the terms that ranking compares.
+ *
+ * - Word forms share a stem: "migrations" and "migrating" are `migrat`.
+ * - An identifier is its parts and its whole: `apiClient.ts` is `api`, `client`, `ts` and `apiclient.ts`.
+ * - Punctuation that names something stays: `C++`, `C#`.
+ * - Chinese, Japanese and Korean become overlapping pairs of characters: 数据库 is 数据 and 据库.
+ */
+
+import { stem } from "porter2";
+import { HAN_PARTICLES, STOP_WORDS, WEAK_WORDS } from "./words.ts";
+
+const CJK = "\\u3040-\\u30fa\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af";
+const ASCII_TOKEN = /\w+(?:[.-]\w+)*(?:\+\+|#(?!\w))?/g;
+const LETTER = `[[\\p{L}\\p{N}\\p{M}_]--[${CJK}]]`;
+const ANY_TOKEN = `[${CJK}]+|${LETTER}+(?:[.\\-]${LETTER}+)*(?:\\+\\+|#(?!\\w))?`;
+const IS_CJK = new RegExp(`^[${CJK}]`);
+const NOT_ASCII = /[^ -~\t\r\n]/;
+const PART_BOUNDARY = /[._-]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+const MAX_TOKEN = 80;
+const CACHE_SIZE = 50_000;
+
+const WEAK_TERMS: ReadonlySet<string> = new Set(WEAK_WORDS.map((word) => stem(word)));
+/** Compiled on first use: Unicode classes cost milliseconds that an English store need not pay. */
+let anyToken: RegExp | undefined;
+const cache = new Map<string, string[]>();
+
+function pairsOf(run: string): string[] {
+	if (run.length < 2) return [];
+	return Array.from({ length: run.length - 1 }, (_, index) => run.slice(index, index + 2));
+}
+
+function cjkTerms(token: string): string[] {
+	// Hiragana is grammar, and a katakana run is one borrowed word.
+	const runs = token.match(/[\u30a1-\u30fc]+|[\u3400-\u9fff]+|[\uac00-\ud7af]+/g) ?? [];
+	return runs.flatMap((run) => (/^[\u30a1-\u30fc]/.test(run) ? [run.replace(/ー$/, "")] : run.split(HAN_PARTICLES).flatMap(pairsOf)));
+}
+
+function wordTerms(word: string): string[] {
+	const lower = word.toLowerCase();
+	if (lower.length < 2 || STOP_WORDS.has(lower)) return [];
+	if (!NOT_ASCII.test(lower)) return [/^[a-z]+$/.test(lower) ? stem(lower) : lower];
+	const bare = lower.normalize("NFD").replace(/(?<=[a-z])[\u0300-\u036f]+/g, "");
+	// With no stemmer for other languages, a word's first letters stand for its forms.
+	return [NOT_ASCII.test(bare) ? bare.normalize().slice(0, 6) : stem(bare)];
+}
+
+function tokenTerms(token: string): string[] {
+	if (IS_CJK.test(token)) return cjkTerms(token);
+	if (token.length > MAX_TOKEN) return [];
+	const parts = token.split(PART_BOUNDARY).filter(Boolean);
+	if (parts.length < 2) return wordTerms(parts[0] ?? "");
+	const names = token.split(".").filter((name) => PART_BOUNDARY.test(name));
+	const wholes = token.includes(".") ? [...names, token] : names;
+	return [...parts.flatMap(wordTerms), ...wholes.flatMap((whole) => wordTerms(whole.replace(/[_-]/g, "")))];
+}
+
+export function tokens(text: string): string[] {
+	if (!NOT_ASCII.test(text)) return text.replace(/(?<=[a-z])'(?=(?:t|s|m|ve)\b)/gi, "").match(ASCII_TOKEN) ?? [];
+	anyToken ??= new RegExp(ANY_TOKEN, "gv");
+	const plain = text.normalize("NFKC").replace(/(?<=[a-z])['’](?=(?:t|s|m|ve)\b)/gi, "");
+	return plain.match(anyToken) ?? [];
+}
+
+export function termsOfToken(token: string): readonly string[] {
+	let found = cache.get(token);
+	if (!found) {
+		if (cache.size >= CACHE_SIZE) cache.clear();
+		found = tokenTerms(token);
+		cache.set(token, found);
+	}
+	return found;
+}
+
+/** In the order of the text, with repeats. */
+export function terms(text: string): string[] {
+	const found: string[] = [];
+	for (const token of tokens(text)) for (const term of termsOfToken(token)) found.push(term);
+	return found;
+}
+
+export function isWeak(term: string): boolean {
+	return WEAK_TERMS.has(term);
+}
+
+/** The terms that say what a text is about. */
+export function subjectTerms(text: string): Set<string> {
+	return new Set(terms(text).filter((term) => !isWeak(term)));
+}
+
+/** Half of these pairs straddle two words, and so occur nowhere else. */
+export function isCharacterPair(term: string): boolean {
+	return term.length === 2 && IS_CJK.test(term);
+}
+
+/** How much a shared term says about a shared subject. An ordinary word is 1. */
+export function termWorth(term: string): number {
+	if (isWeak(term)) return 0.35;
+	if (/^\d{1,2}$/.test(term)) return 0.15;
+	// An error code, a file name or a long identifier names one thing.
+	if (/^[a-z]{1,4}\d{3,}$|[a-z]\.[a-z]|^[a-z]{11,}$/.test(term)) return 1.5;
+	return 1;
+}

@@ -1,0 +1,45 @@
+/**
+ * What a word is worth before the store has any say. A new user's store is too small to show which words are common,
+ * so that knowledge has to come from the language itself.
+ */
+
+function words(text: string): string[] {
+	return text.trim().split(/\s+/);
+}
+
+/** Grammar and chat. They say nothing of the subject. */
+export const STOP_WORDS: ReadonlySet<string> = new Set(
+	words(`
+	a about above actually after again against all almost already also always am an and another any anymore anything
+	across alone along around behind inside outside whole
+	are arent as at back be because been before being below between both btw but by can cannot cant could couldnt did
+	didnt do does doesnt doing done dont down during each either else even ever every everything few for from further
+	get gets getting go goes going gone got had has hasnt have havent having he hello her here hey hi him his how i if
+	im in instead into is isnt it its itself ive just kind let lets like may maybe me might more most much must my
+	myself never no nor not nothing now of off ok okay on once one ones only onto or other others otherwise our out over
+	own per please pls quite rather really same she should shouldnt since so some someone something sometimes still
+	such sure than thank thanks that thats the their them then there these they thing things this those though through
+	thru to too under unless until up upon us use used uses using very via want wants was wasnt way we well were what
+	whats when whenever where whether which while who why will with within without wont would yeah yes yet you your
+	aber auch auf aus bei bitte das dass dem den der des ein eine einen es für ich ist mit nicht noch oder sich sie
+	sind und von wenn wie wird zu zum al como con cuando del el en esta este la las lo los para pero por que se si su
+	un una uno au aux avec ce dans de des du est et il je le les ne pas pour qui sur une ao da em não os um uma che di
+	и в во на не что это как по для из но или если при от до за мы вы он она пожалуйста`),
+);
+
+/** Words of any programming task and of everyday speech. They support a match and cannot make one. */
+export const WEAK_WORDS: readonly string[] = words(`
+	add app apply ask avoid bad better big break broken bug call case change check clean code come command correct
+	create current day default difference different easy edit empty end ensure error example execute exist explain fail failure
+	feature file find fine finish first fix folder follow found function give good handle happen help idea implement
+	include issue keep know last later leave line little long look lot make many mean method missing modify move name
+	need new next number old open part people place point prefer problem project put quick read real reason remember
+	remove repo result return right run say see seem set short show simple small src start step stop support take tell
+	think three time today try turn two update user value work write wrong yesterday
+	js jsx ts tsx py rs md txt lib
+	问题 代码 文件 修改 使用 需要 可以 现在 怎么 什么 一下 一个 时候 错误 报错 添加 项目 功能 处理 运行 函数 用户 方法 实现
+	問題 修正 追加 変更 使用 確認 場合 必要 実装 関数 エラー ファイル コード
+	문제 코드 파일 수정 추가 사용 에러 오류 함수 한다 해줘 어요 니다 에서 으로 하는 하고 해야 된다 는다 는데 세요`);
+
+/** Chinese particles and pronouns. They end a word, so no pair of characters reaches across them. */
+export const HAN_PARTICLES: RegExp = /[的了吗呢吧啊我你他她它们这那请帮把是在和与或也都就很还]/u;

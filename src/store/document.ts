@@ -1,0 +1,112 @@
+/** A store file as a run of entries among the user's own text, which every change leaves as it is. */
+
+import { lineEndOf } from "../base/files.ts";
+import { type Entry, MAX_ENTRY_BYTES, type StoreFile } from "./entry.ts";
+import { DIVIDER, derivedId, readEntry } from "./format.ts";
+import type { Problem } from "./header.ts";
+
+/** A line that begins with `§`, unless it cites a paragraph ("§ 5 of the licence"). */
+const ENTRY_START = /(?<![^\r\n])[^\S\r\n]*§(?![^\S\r\n]*\d[\w.]*[^\S\r\n]+\S)/g;
+/** Room for the header keys that we add to an entry of the greatest size. */
+const HEADER_ALLOWANCE = 1024;
+
+export interface Block {
+	entry: Entry;
+	start: number;
+	end: number;
+	/** False for an entry that is empty or too large. It stays in the file and is never shown. */
+	usable: boolean;
+	problems: Problem[];
+}
+
+/** Drops the blank lines, headings and comments that stand between this entry and the next. */
+function withoutTrailer(chunk: string): string {
+	let text = chunk.trimEnd();
+	for (;;) {
+		const lastLine = text.lastIndexOf("\n") + 1;
+		if (text[lastLine] === "\\" || !DIVIDER.test(text.slice(lastLine))) return text;
+		const above = text.slice(0, lastLine).trimEnd();
+		const afterBlankLine = /\n.*\n/s.test(text.slice(above.length, lastLine));
+		if (!afterBlankLine) return text;
+		text = above;
+	}
+}
+
+function readBlock(text: string, file: StoreFile): Omit<Block, "start" | "end"> {
+	const limit = MAX_ENTRY_BYTES + HEADER_ALLOWANCE;
+	if (text.length * 3 > limit && Buffer.byteLength(text) > limit) {
+		const entry = { ...readEntry(text.slice(0, limit), file).entry, text };
+		return { entry, usable: false, problems: [{ offset: 0, message: "over 8 KB, so it is not used. Shorten it" }] };
+	}
+	const { entry, problems } = readEntry(text, file);
+	return { entry, problems, usable: entry.summary !== "" };
+}
+
+/** `previous` are the blocks of an earlier reading: an entry whose text is unchanged stays the same object. */
+export function readBlocks(source: string, file: StoreFile, previous: readonly Block[] = []): Block[] {
+	const known = new Map(previous.map((block) => [block.entry.text, block]));
+	const starts = Array.from(source.matchAll(ENTRY_START), (match) => match.index);
+	const ids = new Set<string>();
+	return starts.map((start, index) => {
+		const text = withoutTrailer(source.slice(start, starts[index + 1]));
+		const cached = known.get(text);
+		const block = { ...(cached?.problems.length === 0 ? cached : readBlock(text, file)), start, end: start + text.length };
+		if (block.usable && ids.has(block.entry.id)) {
+			const id = derivedId(file, text);
+			block.problems = [{ offset: 0, message: `the id ${block.entry.id} is used twice, so this one goes by ${id}` }];
+			block.entry = { ...block.entry, id };
+			block.usable = !ids.has(id);
+		}
+		if (block.usable) ids.add(block.entry.id);
+		return block;
+	});
+}
+
+export function describeProblems(source: string, blocks: readonly Block[]): string[] {
+	let line = 1;
+	let counted = 0;
+	return blocks
+		.filter((block) => block.problems.length > 0)
+		.flatMap((block) => {
+			line += source.slice(counted, block.start).split(/\r\n?|\n/).length - 1;
+			counted = block.start;
+			return block.problems.map(({ offset, message }) => `line ${line + offset}: ${message}`);
+		});
+}
+
+export interface Edit {
+	id: string;
+	/** The entry's new text, or null to remove it. An id that the file lacks is added. */
+	text: string | null;
+	/** For an entry that comes back: the id of the one that followed it. */
+	above?: string;
+}
+
+export function applyEdits(source: string, blocks: readonly Block[], edits: readonly Edit[]): string {
+	const eol = lineEndOf(source);
+	const inStyle = (text: string): string => text.replace(/\r\n?|\n/g, eol);
+	const usable = blocks.filter((block) => block.usable);
+	const present = new Set(usable.map((block) => block.entry.id));
+	const byId = new Map(edits.map((edit) => [edit.id, edit]));
+	const added = [...byId.values()].filter((edit) => edit.text !== null && !present.has(edit.id));
+	const additions = Map.groupBy(added, (edit) => (edit.above && present.has(edit.above) ? edit.above : undefined));
+	const textsAbove = (id?: string): string[] => (additions.get(id) ?? []).map((edit) => inStyle(edit.text ?? ""));
+
+	const pieces: string[] = [];
+	let copied = 0;
+	for (const { entry, start, end } of usable) {
+		const edit = byId.get(entry.id);
+		pieces.push(source.slice(copied, start), ...textsAbove(entry.id).map((text) => text + eol + eol));
+		copied = edit ? end : start;
+		if (edit?.text) pieces.push(inStyle(edit.text));
+		else if (edit) copied += /^[ \t]*(?:\r\n?|\n){0,2}/.exec(source.slice(end, end + 80))?.[0].length ?? 0;
+	}
+	let result = pieces.join("") + source.slice(copied);
+	// The last entry takes the blank line above it along, as it brought one.
+	if (copied >= source.length && result.endsWith(eol + eol)) result = result.slice(0, -eol.length);
+
+	const appended = textsAbove(undefined);
+	if (appended.length === 0) return result;
+	const gap = result === "" || result.endsWith(eol + eol) ? "" : result.endsWith(eol) ? eol : eol + eol;
+	return result + gap + appended.join(eol + eol) + eol;
+}

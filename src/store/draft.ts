@@ -1,0 +1,57 @@
+import { createMask, type Mask } from "../base/secrets.ts";
+import { timestamp } from "../base/time.ts";
+import { type Content, type Entry, MAX_ENTRY_BYTES, newId, type StoreFile } from "./entry.ts";
+import { patchEntry, readEntry, writeEntry } from "./format.ts";
+import type { Step } from "./history.ts";
+
+/** The edits that make up one change. Nothing is written until the store commits them together. */
+export class Draft {
+	readonly notes: string[] = [];
+	readonly evidence: string[] = [];
+	undoes?: string;
+	readonly #steps = new Map<string, Step>();
+	readonly #mask: Mask = createMask();
+
+	get steps(): Step[] {
+		return [...this.#steps.values()].filter((step) => step.before !== step.after);
+	}
+
+	/** A second edit of an entry builds on the first. */
+	put(step: Step): void {
+		const key = `${step.file} ${step.id}`;
+		const earlier = this.#steps.get(key);
+		this.#steps.set(key, earlier ? { ...earlier, after: step.after } : step);
+	}
+
+	#write(file: StoreFile, id: string, before: string | null, after: string): Entry {
+		this.put({ file, id, before, after });
+		return readEntry(after, file).entry;
+	}
+
+	add(file: StoreFile, content: Content, id: string = newId(file)): Entry {
+		return this.#write(file, id, null, checkSize(writeEntry(id, { created: timestamp(), ...content })));
+	}
+
+	patch(entry: Entry, changes: Partial<Content>): Entry {
+		const text = patchEntry(entry, changes);
+		return this.#write(entry.file, entry.id, entry.text, "detail" in changes || "when" in changes ? checkSize(text) : text);
+	}
+
+	remove(entry: Entry): void {
+		this.put({ file: entry.file, id: entry.id, before: entry.text, after: null });
+	}
+
+	move(entry: Entry, file: StoreFile, changes: Partial<Content>): Entry {
+		this.remove(entry);
+		return this.#write(file, entry.id, null, this.#mask(patchEntry(entry, changes)));
+	}
+
+	archive(entry: Entry, reason: string): void {
+		this.move(entry, "ARCHIVE.md", { archived: timestamp(), reason, from: entry.file });
+	}
+}
+
+export function checkSize(text: string): string {
+	if (Buffer.byteLength(text) <= MAX_ENTRY_BYTES) return text;
+	throw new Error("An entry holds 8 KB at most. Shorten it to the rule, its reason and when it applies.");
+}

@@ -1,0 +1,89 @@
+import { nanoid } from "nanoid";
+import type { Project } from "../base/project.ts";
+
+export const TYPES = ["effective-strategy", "anti-pattern", "common-error", "workflow", "preference"] as const;
+export type EntryType = (typeof TYPES)[number];
+
+export const FILES = ["USER.md", "MEMORY.md", "ARCHIVE.md"] as const;
+export type StoreFile = (typeof FILES)[number];
+
+export const START_CONFIDENCE = 0.6;
+export const MAX_ENTRY_BYTES = 8 * 1024;
+
+export interface Header {
+	type: EntryType;
+	confidence: number;
+	tags: string[];
+	created?: string;
+	source?: string;
+	project?: string;
+	when?: string;
+	files?: string[];
+	error?: string;
+	quote?: string;
+	/** The Pi session that it was learned in. */
+	session?: string;
+	helped?: number;
+	misled?: number;
+	ignored?: number;
+	applied?: string;
+	pinned?: boolean;
+	status?: string;
+	/** In ARCHIVE.md: when and why it went there, and from which file. */
+	archived?: string;
+	reason?: string;
+	from?: string;
+	/** All that is left of a purged entry. */
+	hash?: string;
+}
+
+export interface Content extends Header {
+	summary: string;
+	detail: string;
+}
+
+export interface Entry extends Readonly<Content> {
+	readonly id: string;
+	readonly file: StoreFile;
+	/** As it stands in the file, from its `§` to the end of its body. */
+	readonly text: string;
+}
+
+export function newId(file: StoreFile): string {
+	// Without `-` and `_`, a double click in a terminal selects the whole id.
+	return `${idPrefix(file)}${nanoid(10).replace(/[-_]/g, "x")}`;
+}
+
+export function idPrefix(file: StoreFile): string {
+	return file === "USER.md" ? "user_" : "hint_";
+}
+
+export function appliesTo(entry: Pick<Header, "project">, project: Project): boolean {
+	return !entry.project || project.names.includes(entry.project);
+}
+
+/** Shown at every prompt, never aged, and changed only on the user's word. */
+export function isStanding(entry: Entry): boolean {
+	return entry.file === "USER.md" || entry.pinned === true;
+}
+
+export function isPending(entry: Header): boolean {
+	return entry.status === "pending";
+}
+
+/** When it was last known to hold. */
+export function confirmedAt(entry: Header): number | undefined {
+	const times = [entry.created, entry.applied].flatMap((time) => (time ? [Date.parse(time)] : []));
+	return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+/** What the user stated first, then by confidence. */
+export function byRank(a: Entry, b: Entry): number {
+	return Number(b.file === "USER.md") - Number(a.file === "USER.md") || b.confidence - a.confidence;
+}
+
+/** The names that people and small models give a type, such as `Anti_Pattern`. */
+export function parseType(value: string): EntryType | undefined {
+	const plain = value.toLowerCase().replace(/[^a-z]/g, "");
+	return TYPES.find((type) => type.replace("-", "") === plain);
+}

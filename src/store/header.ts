@@ -1,0 +1,166 @@
+/**
+ * An entry's header: YAML, one key a line. Plain lines are read directly, which is many times faster than a YAML
+ * parser and forgives what people type (`80%`, `tags: a, b`, a colon in `source`). The rest goes to the parser.
+ */
+
+import { library } from "../base/package.ts";
+import { normaliseProjectName } from "../base/project.ts";
+import { parseBoolean, parseNumber } from "../base/settings.ts";
+import { type Header, parseType, TYPES } from "./entry.ts";
+
+type Value = string | string[];
+
+interface Field<T> {
+	expected: string;
+	/** Free text may hold ` #`. After any other value that starts a comment. */
+	freeText?: boolean;
+	read(value: Value): T | undefined;
+}
+
+function scalar<T>(expected: string, read: (value: string) => T | undefined): Field<T> {
+	return { expected, read: (value) => read(Array.isArray(value) ? value.join(", ") : value) };
+}
+
+function within(value: number | undefined, most: number): number | undefined {
+	return value !== undefined && value <= most ? value : undefined;
+}
+
+function readDate(value: string): string | undefined {
+	// In 01/02/2026 the day and the month cannot be told apart.
+	return /^\d{1,2}[./-]\d{1,2}[./-]|^[\d.]{1,7}$/.test(value) || Number.isNaN(Date.parse(value)) ? undefined : value;
+}
+
+const TEXT: Field<string> = { ...scalar("text", (value) => value), freeText: true };
+const WORD = scalar("a word", (value) => value.toLowerCase());
+const DATE = scalar("a date such as 2026-07-05", readDate);
+const COUNT = scalar("a count", (value) => (/^\d+$/.test(value) ? Number(value) : undefined));
+const LIST: Field<string[]> = {
+	expected: "a list",
+	read: (value) => (Array.isArray(value) ? value : splitList(value.replace(/^\[|\]$/g, ""), /[,;，、]/)),
+};
+
+const FIELDS: { [Key in keyof Header]-?: Field<NonNullable<Header[Key]>> } = {
+	type: scalar(`one of ${TYPES.join(", ")}`, parseType),
+	confidence: scalar("a number from 0 to 1", (value) => within(parseNumber(value), 1)),
+	tags: LIST,
+	created: DATE,
+	source: TEXT,
+	project: scalar("a remote or a folder", normaliseProjectName),
+	when: TEXT,
+	files: LIST,
+	error: TEXT,
+	quote: TEXT,
+	session: TEXT,
+	helped: COUNT,
+	misled: COUNT,
+	ignored: COUNT,
+	applied: DATE,
+	pinned: scalar("true or false", parseBoolean),
+	status: WORD,
+	archived: DATE,
+	reason: TEXT,
+	from: TEXT,
+	hash: WORD,
+};
+
+export const HEADER_KEYS = Object.keys(FIELDS) as (keyof Header)[];
+
+const KEY_LINE = /^\s*([\p{L}_][\p{L}\p{N}_-]*)\s*[:：]\s*(.*)$/su;
+
+export function keyOf(line: string): string | undefined {
+	return KEY_LINE.exec(line)?.[1]?.toLowerCase();
+}
+
+export function isKnownKey(key: string | undefined): key is keyof Header {
+	return key !== undefined && Object.hasOwn(FIELDS, key);
+}
+
+function splitList(text: string, separator: RegExp): string[] {
+	return text
+		.split(separator)
+		.map((item) => item.trim())
+		.filter(Boolean);
+}
+
+function indentOf(line: string): number {
+	return line.length - line.trimStart().length;
+}
+
+interface Span {
+	key: string;
+	start: number;
+	end: number;
+}
+
+/** Each key with the lines of its value: its own, and the indented ones or list items below it. */
+export function keySpans(lines: string[]): Span[] {
+	const spans: Span[] = [];
+	lines.forEach((line, index) => {
+		const last = spans.at(-1);
+		const above = lines[last?.start ?? index] ?? "";
+		const key = keyOf(line);
+		const deeper = indentOf(line) > indentOf(above);
+		// A stray space before a known key does not make it part of a finished value above.
+		const continues = last && deeper && !(isKnownKey(key) && !/:\s*([|>][+-]?)?\s*$/.test(above));
+		if (key && !continues) spans.push({ key, start: index, end: index + 1 });
+		else if (last && line.trim() && (deeper || /^\s*[-\]]/.test(line))) last.end = index + 1;
+	});
+	return spans;
+}
+
+function readValue(lines: string[], freeText: boolean): Value {
+	const first = KEY_LINE.exec(lines[0] ?? "")?.[2]?.trim() ?? "";
+	const value = freeText || /["']/.test(first) ? first : first.replace(/(?:^|\s)#\s.*/, "").trim();
+	if (lines.length === 1) {
+		if (!/^["'[]/.test(value)) return /^(null|~)$/.test(value) ? "" : value;
+		if (/^\[[^"']*\]$/.test(value)) return freeText ? value : splitList(value.slice(1, -1), /[,，、]/);
+		try {
+			const json: Value = JSON.parse(value);
+			return Array.isArray(json) ? json.map(String) : json;
+		} catch {
+			// What we write is JSON as well as YAML. This is somebody else's YAML.
+		}
+	}
+	const rest = lines.slice(1);
+	const source = [`key: ${value}`, ...rest.map((line) => ` ${line}`)].join("\n");
+	const document = library("yaml").parseDocument(source, { schema: "failsafe" });
+	const parsed: unknown = document.errors.length === 0 && !/(^|\s)\*\w/.test(source) ? document.toJS().key : undefined;
+	if (typeof parsed === "string") return parsed.trim();
+	if (Array.isArray(parsed) && parsed.every((item) => typeof item === "string")) return parsed;
+	return [value, ...rest.map((line) => line.trim())].join(" ").trim();
+}
+
+export interface Problem {
+	/** Lines below the first line of the text that was read. */
+	offset: number;
+	message: string;
+}
+
+export function readHeader(lines: string[]): { header: Partial<Header>; problems: Problem[] } {
+	const header: Record<string, unknown> = {};
+	const problems: Problem[] = [];
+	for (const { key, start, end } of keySpans(lines)) {
+		if (!isKnownKey(key)) continue;
+		const field = FIELDS[key];
+		const value = readValue(lines.slice(start, end), field.freeText ?? false);
+		if (value === "") continue;
+		const read = field.read(value);
+		if (read !== undefined) header[key] = read;
+		else problems.push({ offset: start, message: `${key} "${value}" is not ${field.expected}, so the default applies` });
+	}
+	return { header, problems };
+}
+
+function writeText(text: string, inList: boolean): string {
+	const plain =
+		/^[\p{L}\p{N}/][\p{L}\p{N}\p{M}\p{P}\p{S} ]*$/u.test(text) &&
+		!/: | #|[: ]$|^(null|true|false|[\d.eE+-]+|0[xo]\w+)$/i.test(text) &&
+		!(inList && /[,，、[\]{}"']/.test(text));
+	const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+	return plain ? text : JSON.stringify(text).replace(/[\u007f-\u009f\u2028\u2029\uFEFF]/g, escaped);
+}
+
+export function writeHeaderLine(key: keyof Header, value: NonNullable<Header[keyof Header]>): string {
+	if (Array.isArray(value)) return `${key}: [${value.map((item) => writeText(item, true)).join(", ")}]`;
+	return `${key}: ${typeof value === "string" ? writeText(value, false) : value}`;
+}

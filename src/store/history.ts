@@ -1,0 +1,39 @@
+/** What each change did to which entries, so that it can be shown and undone. */
+
+import type { StoreFile } from "./entry.ts";
+
+export interface Step {
+	file: StoreFile;
+	id: string;
+	/** The entry's text, or null where there was none. */
+	before: string | null;
+	after: string | null;
+	/** For a removed entry: the id of the next one that stayed. */
+	above?: string;
+}
+
+/** Who makes a change. */
+export interface Origin {
+	session?: string;
+	/** The review jobs that it came from. */
+	jobs?: string[];
+}
+
+export interface Change extends Origin {
+	id: string;
+	at: number;
+	/** A line for the user about each thing done, such as "Learned: …". */
+	notes: string[];
+	steps: Step[];
+	/** `<verdict> <entry id>` for the evidence that it counted. A session counts each once. */
+	evidence?: string[];
+	/** The id of the change that this one reverts. */
+	undoes?: string;
+}
+
+export const HISTORY_BYTES = 8 * 1024 * 1024;
+
+export function lastUndoable(history: readonly Change[]): Change | undefined {
+	const undone = new Set(history.map((change) => change.undoes));
+	return history.findLast((change) => !change.undoes && !undone.has(change.id));
+}
