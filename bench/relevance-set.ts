@@ -49,7 +49,9 @@ export function measure(results) {
 	const share = (rows, test) => [rows.filter(test).length, rows.length];
 	const hit = (rows) => share(rows, ({ prompt, ids }) => ids.some((id) => prompt.relevant.includes(id)));
 	const ofKind = (...kinds) => results.filter(({ prompt }) => kinds.includes(prompt.kind));
-	const injected = results.flatMap(({ prompt, ids }) => ids.map((id) => [...prompt.relevant, ...prompt.acceptable].includes(id)));
+	const injected = results.flatMap(({ prompt, ids }) =>
+		ids.map((id) => [...prompt.relevant, ...prompt.acceptable].includes(id)),
+	);
 	return {
 		hit: hit(results.filter(({ prompt }) => prompt.relevant.length > 0)),
 		precision: share(injected, Boolean),

@@ -33,3 +33,6 @@ export function tolerate<T>(codes: string[], action: () => T): T | undefined {
 export function ifExists<T>(action: () => T): T | undefined {
 	return tolerate(["ENOENT"], action);
 }
+
+/** The answer is no, and would be no again. Any other error is a fault that a later attempt may not meet. */
+export class Refusal extends Error {}

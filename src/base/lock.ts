@@ -22,7 +22,9 @@ const WAIT_MS = 20_000;
 export function isRunning(pid: number): boolean {
 	if (tolerate(["ESRCH"], () => tolerate(["EPERM"], () => process.kill(pid, 0)) ?? true) === undefined) return false;
 	// In a container nothing may reap a dead orphan, and it still answers signals.
-	return !/\) Z /.test(tolerate(["ENOENT", "ESRCH", "EACCES"], () => fs.readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "");
+	return !/\) Z /.test(
+		tolerate(["ENOENT", "ESRCH", "EACCES"], () => fs.readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "",
+	);
 }
 
 export class Lock {

@@ -1,4 +1,4 @@
-import { type Project, normaliseProjectName } from "./project.ts";
+import { normaliseProjectName, type Project } from "./project.ts";
 import { parseBoolean, type Settings } from "./settings.ts";
 
 export type Mode = "on" | "read" | "off";

@@ -29,7 +29,8 @@ export function inert(text: string): string {
 }
 
 function wording(entry: Entry, mask: Mask): string {
-	const quote = entry.quote && entry.quote !== entry.summary ? injectionText("quote", { quote: oneLine(entry.quote) }) : "";
+	const quote =
+		entry.quote && entry.quote !== entry.summary ? injectionText("quote", { quote: oneLine(entry.quote) }) : "";
 	const lines = [oneLine(entry.summary), printable(entry.detail).trimEnd(), quote].filter(Boolean);
 	return hang(inert(mask(printable(lines.join("\n")))));
 }
@@ -60,6 +61,11 @@ export function wrapBlock(parts: string[]): string {
 
 export function isBlock(text: string): boolean {
 	return text.startsWith(`<${BLOCK_TAG}>\n`);
+}
+
+/** Each entry of a block as `[80%] summary`. */
+export function itemLines(block: string): string[] {
+	return Array.from(block.matchAll(ITEM), ([, label, summary]) => `[${label}] ${summary}`);
 }
 
 /** The entries that a run of blocks has put before the model, and has not withdrawn since. */

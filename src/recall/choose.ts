@@ -51,13 +51,17 @@ export function withTopic(prompt: string, earlier: () => string[]): string {
 	return topic ? `${topic}\n${prompt}` : prompt;
 }
 
+function inOrder(matches: Match<Entry>[]): Match<Entry>[] {
+	const rank = (match: Match<Entry>): number => match.relevance * (0.7 + 0.3 * strength(match.document));
+	return matches.toSorted((a, b) => rank(b) - rank(a));
+}
+
 export function decide(
 	matches: Match<Entry>[],
 	project: Project,
 	settings: Settings,
 	isShown: (entry: Entry) => boolean,
 ): Choice[] {
-	const order = (match: Match<Entry>): number => match.relevance * (0.7 + 0.3 * strength(match.document));
 	let best = 0;
 	let places = settings.maxInjected;
 	const reason = ({ document, relevance }: Match<Entry>): string | undefined => {
@@ -71,7 +75,7 @@ export function decide(
 		if (isShown(document)) return "already in the context";
 		return places-- > 0 ? undefined : `maxInjected is ${settings.maxInjected}`;
 	};
-	return matches.toSorted((a, b) => order(b) - order(a)).map((match) => ({ ...match, leftOut: reason(match) }));
+	return inOrder(matches).map((match) => ({ ...match, leftOut: reason(match) }));
 }
 
 export function choose(
@@ -83,4 +87,18 @@ export function choose(
 	if (catalog.entries().length === 0) return [];
 	const matches = matchPrompt(catalog.index(), prompt, settings.maxInjected * 2);
 	return decide(matches, catalog.project, settings, isShown);
+}
+
+/** For a search made on purpose: any shared word will do, and an id gives that entry. */
+export function search(catalog: Catalog, query: string, limit: number): Entry[] {
+	const named = query
+		.split(/[\s,()]+/)
+		.slice(0, limit)
+		.flatMap((word) => catalog.find(word) ?? []);
+	if (named.length > 0) return named;
+	const matches = inOrder(matchPrompt(catalog.index(), query, limit)).map((match) => match.document);
+	const words = query.trim().toLowerCase();
+	const holdsWords = (entry: Entry): boolean =>
+		words !== "" && `${entry.summary}\n${entry.detail}`.toLowerCase().includes(words);
+	return (matches.length > 0 ? matches : catalog.entries().filter(holdsWords)).slice(0, limit);
 }

@@ -11,7 +11,9 @@ const WINDOW = 4;
 const TERMS_PER_MISS = 7;
 const ERROR_CODE = /\b(?:[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]+|E(?:ADDR|CONN|ACCES|NO|MFILE|PERM|RESOLVE|BUSY|PIPE)[A-Z]*)\b/g;
 /** Every failure has these. */
-const BOILERPLATE: ReadonlySet<string> = new Set(terms("exit exited status test tests build fatal exception warning err npm"));
+const BOILERPLATE: ReadonlySet<string> = new Set(
+	terms("exit exited status test tests build fatal exception warning err npm"),
+);
 
 /** Takes out what differs between two occurrences of one error: places, counts, times and hashes. */
 function stable(line: string): string {
@@ -19,19 +21,26 @@ function stable(line: string): string {
 		.replace(/\S+/g, (word) => {
 			// A quoted file is what the error is about. Any other path is where it happened.
 			const quoted = /^["'`‘“]/.test(word);
-			const isPath = /^[("'`]?(?:[/~]|\.\.?\/|[A-Z]:\\|\w+:\/\/)|[/\\].*\.\w|\.[a-z]{1,4}[:(]\d/.test(word.slice(0, 300));
+			const isPath = /^[("'`]?(?:[/~]|\.\.?\/|[A-Z]:\\|\w+:\/\/)|[/\\].*\.\w|\.[a-z]{1,4}[:(]\d/.test(
+				word.slice(0, 300),
+			);
 			if (!isPath) return word;
 			return quoted && !/\bFile "/.test(line) ? (word.split(/[/\\]/).at(-1) ?? "").replace(/:\d.*/, "") : "";
 		})
 		.replace(/\b(?=[a-f]{0,63}\d)[a-f\d]{7,64}(?:-[a-f\d]{4,12}){0,4}\b|\b0x[a-f\d]+/gi, " ")
-		.replace(/(?<!\b(?:code|status|port|errno|error|http)[: ]{1,2}|[a-z:]:|\.\d{1,3}:)\b\d[\d.]*(?:ms|s|[kmg]i?b)?\b/gi, " ");
+		.replace(
+			/(?<!\b(?:code|status|port|errno|error|http)[: ]{1,2}|[a-z:]:|\.\d{1,3}:)\b\d[\d.]*(?:ms|s|[kmg]i?b)?\b/gi,
+			" ",
+		);
 }
 
 /** Its `error`, or else the messages and codes that its text quotes. */
 function signaturesOf(entry: Entry): string[] {
 	if (entry.error) return [entry.error];
 	if (entry.type !== "common-error") return [];
-	const quoted = [...`${entry.summary}\n${entry.detail}`.matchAll(/["“]([^"”\n]{12,200})["”]/g)].map((match) => match[1] ?? "");
+	const quoted = [...`${entry.summary}\n${entry.detail}`.matchAll(/["“]([^"”\n]{12,200})["”]/g)].map(
+		(match) => match[1] ?? "",
+	);
 	return [...quoted.filter((text) => terms(text).length >= 3), ...(entry.summary.match(ERROR_CODE) ?? [])];
 }
 

@@ -25,7 +25,8 @@ const MIN_PHRASE = 1.5;
 const LONE_TERM_PER_DECADE = 0.2;
 const UNSEEN_PAIR = 0.3;
 /** Frames in libraries and runtimes name what every program uses. */
-const FOREIGN_FRAME = /^[ \t].*(?:node_modules|node:internal|site-packages|\.cargo\/registry|\bat (?:java|jdk|sun)\.).*$/gm;
+const FOREIGN_FRAME =
+	/^[ \t].*(?:node_modules|node:internal|site-packages|\.cargo\/registry|\bat (?:java|jdk|sun)\.).*$/gm;
 
 export interface Match<T> {
 	document: T;
@@ -57,7 +58,9 @@ function passagesOf<T>(prompt: string, index: TermIndex<T>, weigh: Weigh): Passa
 	return [[text], ...parts].map((part, at) => {
 		const found = terms(part.join("\n"));
 		const distinct = new Set(found);
-		const length = sum(Array.from(distinct, (term) => (isCharacterPair(term) && !index.has(term) ? UNSEEN_PAIR : weigh(term))));
+		const length = sum(
+			Array.from(distinct, (term) => (isCharacterPair(term) && !index.has(term) ? UNSEEN_PAIR : weigh(term))),
+		);
 		return {
 			terms: distinct,
 			pairs: new Set(found.slice(1).map((term, place) => `${found[place]} ${term}`)),
@@ -74,7 +77,11 @@ function profileOf(fields: Fields): Profile {
 	const places = new Map<string, number>();
 	for (const term of body) places.set(term, BODY_WEIGHT);
 	for (const term of [...title, ...cues]) places.set(term, 1);
-	return { places, sequences: [title, cues, body], phrases: [title, ...occasions].map((phrase) => [...new Set(phrase)]) };
+	return {
+		places,
+		sequences: [title, cues, body],
+		phrases: [title, ...occasions].map((phrase) => [...new Set(phrase)]),
+	};
 }
 
 function evidence(profile: Profile, passage: Passage, weigh: Weigh, loneTermWorth: number): number {
@@ -90,8 +97,10 @@ function evidence(profile: Profile, passage: Passage, weigh: Weigh, loneTermWort
 			}
 		});
 	}
-	const covered = (phrase: string[]): number => sum(phrase.filter(asked).map(weigh)) / Math.max(sum(phrase.map(weigh)), MIN_PHRASE);
-	const total = sum(shared.map((term) => weigh(term) * (profile.places.get(term) ?? 0))) + PAIR_BONUS * sum([...pairs.values()]);
+	const covered = (phrase: string[]): number =>
+		sum(phrase.filter(asked).map(weigh)) / Math.max(sum(phrase.map(weigh)), MIN_PHRASE);
+	const total =
+		sum(shared.map((term) => weigh(term) * (profile.places.get(term) ?? 0))) + PAIR_BONUS * sum([...pairs.values()]);
 	return total * (1 + COVERAGE_BONUS * Math.max(...profile.phrases.map(covered))) * (subjects > 1 ? 1 : loneTermWorth);
 }
 
@@ -111,6 +120,8 @@ export function matchPrompt<T>(index: TermIndex<T>, prompt: string, limit: numbe
 		return { document, relevance: Math.max(...scores), terms: shared.sort((a, b) => weigh(b) - weigh(a)) };
 	};
 	const wanted = Math.max(limit, CANDIDATES);
-	const found = passages.flatMap((passage, at) => index.candidates(passage.terms, at === 0 ? wanted : CANDIDATES_OF_PART));
+	const found = passages.flatMap((passage, at) =>
+		index.candidates(passage.terms, at === 0 ? wanted : CANDIDATES_OF_PART),
+	);
 	return [...new Set(found)].map(match).sort((a, b) => b.relevance - a.relevance);
 }

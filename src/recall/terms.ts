@@ -33,7 +33,9 @@ function pairsOf(run: string): string[] {
 function cjkTerms(token: string): string[] {
 	// Hiragana is grammar, and a katakana run is one borrowed word.
 	const runs = token.match(/[\u30a1-\u30fc]+|[\u3400-\u9fff]+|[\uac00-\ud7af]+/g) ?? [];
-	return runs.flatMap((run) => (/^[\u30a1-\u30fc]/.test(run) ? [run.replace(/ー$/, "")] : run.split(HAN_PARTICLES).flatMap(pairsOf)));
+	return runs.flatMap((run) =>
+		/^[\u30a1-\u30fc]/.test(run) ? [run.replace(/ー$/, "")] : run.split(HAN_PARTICLES).flatMap(pairsOf),
+	);
 }
 
 function wordTerms(word: string): string[] {

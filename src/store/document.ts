@@ -50,7 +50,11 @@ export function readBlocks(source: string, file: StoreFile, previous: readonly B
 	return starts.map((start, index) => {
 		const text = withoutTrailer(source.slice(start, starts[index + 1]));
 		const cached = known.get(text);
-		const block = { ...(cached?.problems.length === 0 ? cached : readBlock(text, file)), start, end: start + text.length };
+		const block = {
+			...(cached?.problems.length === 0 ? cached : readBlock(text, file)),
+			start,
+			end: start + text.length,
+		};
 		if (block.usable && ids.has(block.entry.id)) {
 			const id = derivedId(file, text);
 			block.problems = [{ offset: 0, message: `the id ${block.entry.id} is used twice, so this one goes by ${id}` }];

@@ -1,3 +1,4 @@
+import { Refusal } from "../base/errors.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import { timestamp } from "../base/time.ts";
 import { type Content, type Entry, MAX_ENTRY_BYTES, newId, type StoreFile } from "./entry.ts";
@@ -34,7 +35,12 @@ export class Draft {
 
 	patch(entry: Entry, changes: Partial<Content>): Entry {
 		const text = patchEntry(entry, changes);
-		return this.#write(entry.file, entry.id, entry.text, "detail" in changes || "when" in changes ? checkSize(text) : text);
+		return this.#write(
+			entry.file,
+			entry.id,
+			entry.text,
+			"detail" in changes || "when" in changes ? checkSize(text) : text,
+		);
 	}
 
 	remove(entry: Entry): void {
@@ -53,5 +59,5 @@ export class Draft {
 
 export function checkSize(text: string): string {
 	if (Buffer.byteLength(text) <= MAX_ENTRY_BYTES) return text;
-	throw new Error("An entry holds 8 KB at most. Shorten it to the rule, its reason and when it applies.");
+	throw new Refusal("An entry holds 8 KB at most. Shorten it to the rule, its reason and when it applies.");
 }

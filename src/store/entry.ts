@@ -29,6 +29,8 @@ export interface Header {
 	applied?: string;
 	pinned?: boolean;
 	status?: string;
+	/** For a pending entry: the id of the one that it replaces when it is approved. */
+	replaces?: string;
 	/** In ARCHIVE.md: when and why it went there, and from which file. */
 	archived?: string;
 	reason?: string;

@@ -57,6 +57,7 @@ const FIELDS: { [Key in keyof Header]-?: Field<NonNullable<Header[Key]>> } = {
 	applied: DATE,
 	pinned: scalar("true or false", parseBoolean),
 	status: WORD,
+	replaces: TEXT,
 	archived: DATE,
 	reason: TEXT,
 	from: TEXT,
@@ -146,7 +147,8 @@ export function readHeader(lines: string[]): { header: Partial<Header>; problems
 		if (value === "") continue;
 		const read = field.read(value);
 		if (read !== undefined) header[key] = read;
-		else problems.push({ offset: start, message: `${key} "${value}" is not ${field.expected}, so the default applies` });
+		else
+			problems.push({ offset: start, message: `${key} "${value}" is not ${field.expected}, so the default applies` });
 	}
 	return { header, problems };
 }

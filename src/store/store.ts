@@ -94,6 +94,10 @@ export class Store {
 		return LIVE.map((file) => this.#read(file).entries);
 	}
 
+	isReadable(): boolean {
+		return LIVE.every((file) => !this.#read(file).failure);
+	}
+
 	problems(files: readonly StoreFile[] = LIVE): string[] {
 		return files.flatMap((file) => this.#read(file).problem ?? []);
 	}

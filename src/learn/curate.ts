@@ -1,0 +1,153 @@
+/** What the user does to entries. Each is one change, and gives the lines that say what was done. */
+
+import type { Project } from "../base/project.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { count, printable } from "../base/text.ts";
+import type { Draft } from "../store/draft.ts";
+import { appliesTo, type Content, type Entry } from "../store/entry.ts";
+import { lastUndoable, type Origin } from "../store/history.ts";
+import type { Store } from "../store/store.ts";
+import { sameLessonAs } from "./duplicates.ts";
+import { FORGOTTEN, retire } from "./learner.ts";
+
+export function findEntry(entries: readonly Entry[], id: string): Entry {
+	const entry = entries.find((candidate) => candidate.id === id);
+	if (!entry) throw new Error(`There is no entry ${id}. See /hindsight list.`);
+	return entry;
+}
+
+/** The user's text as a summary and a detail, with its secrets masked. */
+export function splitText(text: string): Pick<Content, "summary" | "detail"> {
+	const [summary = "", ...rest] = maskSecrets(printable(text)).trim().split("\n");
+	if (!summary) throw new Error("The text is empty. To remove an entry, use /forget.");
+	return { summary: summary.trim(), detail: rest.join("\n").replace(/^\s*\n/, "") };
+}
+
+export class Curator {
+	readonly #store: Store;
+	readonly #project: Project;
+	readonly #origin: Origin;
+
+	constructor(store: Store, project: Project, origin: Origin) {
+		this.#store = store;
+		this.#project = project;
+		this.#origin = origin;
+	}
+
+	#change(plan: (draft: Draft) => string[]): Promise<string> {
+		return this.#store.change(this.#origin, (draft) => {
+			draft.notes.unshift(...plan(draft));
+			return draft.notes.join("\n");
+		});
+	}
+
+	#each(ids: string[], plan: (entry: Entry, draft: Draft) => string): Promise<string> {
+		return this.#change((draft) => {
+			const live = this.#store.live();
+			return [...new Set(ids)].map((id) => plan(findEntry(live, id), draft));
+		});
+	}
+
+	prefer(text: string, inProject: boolean): Promise<string> {
+		const wording = splitText(text);
+		const project = inProject ? this.#project.name : undefined;
+		return this.#change((draft) => {
+			const twin = this.#store
+				.entries("USER.md")
+				.find(
+					(entry) => entry.project === project && entry.summary === wording.summary && entry.detail === wording.detail,
+				);
+			if (twin) return [`Already in USER.md as ${twin.id}.`];
+			const entry = draft.add("USER.md", {
+				type: "preference",
+				confidence: 1,
+				tags: [],
+				source: "user",
+				project,
+				...wording,
+			});
+			return [`Saved to USER.md as ${entry.id}, for ${inProject ? "this project" : "every project"}: ${entry.summary}`];
+		});
+	}
+
+	archive(ids: string[], reason: string, verb: string): Promise<string> {
+		return this.#each(ids, (entry, draft) => {
+			draft.archive(entry, reason);
+			return `${verb} ${entry.id}: ${entry.summary}`;
+		});
+	}
+
+	forget(ids: string[]): Promise<string> {
+		return this.archive(ids, FORGOTTEN, "Forgot");
+	}
+
+	clear(): Promise<string> {
+		return this.#change((draft) => {
+			const entries = this.#store.entries("MEMORY.md");
+			for (const entry of entries) draft.archive(entry, "cleared");
+			return [`Cleared ${count(entries.length, "pattern")} from MEMORY.md into ARCHIVE.md.`];
+		});
+	}
+
+	edit(id: string, text: string): Promise<string> {
+		return this.#each([id], (entry, draft) => {
+			// The quote vouched for the old wording, and would be shown against the new.
+			return `Edited ${id}: ${draft.patch(entry, { ...splitText(text), quote: undefined }).summary}`;
+		});
+	}
+
+	pin(ids: string[], pinned: boolean): Promise<string> {
+		return this.#each(ids, (entry, draft) => {
+			draft.patch(entry, { pinned: pinned || undefined });
+			return `${pinned ? "Pinned" : "Unpinned"} ${entry.id}: ${entry.summary}`;
+		});
+	}
+
+	/** A lesson that goes global takes the place of its twins in other projects. */
+	scope(id: string, global: boolean): Promise<string> {
+		return this.#each([id], (entry, draft) => {
+			draft.patch(entry, { project: global ? undefined : this.#project.name });
+			const isSame = sameLessonAs(entry.summary);
+			const twins = this.#store
+				.entries(entry.file)
+				.filter((twin) => twin !== entry && twin.project && isSame(twin.summary));
+			if (global) for (const twin of twins) retire(twin, entry, draft);
+			return `${id} now applies ${global ? "everywhere" : "in this project only"}: ${entry.summary}`;
+		});
+	}
+
+	approve(ids: string[]): Promise<string> {
+		return this.#each(ids, (entry, draft) => {
+			draft.patch(entry, { status: undefined, replaces: undefined });
+			const old = this.#store.live().find((candidate) => candidate.id === entry.replaces);
+			if (old) retire(old, entry, draft);
+			return `Approved ${entry.id}: ${entry.summary}`;
+		});
+	}
+
+	restore(id: string): Promise<string> {
+		return this.#change((draft) => {
+			const entry = this.#store.entries("ARCHIVE.md").find((candidate) => candidate.id === id);
+			if (!entry) throw new Error(`ARCHIVE.md has no entry ${id}. See /hindsight list --archived.`);
+			if (entry.hash) throw new Error(`${id} was purged. Its text is gone for good.`);
+			const file = (entry.from ?? id).toLowerCase().startsWith("user") ? "USER.md" : "MEMORY.md";
+			// The user overrules the verdicts, which would send it straight back.
+			const pardon = entry.reason === "discredited" ? { confidence: 0.6, misled: undefined } : {};
+			draft.move(entry, file, { archived: undefined, reason: undefined, from: undefined, ...pardon });
+			const successor = this.#store.live().find((live) => entry.reason === `replaced by ${live.id}`);
+			if (successor?.project === entry.project && successor && appliesTo(entry, this.#project))
+				retire(successor, entry, draft);
+			return [`Restored ${id}: ${entry.summary}`];
+		});
+	}
+
+	undo(): Promise<string> {
+		return this.#change((draft) => {
+			const change = lastUndoable(this.#store.history.read());
+			if (!change) return ["Nothing to undo."];
+			for (const step of change.steps) draft.put({ ...step, before: step.after, after: step.before });
+			draft.undoes = change.id;
+			return change.notes.map((note) => `Undone: ${note}`);
+		});
+	}
+}

@@ -1,0 +1,159 @@
+/** The two things that a model may do to the store: propose a lesson, and rate one that was shown. */
+
+import { Refusal } from "../base/errors.ts";
+import type { Project } from "../base/project.ts";
+import { clip, oneLine, percent } from "../base/text.ts";
+import type { Draft } from "../store/draft.ts";
+import { appliesTo, type Content, type Entry, isPending, isStanding } from "../store/entry.ts";
+import type { Origin } from "../store/history.ts";
+import type { Store } from "../store/store.ts";
+import { afterRelearning, afterVerdict, type Verdict } from "./confidence.ts";
+import { fingerprint, resembles, sameLessonAs } from "./duplicates.ts";
+import { admit, type Lesson, type Proposal } from "./proposal.ts";
+import { type Evidence, sharesSubject } from "./quote.ts";
+
+export const FORGOTTEN = "forgotten";
+
+/** Where a lesson comes from. */
+export interface Occasion {
+	store: Store;
+	project: Project;
+	origin: Origin;
+	/** For the entry's `source`. */
+	source: string;
+	evidence: Evidence;
+	/** The ids of the entries in the session's context. */
+	shown: ReadonlySet<string>;
+	approval: boolean;
+}
+
+export interface Learned {
+	entry: Entry;
+	isNew: boolean;
+	remark?: string;
+}
+
+/** The archived entry that bars this summary, if the user forgot one like it. */
+export function forgottenLike(summary: string, store: Store, project: Project): Entry | undefined {
+	const hash = fingerprint(summary);
+	return store
+		.entries("ARCHIVE.md")
+		.filter((entry) => entry.reason === FORGOTTEN && appliesTo(entry, project))
+		.findLast((entry) => (entry.hash ? entry.hash === hash : resembles(summary, entry.summary)));
+}
+
+function refuseIfForgotten({ content, said }: Lesson, { store, project }: Occasion): void {
+	const forgotten = forgottenLike(content.summary, store, project);
+	if (!forgotten || (said && said.at > Date.parse(forgotten.archived ?? ""))) return;
+	throw new Refusal(
+		"Not saved: the user told Pi to forget this. It comes back only with a quote in which they say it again.",
+	);
+}
+
+function entryToReplace(id: string, lesson: Lesson, entries: Entry[], store: Store): Entry | undefined {
+	const old = entries.find((entry) => entry.id === id);
+	if (!old) {
+		// A retried review finds its own earlier work.
+		if (store.entries("ARCHIVE.md").some((entry) => entry.id === id)) return undefined;
+		throw new Refusal(
+			`Not saved: this project has no entry ${clip(oneLine(id), 40)}. Give a known id, or leave out replaces.`,
+		);
+	}
+	const { said, content } = lesson;
+	if (isStanding(old) && !(said && content.quote && speaksAgainst(old, content.quote))) {
+		throw new Refusal(
+			`Not saved: ${id} is the user's own. Replacing it takes a quote in which they change their mind about it.`,
+		);
+	}
+	return old;
+}
+
+/** The user names the old subject, or gives a rule in the same words for another: "use yarn" after "use pnpm". */
+function speaksAgainst(old: Entry, quote: string): boolean {
+	const changes = /\b(?:instead|no longer|any ?more|from now on|switch\w*|changed? my mind|actually)\b|改用|换成|不再/i;
+	const states = /\b(?:always|never|prefer|use|not|no|stop|don['’]?t|now)\b|[^ -~]/i;
+	const sameForm = /\buse\b|用/i.test(old.summary) && /\buse\b|用/i.test(quote);
+	if (sharesSubject(`${old.summary} ${old.when ?? ""}`, quote)) return changes.test(quote) || states.test(quote);
+	return sameForm && changes.test(quote);
+}
+
+function hasCounted({ store, origin }: Occasion, evidence: string): boolean {
+	return store.history
+		.read()
+		.some((change) => change.session === origin.session && change.evidence?.includes(evidence));
+}
+
+/** A second telling may add the cues that the first lacked. Only one from a session that did not know it is evidence. */
+function merge(known: Entry, { content }: Lesson, occasion: Occasion, draft: Draft): Entry {
+	// Whatever is added to these reaches every prompt or every project, and nobody has vouched for it.
+	const open = !isStanding(known) && known.project !== undefined;
+	const lacking = (["when", "files", "error"] as const).filter((key) => open && !known[key] && content[key]);
+	const changes: Partial<Content> = Object.fromEntries(lacking.map((key) => [key, content[key]]));
+	const evidence = `relearned ${known.id}`;
+	const independent = known.session !== occasion.origin.session && !occasion.shown.has(known.id);
+	if (independent && known.file === "MEMORY.md" && !hasCounted(occasion, evidence)) {
+		Object.assign(changes, afterRelearning(known));
+		draft.evidence.push(evidence);
+	}
+	if (Object.keys(changes).length === 0) return known;
+	const entry = draft.patch(known, changes);
+	draft.notes.push(`Confirmed (${percent(entry.confidence)}): ${entry.summary}`);
+	return entry;
+}
+
+export function learn(proposal: Proposal, occasion: Occasion): Promise<Learned> {
+	const { store, project, origin, source, approval } = occasion;
+	const lesson = admit(proposal, project, occasion.evidence);
+	const { file, content, remark } = lesson;
+	return store.change(origin, (draft) => {
+		const everywhere = store.live();
+		const entries = everywhere.filter((entry) => appliesTo(entry, project));
+		const replaced = proposal.replaces ? entryToReplace(proposal.replaces, lesson, entries, store) : undefined;
+		const isSame = sameLessonAs(content.summary);
+		const twins = everywhere.filter((entry) => entry !== replaced && isSame(entry.summary));
+		const twinsHere = twins.filter((entry) => appliesTo(entry, project));
+		// The user's word raises a pattern to a preference, or a project's lesson to a global one.
+		const covers = (twin: Entry): boolean =>
+			(file !== "USER.md" || twin.file === file) && !(twin.project && !content.project);
+		const known = twinsHere.find(covers);
+		if (known) {
+			if (replaced && !approval) retire(replaced, known, draft);
+			return { entry: merge(known, lesson, occasion, draft), isNew: false, remark };
+		}
+		refuseIfForgotten(lesson, occasion);
+
+		const pending = approval ? { status: "pending", replaces: replaced?.id } : {};
+		const entry = draft.add(file, { ...content, source, session: origin.session, ...pending });
+		draft.notes.push(`${approval ? "Waiting in /hindsight pending" : "Learned"}: ${entry.summary}`);
+		const superseded = [replaced, ...twinsHere.filter((twin) => twin.file === "MEMORY.md" || file === "USER.md")];
+		if (!approval) for (const old of superseded) if (old) retire(old, entry, draft);
+		if (entry.project && twins.some((twin) => !appliesTo(twin, project) && !isPending(twin))) {
+			draft.notes.push(`Another project learned this too. To have it everywhere: /hindsight scope ${entry.id} global`);
+		}
+		return { entry, isNew: true, remark };
+	});
+}
+
+export function retire(old: Entry, successor: Entry, draft: Draft): void {
+	draft.archive(old, `replaced by ${successor.id}`);
+	draft.notes.push(`Replaced: ${old.summary}`);
+}
+
+/** Gives the entry as it is afterwards. A session counts each verdict on an entry once. */
+export function rate(id: string, verdict: Verdict, reason: string | undefined, occasion: Occasion): Promise<Entry> {
+	const { store, origin, shown } = occasion;
+	return store.change(origin, (draft) => {
+		const entry = shown.has(id) ? store.live().find((candidate) => candidate.id === id) : undefined;
+		if (!entry)
+			throw new Refusal(`Not rated: ${clip(oneLine(id), 40)} is not among the entries that the agent was shown.`);
+		const evidence = `${verdict} ${id}`;
+		if (entry.file === "USER.md" || hasCounted(occasion, evidence)) return entry;
+		const rated = draft.patch(entry, afterVerdict(entry, verdict));
+		draft.evidence.push(evidence);
+		const why = reason ? ` (${clip(oneLine(reason), 200)})` : "";
+		draft.notes.push(
+			`Rated ${verdict}, ${percent(entry.confidence)} → ${percent(rated.confidence)}: ${entry.summary}${why}`,
+		);
+		return rated;
+	});
+}

@@ -1,0 +1,42 @@
+/** What we note in Pi's session file. Marks follow the session through resume and fork, and never reach the model. */
+
+import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
+
+export interface Marks {
+	/** Comes just before a user message. `typed` is the part that the user typed, or true for all of it. */
+	"hindsight-prompt": { typed: string | true };
+	/**
+	 * What became of these messages. `private` ones are never reviewed. `deferred` ones came while `autoReflect` was
+	 * off, and are reviewed if the user asks.
+	 */
+	"hindsight-turns": { ids: string[]; outcome: "queued" | "trivial" | "private" | "deferred" };
+	/** The system prompt section, kept so that it stays the same to the byte. */
+	"hindsight-snapshot": { text: string };
+	"hindsight-pause": { paused: boolean };
+	/** Lines in the transcript. */
+	"hindsight-shown": { text: string };
+	"hindsight-notice": { text: string };
+}
+
+export function mark<Name extends keyof Marks>(pi: ExtensionAPI, name: Name, data: Marks[Name]): void {
+	pi.appendEntry(name, data);
+}
+
+export function asMark<Name extends keyof Marks>(entry: SessionEntry, name: Name): Marks[Name] | undefined {
+	return entry.type === "custom" && entry.customType === name ? (entry.data as Marks[Name]) : undefined;
+}
+
+export function lastMark<Name extends keyof Marks>(
+	entries: readonly SessionEntry[],
+	name: Name,
+): Marks[Name] | undefined {
+	const entry = entries.findLast((candidate) => asMark(candidate, name));
+	return entry && asMark(entry, name);
+}
+
+export type Outcome = Marks["hindsight-turns"]["outcome"];
+
+export function turnOutcomes(entries: readonly SessionEntry[]): Map<string, Outcome> {
+	const marks = entries.flatMap((entry) => asMark(entry, "hindsight-turns") ?? []);
+	return new Map(marks.flatMap(({ ids, outcome }) => ids.map((id) => [id, outcome])));
+}

@@ -1,0 +1,38 @@
+import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { Type } from "typebox";
+import { count } from "../../base/text.ts";
+import { renderPart, wrapBlock } from "../../recall/block.ts";
+import type { Catalog } from "../../recall/catalog.ts";
+import { search } from "../../recall/choose.ts";
+import { renderCall, renderResult } from "../renderers.ts";
+import { asText, textResult, tidyArguments, toolText } from "./common.ts";
+
+const DEFAULT_RESULTS = 3;
+const MAX_RESULTS = 20;
+
+export interface Shelves {
+	catalog: Catalog;
+}
+
+export function recallTool(shelves: (ctx: ExtensionContext) => Shelves): ToolDefinition {
+	return defineTool({
+		name: "recall",
+		label: "Recall",
+		description: toolText("recall"),
+		parameters: Type.Object({ query: Type.String(), maxResults: Type.Optional(Type.Number()) }),
+		prepareArguments(raw) {
+			const given = tidyArguments(raw);
+			return { query: asText(given.query ?? given.id) ?? "", maxResults: Number(given.maxresults) || DEFAULT_RESULTS };
+		},
+		async execute(_id, { query, maxResults = DEFAULT_RESULTS }, _signal, _onUpdate, ctx) {
+			const { catalog } = shelves(ctx);
+			const limit = Math.min(Math.max(Math.floor(maxResults), 1), MAX_RESULTS);
+			const entries = search(catalog, query, limit);
+			const heading =
+				entries.length > 0 ? `Found ${count(entries.length, "entry", "entries")}.` : "Nothing stored matches.";
+			return textResult(heading, wrapBlock([renderPart("recalled", entries)]));
+		},
+		renderCall: (args, theme) => renderCall("recall", args.query, theme),
+		renderResult,
+	});
+}

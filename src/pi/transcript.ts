@@ -1,0 +1,132 @@
+/** Reads Pi's session: as steps for the reviewer, and for what we have already shown the model. */
+
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Evidence } from "../learn/quote.ts";
+import { isBlock, Shown } from "../recall/block.ts";
+import type { Role, Step } from "../review/turns.ts";
+import { asMark, lastMark, type Marks } from "./marks.ts";
+import type { Session } from "./session.ts";
+
+export const MESSAGE_TYPE = "hindsight";
+const OWN_TOOLS = ["recall", "learn_pattern", "notes"];
+
+type Parts = string | readonly { type: string; text?: string }[];
+
+function textParts(content: Parts): string[] {
+	return typeof content === "string"
+		? [content]
+		: content.flatMap((part) => (part.type === "text" ? (part.text ?? []) : []));
+}
+
+export function textOf(content: Parts): string {
+	return textParts(content).join("\n");
+}
+
+/** One entry of the session. */
+export interface Moment {
+	id: string;
+	at: number;
+	steps: Step[];
+	isAnswer: boolean;
+	/** We were there when its prompt was given. */
+	witnessed: boolean;
+}
+
+/** The command or the path says most, so it comes first and survives clipping. */
+function describeCall(name: string, input: Record<string, unknown>): string {
+	const { command, path, ...rest } = input;
+	const lead = [command, path].filter((value) => typeof value === "string");
+	return [name, ...lead, Object.keys(rest).length > 0 ? JSON.stringify(rest) : ""].join(" ").trim();
+}
+
+function spoken(message: AgentMessage, prompt: Marks["hindsight-prompt"] | undefined): [Role, string][] {
+	switch (message.role) {
+		case "user": {
+			const text = textOf(message.content);
+			const typed = prompt?.typed === true ? text : (prompt?.typed ?? "");
+			return [
+				["attached", text.replace(typed, "")],
+				["user", typed],
+			];
+		}
+		case "assistant": {
+			if (message.stopReason === "error") return [];
+			const calls = message.content.filter((part) => part.type === "toolCall");
+			return [
+				["assistant", textOf(message.content)],
+				...calls.map((call): [Role, string] => ["call", describeCall(call.name, call.arguments)]),
+				["event", message.stopReason === "aborted" ? "The user interrupted the agent." : ""],
+			];
+		}
+		case "toolResult": {
+			if (OWN_TOOLS.includes(message.toolName)) return [];
+			const output = textParts(message.content).filter((text) => !isBlock(text));
+			return [[message.isError ? "error" : "result", output.join("\n")]];
+		}
+		case "bashExecution":
+			if (message.excludeFromContext) return [];
+			return [
+				["call", `(run by the user) ${message.command}`],
+				[message.exitCode ? "error" : "result", message.output],
+			];
+		default:
+			return [];
+	}
+}
+
+export function momentsOf(branch: readonly SessionEntry[]): Moment[] {
+	const moments: Moment[] = [];
+	let prompt: Marks["hindsight-prompt"] | undefined;
+	let witnessed = false;
+	for (const entry of branch) {
+		prompt = asMark(entry, "hindsight-prompt") ?? prompt;
+		const message = entry.type === "message" ? entry.message : undefined;
+		const foreign = entry.type === "custom_message" && entry.customType !== MESSAGE_TYPE;
+		const said: [Role, string][] = message
+			? spoken(message, prompt)
+			: foreign
+				? [["attached", textOf(entry.content)]]
+				: [];
+		if (message?.role === "user") [witnessed, prompt] = [prompt !== undefined, undefined];
+		const at = Date.parse(entry.timestamp);
+		const steps = said.filter(([, text]) => text.trim()).map(([role, text]) => ({ role, text, at }));
+		if (steps.length > 0) moments.push({ id: entry.id, at, steps, isAnswer: message?.role === "assistant", witnessed });
+	}
+	return moments;
+}
+
+/** What a quote is checked against when the agent itself saves something. */
+export function evidenceIn(session: Session): Evidence {
+	const steps = momentsOf(session.ctx.sessionManager.getBranch()).flatMap((moment) => moment.steps);
+	const outside = steps.filter((step) => ["attached", "result", "error"].includes(step.role));
+	return { typed: steps.filter((step) => step.role === "user"), outside: outside.map((step) => step.text).join("\n") };
+}
+
+/** The snapshot in force. Compaction breaks the prompt cache anyway, so a fresh one is taken after it. */
+export function snapshotIn(session: Session): Marks["hindsight-snapshot"] | undefined {
+	const branch = session.ctx.sessionManager.getBranch();
+	return lastMark(branch.slice(branch.findLastIndex((entry) => entry.type === "compaction") + 1), "hindsight-snapshot");
+}
+
+/** `more` are blocks on their way into the context. */
+export function shownIn(session: Session, more: string[] = []): Shown {
+	const { sessionManager } = session.ctx;
+	const blocks = sessionManager.buildSessionProjection().messages.flatMap((message) => {
+		const ours = message.role === "toolResult" || (message.role === "custom" && message.customType === MESSAGE_TYPE);
+		return ours ? textParts(message.content).filter(isBlock) : [];
+	});
+	const snapshot = lastMark(sessionManager.getBranch(), "hindsight-snapshot")?.text ?? "";
+	return new Shown([snapshot, ...blocks, ...more]);
+}
+
+/** Newest first. */
+export function earlierPrompts(session: Session): string[] {
+	return session.ctx.sessionManager
+		.getBranch()
+		.flatMap((entry) =>
+			entry.type === "message" && entry.message.role === "user" ? [textOf(entry.message.content)] : [],
+		)
+		.slice(-5)
+		.reverse();
+}

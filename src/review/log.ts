@@ -1,0 +1,100 @@
+/** How each review ended, and the notices about it that no UI has shown yet. */
+
+import { rmSync } from "node:fs";
+import { nanoid } from "nanoid";
+import { listFolder, readJson, replaceFile } from "../base/files.ts";
+import { RecordLog } from "../base/record-log.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { sum } from "../base/text.ts";
+import { localDay } from "../base/time.ts";
+import type { Store } from "../store/store.ts";
+import type { Job, ModelChoice } from "./jobs.ts";
+
+const LOG_BYTES = 2 * 1024 * 1024;
+const MAX_NOTICES = 50;
+
+export interface Spending {
+	input: number;
+	output: number;
+	cacheRead: number;
+	cacheWrite: number;
+	totalTokens: number;
+	cost: { input: number; output: number; cacheRead: number; cacheWrite: number; total: number };
+}
+
+export interface Review {
+	id: string;
+	at: number;
+	kind: Job["kind"];
+	session: string;
+	project: string;
+	outcome: "saved" | "nothing" | "skipped" | "failed";
+	jobs: string[];
+	/** What was really stored, from the store's history. */
+	changes: string[];
+	cause?: string;
+	model?: ModelChoice;
+	/** One for each request. */
+	spending: Spending[];
+}
+
+export interface Notice {
+	project: string;
+	level: "info" | "warning";
+	text: string;
+}
+
+export function tokensOf(reviews: readonly Review[]): number {
+	return sum(reviews.flatMap((review) => review.spending.map((spent) => spent.totalTokens)));
+}
+
+export function costOf(reviews: readonly Review[]): number {
+	return sum(reviews.flatMap((review) => review.spending.map((spent) => spent.cost.total)));
+}
+
+export class ReviewLog extends RecordLog<Review> {
+	constructor(store: Store) {
+		super(store.statePath("reviews.jsonl"), LOG_BYTES);
+	}
+
+	add(review: Pick<Review, "kind" | "session" | "project" | "outcome"> & Partial<Review>): void {
+		this.append({ id: nanoid(10), at: Date.now(), jobs: [], changes: [], spending: [], ...review });
+	}
+
+	tokensToday(): number {
+		const today = localDay();
+		return tokensOf(this.read().filter((review) => localDay(0, review.at) === today));
+	}
+}
+
+export class Notices {
+	readonly #store: Store;
+
+	constructor(store: Store) {
+		this.#store = store;
+	}
+
+	#paths(): string[] {
+		const names = listFolder(this.#store.statePath("notices")).filter((name) => name.endsWith(".json"));
+		return names.map((name) => this.#store.statePath("notices", name));
+	}
+
+	post(notice: Notice): void {
+		const path = this.#store.statePath("notices", `${Date.now()}-${nanoid(6)}.json`);
+		replaceFile(path, JSON.stringify({ ...notice, text: maskSecrets(notice.text) }));
+		for (const old of this.#paths().slice(0, -MAX_NOTICES)) rmSync(old, { force: true });
+	}
+
+	/** Offers each notice to `show`, and removes those for which it gives true. */
+	deliver(show: (notice: Notice) => boolean): void {
+		for (const path of this.#paths()) {
+			let done = true;
+			try {
+				const notice = readJson<Notice>(path);
+				done = !notice || show(notice);
+			} finally {
+				if (done) rmSync(path, { force: true });
+			}
+		}
+	}
+}
