@@ -28,20 +28,21 @@ const POSITIONS: RegExp[] = [
 const NAME =
 	"(?:secret|token|passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|credentials?|(?:api|access|private|secret|account|auth|signing|encryption|master|license)[_-]?key(?:[_-]base)?)";
 const ASSIGNMENT = new RegExp(
-	`(${NAME}(?:\\\\?["'])?[ \\t]{0,8}(=|:=?)[ \\t]{0,8})(?:(\\\\?["'\`])([^\\n]{1,500}?)\\3|([^\\s"'\`,;=:&][^\\s"'\`,;]*))`,
+	`((?:${NAME}|_key(?=\\W{1,4}[\\w+/-]{0,40}\\d)(?=\\W{1,4}[\\w+/-]{20}))(?:\\\\?["'])?[ \\t]{0,8}(?:=|:=?)[ \\t]{0,8})(?:(\\\\?["'\`])([^\\n]{1,500}?)\\2|([^\\s"'\`,;=:&][^\\s"'\`,;]*))`,
 	"gi",
 );
 const SECRET_VARIABLE = new RegExp(`${NAME}(?:_|$)|_KEY$|_PAT$`, "i");
 /** A reference to a secret, or a blank for one, is worth remembering. */
 const PLACEHOLDER =
-	/^(?:[$%<{[(*…]|\.\.\.|x{3,}$|your[_-]|process\.env|os\.|env\.|secrets\.|(?:true|false|null|none|undefined|string)$)/i;
+	/^(?:[$%<{[(*…]|\.\.\.|x{3,}$|your[_-]|process\.env|os\.|env\.|secrets\.|(?:true|false|null|none|undefined|string|str|required)$)/i;
 
-function maskAssignment(all: string, name: string, sign: string, quote = "", quoted?: string, bare?: string): string {
+function maskAssignment(all: string, name: string, quote = "", quoted?: string, bare?: string): string {
 	const value = quoted ?? bare ?? "";
-	// "token: expired" is prose and "token = getToken()" is code, while "DB_PASSWORD=swordfish" is neither.
-	const tight = sign === "=" && name.endsWith("=");
-	const wordy = /^[\p{L}_.]+(?:[(<[].*|[.!?)]*)$/u.test(value) && value.length < 24;
-	const harmless = PLACEHOLDER.test(value) || value.length < 4 || (!quote && !tight && wordy);
+	// "token: expired" is prose and "token = getToken()" is code, while "DB_PASSWORD: swordfish" is neither.
+	const isSetting = name.endsWith("=") || /^[A-Z_]+\W+$|^pass/.test(name);
+	const isCode = /^[\w.]+[(<[]/.test(value);
+	const isWord = /^[\p{L}_.]{1,24}[.!?)]*$/u.test(value);
+	const harmless = PLACEHOLDER.test(value) || value.length < 4 || (!quote && (isCode || (isWord && !isSetting)));
 	return harmless ? all : `${name}${quote}${MASK}${quote}`;
 }
 

@@ -7,7 +7,13 @@ const SLICE_MS = 4;
 
 export function entryFields(entry: Entry): Fields {
 	const cues = [...entry.tags, entry.error, ...(entry.files ?? [])];
-	return { title: entry.summary, when: entry.when ?? "", cues: cues.filter(Boolean).join("\n"), body: entry.detail };
+	return {
+		title: entry.summary,
+		when: entry.when ?? "",
+		cues: cues.filter(Boolean).join("\n"),
+		body: entry.detail,
+		priority: entry.confidence,
+	};
 }
 
 /** The entries in force in one project, and their index, kept in step with the files. */

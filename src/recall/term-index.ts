@@ -10,12 +10,17 @@ export interface Fields {
 	/** Other words that it wants to be found by. */
 	cues: string;
 	body: string;
+	/** From 0 to 1. It settles which of many equal documents become candidates. */
+	priority?: number;
 }
 
 /** A term in the body counts for this share of one in the title or the cues. */
 export const BODY_WEIGHT = 0.6;
 /** Rarity is reckoned as if this many unrelated documents were there too, so it means something in a store of one. */
 const IMAGINED_DOCUMENTS = 40;
+/** A term in one of this many documents is as rare as can be. Beyond that, the store's size changes no score. */
+const RARE = 200;
+const LEAST_RARITY = 0.35;
 
 interface Candidate<T> {
 	document: T;
@@ -26,6 +31,7 @@ export class TermIndex<T> {
 	readonly fieldsOf: (document: T) => Fields;
 	readonly #slots = new Map<T, number>();
 	readonly #documents: (T | undefined)[] = [];
+	readonly #priorities: number[] = [];
 	/** Each posting is a document's slot times two, plus one when the term is in the body alone. */
 	readonly #postings = new Map<string, number[]>();
 
@@ -52,7 +58,8 @@ export class TermIndex<T> {
 	#add(document: T): void {
 		const slot = this.#documents.push(document) - 1;
 		this.#slots.set(document, slot);
-		const { title, when, cues, body } = this.fieldsOf(document);
+		const { title, when, cues, body, priority = 1 } = this.fieldsOf(document);
+		this.#priorities.push(priority);
 		this.#post(terms(`${title}\n${when}\n${cues}`), slot * 2);
 		this.#post(terms(body), slot * 2 + 1);
 	}
@@ -70,7 +77,8 @@ export class TermIndex<T> {
 		for (const document of documents) {
 			this.#documents[this.#slots.get(document) ?? 0] = undefined;
 			this.#slots.delete(document);
-			for (const term of terms(Object.values(this.fieldsOf(document)).join("\n"))) touched.add(term);
+			const { title, when, cues, body } = this.fieldsOf(document);
+			for (const term of terms([title, when, cues, body].join("\n"))) touched.add(term);
 		}
 		for (const term of touched) {
 			const kept = this.#postings.get(term)?.filter((posting) => this.#documents[posting >> 1] !== undefined);
@@ -87,7 +95,8 @@ export class TermIndex<T> {
 	weight(term: string): number {
 		const total = this.size + IMAGINED_DOCUMENTS;
 		const holders = this.#postings.get(term)?.length ?? 1;
-		return (termWorth(term) * Math.log(total / holders)) / Math.log(total);
+		const rarity = Math.log(total / holders) / Math.log(Math.min(total, RARE));
+		return termWorth(term) * Math.min(Math.max(rarity, LEAST_RARITY), 1);
 	}
 
 	/** The `limit` documents that share the most weight with these terms, best first. */
@@ -100,7 +109,8 @@ export class TermIndex<T> {
 			}
 		}
 		const best: Candidate<T>[] = [];
-		evidence.forEach((value, slot) => {
+		evidence.forEach((shared, slot) => {
+			const value = shared * (1 + 0.1 * (this.#priorities[slot] ?? 0));
 			const document = this.#documents[slot];
 			if (value <= (best[limit - 1]?.evidence ?? 0) || document === undefined) return;
 			const place = best.findIndex((candidate) => candidate.evidence < value);

@@ -86,6 +86,13 @@ export interface Edit {
 	above?: string;
 }
 
+/** In a file with mixed line ends, each line that stays keeps its own. */
+function keepLineEnds(before: string, after: string, eol: string): string {
+	const line = /([^\r\n]*)(\r\n?|\n)/g;
+	const ends = Map.groupBy(before.matchAll(line), (match) => match[1]);
+	return after.replace(line, (_, text: string) => text + (ends.get(text)?.shift()?.[2] ?? eol));
+}
+
 export function applyEdits(source: string, blocks: readonly Block[], edits: readonly Edit[]): string {
 	const eol = lineEndOf(source);
 	const inStyle = (text: string): string => text.replace(/\r\n?|\n/g, eol);
@@ -102,7 +109,7 @@ export function applyEdits(source: string, blocks: readonly Block[], edits: read
 		const edit = byId.get(entry.id);
 		pieces.push(source.slice(copied, start), ...textsAbove(entry.id).map((text) => text + eol + eol));
 		copied = edit ? end : start;
-		if (edit?.text) pieces.push(inStyle(edit.text));
+		if (edit?.text) pieces.push(keepLineEnds(entry.text, edit.text, eol));
 		else if (edit) copied += /^[ \t]*(?:\r\n?|\n){0,2}/.exec(source.slice(end, end + 80))?.[0].length ?? 0;
 	}
 	let result = pieces.join("") + source.slice(copied);

@@ -12,7 +12,6 @@
  * marker, or a heading at the very end) is written with a backslash before it.
  */
 
-import { lineEndOf } from "../base/files.ts";
 import { hash } from "../base/text.ts";
 import { type Content, type Entry, type Header, idPrefix, START_CONFIDENCE, type StoreFile } from "./entry.ts";
 import { HEADER_KEYS, isKnownKey, keyOf, keySpans, type Problem, readHeader, writeHeaderLine } from "./header.ts";
@@ -125,5 +124,5 @@ export function patchEntry(entry: Entry, changes: Partial<Content>): string {
 		...header,
 		bodyStart > headerEnd ? lines[headerEnd] : "---",
 		...(reworded ? bodyLines({ ...entry, ...changes }) : lines.slice(bodyStart)),
-	].join(lineEndOf(entry.text));
+	].join("\n");
 }

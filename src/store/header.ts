@@ -109,6 +109,13 @@ export function keySpans(lines: string[]): Span[] {
 	return spans;
 }
 
+/** Aliases are not resolved: `*glob` is text to whoever typed it. */
+function plainValue(node: unknown): string | unknown[] | undefined {
+	const { isScalar, isSeq } = library("yaml");
+	if (isSeq(node)) return node.items.map((item) => (isScalar(item) ? item.value : undefined));
+	return typeof node === "string" ? node : undefined;
+}
+
 function readValue(lines: string[], freeText: boolean): Value {
 	const first = KEY_LINE.exec(lines[0] ?? "")?.[2]?.trim() ?? "";
 	const value = freeText || /["']/.test(first) ? first : first.replace(/(?:^|\s)#\s.*/, "").trim();
@@ -125,9 +132,9 @@ function readValue(lines: string[], freeText: boolean): Value {
 	const rest = lines.slice(1);
 	const source = [`key: ${value}`, ...rest.map((line) => ` ${line}`)].join("\n");
 	const document = library("yaml").parseDocument(source, { schema: "failsafe" });
-	const parsed: unknown = document.errors.length === 0 && !/(^|\s)\*\w/.test(source) ? document.toJS().key : undefined;
+	const parsed = document.errors.length === 0 ? plainValue(document.get("key")) : undefined;
 	if (typeof parsed === "string") return parsed.trim();
-	if (Array.isArray(parsed) && parsed.every((item) => typeof item === "string")) return parsed;
+	if (parsed?.every((item) => typeof item === "string")) return parsed;
 	return [value, ...rest.map((line) => line.trim())].join(" ").trim();
 }
 

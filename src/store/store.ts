@@ -68,6 +68,11 @@ export class Store {
 			if (problems.length > PROBLEMS_LISTED) {
 				problems.splice(PROBLEMS_LISTED, Infinity, `\n  and ${problems.length - PROBLEMS_LISTED} more`);
 			}
+			if (blocks.length === 0 && /^\s*[-*] \S/m.test(source)) {
+				problems.push(
+					`\n  it has a list but no line that starts with §. Bring the list in with /hindsight import ${path}`,
+				);
+			}
 			const entries = blocks.filter((block) => block.usable).map((block) => block.entry);
 			reading = { version, blocks, entries, problem: problems[0] && `Please correct ${path}:${problems.join("")}` };
 		} catch (failure) {

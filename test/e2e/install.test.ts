@@ -12,7 +12,6 @@ function installerEnv() {
 	return {
 		...Object.fromEntries(kept),
 		PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
-		PI_OFFLINE: "",
 		npm_config_userconfig: config("userconfig"),
 		npm_config_cache: config("cache"),
 		npm_config_prefer_offline: "true",

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { Store } from "../../src/store/store.ts";
 import { gate, learns, once, PNPM, test } from "../support/fixtures.ts";
 import { filesUnder, until, write } from "../support/sandbox.ts";
 import { call, inTurn, never } from "../support/scripted-model.ts";
@@ -166,6 +167,7 @@ test("PI_HINDSIGHT=off does nothing, read never writes, and PI_HINDSIGHT_DIR mov
 	expect(filesUnder(box.store.folder)).toEqual([box.store.path("MEMORY.md")]);
 
 	box.model.reviewer = learns(PNPM);
+	box.store = new Store(join(box.home, "moved"));
 	await box.ask("no, use pnpm", { env: { PI_HINDSIGHT_DIR: "../moved" } });
-	await until(() => readFileSync(join(box.home, "moved", "MEMORY.md"), "utf8").includes(PNPM.summary));
+	expect(box.summaries()).toEqual([PNPM.summary]);
 });

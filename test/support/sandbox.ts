@@ -116,9 +116,12 @@ export class Sandbox {
 	}
 
 	/** The pids of this sandbox's living reviewers, from the locks that they hold. */
-	reviewers(kind = "") {
-		const list = (path) => (fs.existsSync(path) ? fs.globSync(`${path}/${kind}*/*`) : []);
-		const pids = list(this.store.statePath("locks")).filter((path) => /\/(waiting|running)-\d\//.test(path));
+	reviewers() {
+		const list = (path) => (fs.existsSync(path) ? fs.globSync(`${path}/*/*`) : []);
+		// Two looks, as one can miss a reviewer that moves from its ticket to a slot.
+		const pids = [1, 2]
+			.flatMap(() => list(this.store.statePath("locks")))
+			.filter((path) => /\/(waiting|running)-\d\//.test(path));
 		return [...new Set(pids.map((path) => Number.parseInt(path.split("/").at(-1), 10)))].filter(isRunning);
 	}
 

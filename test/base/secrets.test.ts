@@ -1,0 +1,52 @@
+import { expect, test } from "vitest";
+import { createMask } from "../../src/base/secrets.ts";
+import { printable } from "../../src/base/text.ts";
+
+const mask = createMask({ DEPLOY_TOKEN: "plain-looking-value", SSH_KEY: "/home/me/.ssh/id", HOME: "/home/someone" });
+const RANDOM = "Zq8Lm3Xw7Rt2Vb9Nk4Hs6Jd1Fg5Pc0AyTe3U";
+
+test.each([
+	...["sk-", "sk-ant-api03-", "ghp_", "github_pat_", "glpat-", "xoxb-", "hf_", "sk_live_", "AIza"].map((prefix) => [
+		`key ${prefix}${RANDOM}.`,
+		RANDOM,
+	]),
+	[`id AKIA${"Q7".repeat(8)}`, "Q7Q7"],
+	[`eyJ${RANDOM}.eyJ${RANDOM}.${RANDOM}`, RANDOM],
+	[`-----BEGIN RSA PRIVATE KEY-----\n${RANDOM}\n-----END RSA PRIVATE KEY-----`, RANDOM],
+	[`-----BEGIN OPENSSH PRIVATE KEY-----\n${RANDOM}\n${RANDOM}`, RANDOM],
+	["postgres://app:p@ss!word@db/app", "ss!word"],
+	["redis://:swordfish@cache", "swordfish"],
+	["DB_PASSWORD=swordfish", "swordfish"],
+	["DB_PASSWORD = swordfish", "swordfish"],
+	["  POSTGRES_PASSWORD: swordfish", "swordfish"],
+	['{"apiKey": "correct horse"}', "horse"],
+	['write {"content":"password = \\"swordfish\\""}', "swordfish"],
+	[`aws_secret_access_key = ${RANDOM}`, RANDOM],
+	[`STRIPE_KEY=${RANDOM}`, RANDOM],
+	[`curl -H "Authorization: Bearer ${RANDOM}"`, RANDOM],
+	["curl -u me:swordfish https://x", "swordfish"],
+	["the password is hunter22", "hunter22"],
+	["密码是 hunter22", "hunter22"],
+	["log in with plain-looking-value", "plain-looking"],
+])("masks %s", (text, secret) => {
+	expect(mask(text)).not.toContain(secret);
+	expect(mask(mask(text))).toBe(mask(text));
+});
+
+test.each([
+	"Export DATABASE_URL before the tests",
+	"never commit .env",
+	"Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
+	"👩‍👩‍👧 🏴󠁧󠁢󠁳󠁣󠁴󠁿 می‌خواهم",
+	"Set API_KEY=$OPENAI_API_KEY or TOKEN=<yours>",
+	"const token = getToken(); password: string",
+	"Invalid token: expired",
+	"max_tokens: 4096, the task-runner-configuration-file, npm_config_registry",
+	"Open http://localhost:3000/users/@me with /home/me/.ssh/id",
+])("leaves %s", (text) => {
+	expect(printable(mask(text))).toBe(text);
+});
+
+test("printable text has no escape codes or direction overrides", () => {
+	expect(printable("a\x1b[31mb\x1b]0;title\x07c\x9b\u202ed\r\ne\x1b")).not.toMatch(/[^\n -~]/);
+});

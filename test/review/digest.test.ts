@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { createMask } from "../../src/base/secrets.ts";
+import { Desk } from "../../src/review/desk.ts";
+import { renderDigest } from "../../src/review/digest.ts";
+import { isWorthReviewing, outline, prepareStep } from "../../src/review/turns.ts";
+import { projectAt, tempStore } from "../support/fixtures.ts";
+
+const prepared = (role, text) => prepareStep({ role, text, at: 0 }, createMask({}), false).text;
+
+test("the user's words are whole up to 8,000 characters, and a longer paste keeps both ends", () => {
+	expect(prepared("user", "x".repeat(8000))).toHaveLength(8000);
+	expect(prepared("user", `START${"x".repeat(300_000)}END`)).toMatch(
+		/^STARTx{3995} \[…\d+ characters cut…\] x{3997}END$/,
+	);
+});
+
+test("an error keeps its telling line, and a secret at the cut leaves no part behind", () => {
+	const noise = "compiling module\n".repeat(400);
+	expect(prepared("error", `${noise}TypeError: x is not iterable\n${noise}`)).toContain("TypeError: x is not iterable");
+	expect(prepared("result", `${"a ".repeat(52)}ghp_${"Zq8L".repeat(9)} ${noise}`)).not.toContain("Zq8L");
+});
+
+test("an outline holds the latest 2,000 characters", () => {
+	const text = outline(
+		Array.from({ length: 100 }, (_, turn) => ({ role: "user", text: `turn ${turn} ${"word ".repeat(90)}` })),
+	);
+	expect(text.length).toBeLessThanOrEqual(2000);
+	expect(text).toContain("turn 99");
+});
+
+test("a digest that does not fit gives up the user's words last", () => {
+	const output = Array.from({ length: 500 }, () => ({ role: "result", text: "output ".repeat(30) }));
+	const digest = renderDigest(
+		[{ earlier: "", steps: [{ role: "user", text: "no, use pnpm" }, ...output] }],
+		{ shown: [], known: [] },
+		5000,
+	);
+	expect(digest).toContain("[user] no, use pnpm");
+	expect(digest.length).toBeLessThan(5300);
+});
+
+test.each([
+	["Thanks a lot! 👍", false],
+	["好的，谢谢", false],
+	["no", true],
+	["ok, but use pnpm", true],
+	["不好", true],
+])("%s is worth a review: %s", (text, worth) => {
+	expect(
+		isWorthReviewing([
+			{ role: "user", text },
+			{ role: "assistant", text: "Sure" },
+		]),
+	).toBe(worth);
+});
+
+test("a failing job backs off, is told of once, and is given up after five attempts", () => {
+	const desk = new Desk(tempStore());
+	desk.queue.add({ kind: "review", session: "s", project: projectAt("/app"), model: { provider: "p", id: "m" } });
+	const waits = [];
+	for (let jobs = desk.jobs(); jobs.length > 0; jobs = desk.jobs()) {
+		desk.claim(jobs);
+		desk.settle(jobs, { cause: "429 slow down" });
+		waits.push(...desk.jobs().map((job) => Math.round((job.notBefore - Date.now()) / 5000) * 5));
+	}
+	const notices = [];
+	desk.notices.deliver((notice) => notices.push(notice.text));
+	expect(waits).toEqual([5, 30, 300, 3600]);
+	expect(notices).toEqual([expect.stringContaining("429 slow down")]);
+});
+
+test("a job that nobody took for two weeks is dropped, and logged", () => {
+	const desk = new Desk(tempStore());
+	const job = desk.queue.add({
+		kind: "review",
+		session: "s",
+		project: projectAt("/app"),
+		model: { provider: "p", id: "m" },
+	});
+	desk.queue.save({ ...job, created: 0 });
+	desk.sweep();
+	expect([desk.jobs(), desk.log.read()[0].cause]).toEqual([[], expect.stringContaining("14 days")]);
+});
