@@ -1,12 +1,15 @@
 import { defineConfig } from "tsup";
 
 export default defineConfig({
-	entry: { index: "src/index.ts" },
-	format: "esm",
+	entry: ["src/extension.ts"],
+	format: "cjs",
 	target: "node22",
-	// Commands, screens and the reviewer are chunks of their own, which Pi does not load at start-up.
-	splitting: true,
 	clean: true,
+	shims: true,
 	removeNodeProtocol: false,
 	noExternal: ["nanoid", "porter2"],
+	// The bundle is a function of `require`, through which src/index.ts hands it Pi's own modules.
+	// The brackets make V8 compile it at once, which puts it in Node's compile cache.
+	banner: { js: "module.exports = (function (require) { const module = {};" },
+	footer: { js: "return module.exports; });" },
 });

@@ -23,6 +23,16 @@ export function loadSet(set) {
 	return { lessons: readLines(set, "lessons"), prompts, tuning: half(0), heldOut: half(1) };
 }
 
+/** The web set's lessons over and over, each copy with words of its own, so that the vocabulary grows as well. */
+export function manyLessons(amount) {
+	const { lessons } = loadSet("web");
+	return Array.from({ length: amount }, (_, index) => {
+		const lesson = lessons[index % lessons.length];
+		const detail = `${lesson.detail} Seen in module${index} of service${index % 97}.`;
+		return { ...lesson, id: `hint_${index}`, created: new Date().toISOString(), source: "review", detail };
+	});
+}
+
 export function storeText(lessons) {
 	return `${lessons.map(({ id, ...content }) => writeEntry(id, content)).join("\n\n")}\n`;
 }

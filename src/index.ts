@@ -1,24 +1,32 @@
-import { fileURLToPath } from "node:url";
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { registerCommands } from "./pi/commands/register.ts";
-import { Host } from "./pi/host.ts";
-import { registerInjection } from "./pi/injection.ts";
-import { registerRenderers } from "./pi/renderers.ts";
-import { registerSchedule } from "./pi/schedule.ts";
-import { registerAgentTools } from "./pi/tools/agent.ts";
-import { registerTypedWords } from "./pi/typed-words.ts";
-import { ORDER_VARIABLE } from "./review/fork.ts";
+/**
+ * Pi's entry point. A checkout runs the source. The npm package ships this file and the bundle, which Node loads
+ * from its compile cache, several times faster than Pi's loader can.
+ */
 
-export default async function hindsight(pi: ExtensionAPI): Promise<void> {
-	const order = process.env[ORDER_VARIABLE];
-	if (order) return (await import("./pi/reviewer/register.ts")).registerReviewer(pi, JSON.parse(order));
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import * as piCodingAgent from "@earendil-works/pi-coding-agent";
+import * as piTui from "@earendil-works/pi-tui";
+import * as typebox from "typebox";
 
-	const host = new Host(pi, fileURLToPath(import.meta.url));
-	registerCommands(host);
-	if (host.mode === "off") return;
-	registerRenderers(pi);
-	registerAgentTools(host);
-	registerTypedWords(host);
-	registerInjection(host);
-	registerSchedule(host);
+type Extension = typeof import("./extension.ts");
+
+/** Only this file passes through Pi's loader. Left to Node, the bundle would find no Pi, or a second one. */
+const FROM_PI: Record<string, unknown> = {
+	"@earendil-works/pi-coding-agent": piCodingAgent,
+	"@earendil-works/pi-tui": piTui,
+	typebox,
+};
+
+function loadBundle(): Extension {
+	const load = createRequire(import.meta.url);
+	const path = load.resolve("../dist/extension.cjs");
+	// So that /reload takes up an update.
+	delete load.cache[path];
+	return load(path)((name: string) => FROM_PI[name] ?? load(name));
+}
+
+export default async function (pi: piCodingAgent.ExtensionAPI): Promise<void> {
+	const hasSource = existsSync(new URL("./extension.ts", import.meta.url));
+	await (hasSource ? await import("./extension.ts") : loadBundle()).hindsight(pi);
 }

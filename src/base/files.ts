@@ -64,17 +64,20 @@ export function realTarget(path: string): string {
 	return link ? realTarget(resolve(parent, link)) : join(parent, basename(path));
 }
 
-/** Writes beside the file, then renames. Gives false, having changed nothing, if `stillWanted` says no. */
-export function replaceFile(path: string, data: string | Buffer, stillWanted: () => boolean = () => true): boolean {
+/**
+ * Writes beside the file, then renames. `version` is for the user's own files: the data reaches the disk first, and
+ * if the file is no longer at that version nothing changes and the result is false.
+ */
+export function replaceFile(path: string, data: string | Buffer, version?: string): boolean {
 	const target = realTarget(path);
 	const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
 	const existing = fs.statSync(target, { throwIfNoEntry: false });
 	if (existing && !(existing.mode & 0o222)) throw new Error(`${path} is read-only. Make it writable, then try again.`);
 	try {
 		makeFolder(dirname(target));
-		fs.writeFileSync(temporary, data, { mode: 0o600, flush: true });
+		fs.writeFileSync(temporary, data, { mode: 0o600, flush: version !== undefined });
 		if (existing) fs.chmodSync(temporary, existing.mode);
-		if (!stillWanted()) return false;
+		if (version !== undefined && fileVersion(path) !== version) return false;
 		fs.renameSync(temporary, target);
 		return true;
 	} catch (error) {
@@ -94,7 +97,7 @@ export function editText(path: string, change: (text: string) => string): void {
 		const bytes = encode(changed, encoding);
 		if (!bytes) throw new Error(`${path} is in ${encoding.name}, which cannot hold the new text. Save it as UTF-8.`);
 		if (bytes.length > MAX_FILE_BYTES) throw new Error(`${path} would pass 32 MB. Move part of it elsewhere.`);
-		if (replaceFile(path, bytes, () => fileVersion(path) === version)) return;
+		if (replaceFile(path, bytes, version)) return;
 	}
 	throw new Error(`Another program keeps changing ${path}. Try again when it has finished.`);
 }

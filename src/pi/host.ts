@@ -17,15 +17,12 @@ export function storeFolder(): string {
 
 export class Host {
 	readonly pi: ExtensionAPI;
-	/** The file that Pi loaded us from, which a reviewer loads too. */
-	readonly entryPath: string;
 	readonly mode: Mode;
 	readonly isSubagent: boolean;
 	#session?: Session;
 
-	constructor(pi: ExtensionAPI, entryPath: string) {
+	constructor(pi: ExtensionAPI) {
 		this.pi = pi;
-		this.entryPath = entryPath;
 		// Whoever sets an unknown value wants less than the default, so nothing is written.
 		this.mode = parseMode(process.env.PI_HINDSIGHT) ?? "read";
 		process.env[PARENT_VARIABLE] ??= String(process.pid);

@@ -20,7 +20,8 @@ function takeStock(session: Session): void {
 /** A few milliseconds at a time, so that the first prompt finds it done and typing never waits for it. */
 function indexInBackground(session: Session): void {
 	const step = (): void => {
-		if (!session.catalog.indexSome()) indexInBackground(session);
+		if (session.catalog.indexSome()) takeStock(session);
+		else indexInBackground(session);
 	};
 	setTimeout(() => session.inBackground(step), 1).unref();
 }
@@ -34,7 +35,6 @@ export function registerInjection(host: Host): void {
 	pi.on(
 		"session_start",
 		host.hook((_event, session) => {
-			takeStock(session);
 			if (session.ctx.hasUI && session.switches.inject) indexInBackground(session);
 		}),
 	);

@@ -59,12 +59,13 @@ function reviewState(session: Session, jobs: Job[]): string {
 export function showStatus(session: Session, jobs: Job[]): void {
 	if (!session.ctx.hasUI) return;
 	const off = isOff(session.situation);
-	const pending = off
-		? []
-		: session.store
-				.readable()
-				.flat()
-				.filter((entry) => isPending(entry) && appliesTo(entry, session.project));
+	const pending =
+		off || !session.settings.approval
+			? []
+			: session.store
+					.readable()
+					.flat()
+					.filter((entry) => isPending(entry) && appliesTo(entry, session.project));
 	const past = jobs.filter((job) => job.kind === "past").length;
 	const parts = [
 		session.paused && "paused",

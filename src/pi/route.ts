@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, getAgentDir, getPackageDir } from "@earendil-works/pi-coding-agent";
 import { fuzzyFilter } from "@earendil-works/pi-tui";
+import { PACKAGE_ROOT } from "../base/package.ts";
 import { expandHome } from "../base/project.ts";
 import type { Access, Route } from "../review/fork.ts";
 import { type Job, type ModelChoice, modelName } from "../review/jobs.ts";
@@ -84,7 +85,7 @@ function piCommand(): Route["pi"] {
 }
 
 export async function routeFor(session: Session, job: Job): Promise<Route> {
-	const { ctx, settings, store, host } = session;
+	const { ctx, settings, store } = session;
 	const model = ctx.modelRegistry.find(job.model.provider, job.model.id);
 	if (!model) throw unknownModel(ctx, modelName(job.model));
 	const access = accessTo(ctx, model);
@@ -99,7 +100,12 @@ export async function routeFor(session: Session, job: Job): Promise<Route> {
 	);
 	return {
 		pi: piCommand(),
-		extensions: [host.entryPath, ...(builtin ? [`builtin:${LLAMA_PROVIDER}`] : []), ...found, ...named],
+		extensions: [
+			join(PACKAGE_ROOT, "src", "index.ts"),
+			...(builtin ? [`builtin:${LLAMA_PROVIDER}`] : []),
+			...found,
+			...named,
+		],
 		model: job.model,
 		access,
 		apiKey: await runtimeKey(ctx, model.provider),

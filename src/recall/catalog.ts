@@ -50,7 +50,8 @@ export class Catalog {
 
 	/** Does a few milliseconds of indexing. Gives true when none is left. */
 	indexSome(): boolean {
-		return this.#catchUp(performance.now() + SLICE_MS);
+		const deadline = performance.now() + SLICE_MS;
+		return this.#store.readAhead(deadline) && this.#catchUp(deadline);
 	}
 
 	#catchUp(deadline: number): boolean {

@@ -1,6 +1,6 @@
 /** An inverted index over whatever documents it is handed. Documents are told apart by identity. */
 
-import { terms, termWorth } from "./terms.ts";
+import { terms, termsOfToken, termWorth, tokens } from "./terms.ts";
 
 export interface Fields {
 	/** What the document is about, in its author's few words. */
@@ -34,6 +34,7 @@ export class TermIndex<T> {
 	readonly #priorities: number[] = [];
 	/** Each posting is a document's slot times two, plus one when the term is in the body alone. */
 	readonly #postings = new Map<string, number[]>();
+	readonly #listsOfToken = new Map<string, number[][]>();
 
 	constructor(fieldsOf: (document: T) => Fields) {
 		this.fieldsOf = fieldsOf;
@@ -60,15 +61,29 @@ export class TermIndex<T> {
 		this.#slots.set(document, slot);
 		const { title, when, cues, body, priority = 1 } = this.fieldsOf(document);
 		this.#priorities.push(priority);
-		this.#post(terms(`${title}\n${when}\n${cues}`), slot * 2);
-		this.#post(terms(body), slot * 2 + 1);
+		this.#post(`${title}\n${when}\n${cues}`, slot * 2);
+		this.#post(body, slot * 2 + 1);
 	}
 
-	#post(found: string[], posting: number): void {
-		for (const term of found) {
-			const list = this.#postings.get(term);
-			if (!list) this.#postings.set(term, [posting]);
-			else if ((list[list.length - 1] ?? 0) >> 1 !== posting >> 1) list.push(posting);
+	#listOf(term: string): number[] {
+		if (!this.#postings.has(term)) this.#postings.set(term, []);
+		return this.#postings.get(term) ?? [];
+	}
+
+	/** A one-shot Pi spends most of our time here, before V8 has optimised it: hence one lookup a token, and no iterators. */
+	#post(text: string, posting: number): void {
+		const found = tokens(text);
+		for (let at = 0; at < found.length; at++) {
+			const token = found[at] as string;
+			let lists = this.#listsOfToken.get(token);
+			if (!lists) {
+				lists = termsOfToken(token).map((term) => this.#listOf(term));
+				this.#listsOfToken.set(token, lists);
+			}
+			for (let next = 0; next < lists.length; next++) {
+				const list = lists[next] as number[];
+				if (list.length === 0 || (list[list.length - 1] as number) >> 1 !== posting >> 1) list.push(posting);
+			}
 		}
 	}
 
@@ -80,6 +95,7 @@ export class TermIndex<T> {
 			const { title, when, cues, body } = this.fieldsOf(document);
 			for (const term of terms([title, when, cues, body].join("\n"))) touched.add(term);
 		}
+		if (touched.size > 0) this.#listsOfToken.clear();
 		for (const term of touched) {
 			const kept = this.#postings.get(term)?.filter((posting) => this.#documents[posting >> 1] !== undefined);
 			if (kept?.length) this.#postings.set(term, kept);

@@ -17,6 +17,7 @@ const ANY_TOKEN = `[${CJK}]+|${LETTER}+(?:[.\\-]${LETTER}+)*(?:\\+\\+|#(?!\\w))?
 const IS_CJK = new RegExp(`^[${CJK}]`);
 const NOT_ASCII = /[^ -~\t\r\n]/;
 const PART_BOUNDARY = /[._-]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+const APOSTROPHE = /['’](?<=[a-z].)(?=(?:t|s|m|ve)\b)/gi;
 const MAX_TOKEN = 80;
 const CACHE_SIZE = 50_000;
 
@@ -41,7 +42,8 @@ function cjkTerms(token: string): string[] {
 function wordTerms(word: string): string[] {
 	const lower = word.toLowerCase();
 	if (lower.length < 2 || STOP_WORDS.has(lower)) return [];
-	if (!NOT_ASCII.test(lower)) return [/^[a-z]+$/.test(lower) ? stem(lower) : lower];
+	if (/^[a-z]+$/.test(lower)) return [stem(lower)];
+	if (!NOT_ASCII.test(lower)) return [lower];
 	const bare = lower.normalize("NFD").replace(/(?<=[a-z])[\u0300-\u036f]+/g, "");
 	// With no stemmer for other languages, a word's first letters stand for its forms.
 	return [NOT_ASCII.test(bare) ? bare.normalize().slice(0, 6) : stem(bare)];
@@ -50,6 +52,7 @@ function wordTerms(word: string): string[] {
 function tokenTerms(token: string): string[] {
 	if (IS_CJK.test(token)) return cjkTerms(token);
 	if (token.length > MAX_TOKEN) return [];
+	if (/^[A-Z]?[a-z]+$/.test(token)) return wordTerms(token);
 	const parts = token.split(PART_BOUNDARY).filter(Boolean);
 	if (parts.length < 2) return wordTerms(parts[0] ?? "");
 	const names = token.split(".").filter((name) => PART_BOUNDARY.test(name));
@@ -58,10 +61,9 @@ function tokenTerms(token: string): string[] {
 }
 
 export function tokens(text: string): string[] {
-	if (!NOT_ASCII.test(text)) return text.replace(/(?<=[a-z])'(?=(?:t|s|m|ve)\b)/gi, "").match(ASCII_TOKEN) ?? [];
+	if (!NOT_ASCII.test(text)) return text.replace(APOSTROPHE, "").match(ASCII_TOKEN) ?? [];
 	anyToken ??= new RegExp(ANY_TOKEN, "gv");
-	const plain = text.normalize("NFKC").replace(/(?<=[a-z])['’](?=(?:t|s|m|ve)\b)/gi, "");
-	return plain.match(anyToken) ?? [];
+	return text.normalize("NFKC").replace(APOSTROPHE, "").match(anyToken) ?? [];
 }
 
 export function termsOfToken(token: string): readonly string[] {
@@ -77,7 +79,7 @@ export function termsOfToken(token: string): readonly string[] {
 /** In the order of the text, with repeats. */
 export function terms(text: string): string[] {
 	const found: string[] = [];
-	for (const token of tokens(text)) for (const term of termsOfToken(token)) found.push(term);
+	for (const token of tokens(text)) found.push(...termsOfToken(token));
 	return found;
 }
 

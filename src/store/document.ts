@@ -5,8 +5,8 @@ import { type Entry, MAX_ENTRY_BYTES, type StoreFile } from "./entry.ts";
 import { DIVIDER, derivedId, readEntry } from "./format.ts";
 import type { Problem } from "./header.ts";
 
-/** A line that begins with `§`, unless it cites a paragraph ("§ 5 of the licence"). */
-const ENTRY_START = /(?<![^\r\n])[^\S\r\n]*§(?![^\S\r\n]*\d[\w.]*[^\S\r\n]+\S)/g;
+/** A `§` that begins a line, with its indentation, unless it cites a paragraph ("§ 5 of the licence"). */
+const ENTRY_START = /§(?<=(?<![^\r\n])([^\S\r\n]*)§)(?![^\S\r\n]*\d[\w.]*[^\S\r\n]+\S)/g;
 /** Room for the header keys that we add to an entry of the greatest size. */
 const HEADER_ALLOWANCE = 1024;
 
@@ -43,27 +43,28 @@ function readBlock(text: string, file: StoreFile): Omit<Block, "start" | "end"> 
 }
 
 /** `previous` are the blocks of an earlier reading: an entry whose text is unchanged stays the same object. */
-export function readBlocks(source: string, file: StoreFile, previous: readonly Block[] = []): Block[] {
+export function* eachBlock(source: string, file: StoreFile, previous: readonly Block[] = []): Generator<Block> {
 	const known = new Map(previous.map((block) => [block.entry.text, block]));
-	const starts = Array.from(source.matchAll(ENTRY_START), (match) => match.index);
 	const ids = new Set<string>();
-	return starts.map((start, index) => {
+	const starts = Array.from(source.matchAll(ENTRY_START), (match) => match.index - (match[1]?.length ?? 0));
+	for (const [index, start] of starts.entries()) {
 		const text = withoutTrailer(source.slice(start, starts[index + 1]));
 		const cached = known.get(text);
-		const block = {
-			...(cached?.problems.length === 0 ? cached : readBlock(text, file)),
-			start,
-			end: start + text.length,
-		};
-		if (block.usable && ids.has(block.entry.id)) {
+		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readBlock(text, file);
+		const block = { entry, usable, problems, start, end: start + text.length };
+		if (usable && ids.has(entry.id)) {
 			const id = derivedId(file, text);
-			block.problems = [{ offset: 0, message: `the id ${block.entry.id} is used twice, so this one goes by ${id}` }];
-			block.entry = { ...block.entry, id };
+			block.problems = [{ offset: 0, message: `the id ${entry.id} is used twice, so this one goes by ${id}` }];
+			block.entry = { ...entry, id };
 			block.usable = !ids.has(id);
 		}
 		if (block.usable) ids.add(block.entry.id);
-		return block;
-	});
+		yield block;
+	}
+}
+
+export function readBlocks(source: string, file: StoreFile, previous?: readonly Block[]): Block[] {
+	return [...eachBlock(source, file, previous)];
 }
 
 export function describeProblems(source: string, blocks: readonly Block[]): string[] {

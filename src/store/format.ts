@@ -48,13 +48,16 @@ function split(text: string): Parts {
 	const headerStart = frontMatter ? first + 1 : first;
 	const rule = next(headerStart, (line) => RULE.test(line));
 	const above = lines.slice(headerStart, rule);
-	const known = above.filter((line) => isKnownKey(keyOf(line))).length;
-	if (rule < lines.length && (above.length === 0 || known >= (keyOf(above[0] ?? "") ? 1 : 2))) {
+	const isKnown = (line: string): boolean => isKnownKey(keyOf(line));
+	const isHeader = keyOf(above[0] ?? "")
+		? above.some(isKnown)
+		: above.filter(isKnown).length >= Math.min(above.length, 2);
+	if (rule < lines.length && isHeader) {
 		return { id, lines, headerStart, headerEnd: rule, bodyStart: rule + 1 };
 	}
 	// Without a rule the header ends with its known keys, and a last line such as "Error: …" is still a body.
 	const end = Math.min(
-		next(first, (line) => !isKnownKey(keyOf(line))),
+		next(first, (line) => !isKnown(line)),
 		Math.max(first, lines.length - 1),
 	);
 	return { id, lines, headerStart: first, headerEnd: end, bodyStart: end };

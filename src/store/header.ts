@@ -66,10 +66,10 @@ const FIELDS: { [Key in keyof Header]-?: Field<NonNullable<Header[Key]>> } = {
 
 export const HEADER_KEYS = Object.keys(FIELDS) as (keyof Header)[];
 
-const KEY_LINE = /^\s*([\p{L}_][\p{L}\p{N}_-]*)\s*[:：]\s*(.*)$/su;
+const KEY = /^\s*([a-z_][\w-]*)\s*[:：]/i;
 
 export function keyOf(line: string): string | undefined {
-	return KEY_LINE.exec(line)?.[1]?.toLowerCase();
+	return KEY.exec(line)?.[1]?.toLowerCase();
 }
 
 export function isKnownKey(key: string | undefined): key is keyof Header {
@@ -117,8 +117,9 @@ function plainValue(node: unknown): string | unknown[] | undefined {
 }
 
 function readValue(lines: string[], freeText: boolean): Value {
-	const first = KEY_LINE.exec(lines[0] ?? "")?.[2]?.trim() ?? "";
-	const value = freeText || /["']/.test(first) ? first : first.replace(/(?:^|\s)#\s.*/, "").trim();
+	const first = (lines[0] ?? "").replace(KEY, "").trim();
+	const value =
+		freeText || !first.includes("#") || /["']/.test(first) ? first : first.replace(/(?:^|\s)#\s.*/, "").trim();
 	if (lines.length === 1) {
 		if (!/^["'[]/.test(value)) return /^(null|~)$/.test(value) ? "" : value;
 		if (/^\[[^"']*\]$/.test(value)) return freeText ? value : splitList(value.slice(1, -1), /[,，、]/);
@@ -160,16 +161,21 @@ export function readHeader(lines: string[]): { header: Partial<Header>; problems
 	return { header, problems };
 }
 
-function writeText(text: string, inList: boolean): string {
-	const plain =
+function isPlain(text: string): boolean {
+	return (
 		/^[\p{L}\p{N}/][\p{L}\p{N}\p{M}\p{P}\p{S} ]*$/u.test(text) &&
-		!/: | #|[: ]$|^(null|true|false|[\d.eE+-]+|0[xo]\w+)$/i.test(text) &&
-		!(inList && /[,，、[\]{}"']/.test(text));
-	const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-	return plain ? text : JSON.stringify(text).replace(/[\u007f-\u009f\u2028\u2029\uFEFF]/g, escaped);
+		!/: | #|[: ]$|^(null|true|false|[\d.eE+-]+|0[xo]\w+)$/i.test(text)
+	);
 }
 
+function quoted(text: string): string {
+	const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+	return JSON.stringify(text).replace(/[\u007f-\u009f\u2028\u2029\uFEFF]/g, escaped);
+}
+
+/** A value is plain or it is JSON, so that reading it back needs no YAML parser. */
 export function writeHeaderLine(key: keyof Header, value: NonNullable<Header[keyof Header]>): string {
-	if (Array.isArray(value)) return `${key}: [${value.map((item) => writeText(item, true)).join(", ")}]`;
-	return `${key}: ${typeof value === "string" ? writeText(value, false) : value}`;
+	if (!Array.isArray(value)) return `${key}: ${typeof value !== "string" || isPlain(value) ? value : quoted(value)}`;
+	const plain = value.every((item) => isPlain(item) && !/[,，、[\]{}"']/.test(item));
+	return `${key}: [${(plain ? value : value.map(quoted)).join(", ")}]`;
 }

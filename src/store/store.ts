@@ -3,28 +3,18 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { nanoid } from "nanoid";
-import { describe, tolerate } from "../base/errors.ts";
-import { editText, fileVersion, makeFolder, readText } from "../base/files.ts";
+import { tolerate } from "../base/errors.ts";
+import { editText, makeFolder } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { RecordLog } from "../base/record-log.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
-import { clip } from "../base/text.ts";
-import { applyEdits, type Block, describeProblems, readBlocks } from "./document.ts";
+import { applyEdits, type Block, readBlocks } from "./document.ts";
 import { Draft } from "./draft.ts";
 import type { Entry, StoreFile } from "./entry.ts";
 import { type Change, HISTORY_BYTES, type Origin, type Step } from "./history.ts";
+import { Reading } from "./reading.ts";
 
 const LIVE: StoreFile[] = ["USER.md", "MEMORY.md"];
-const PROBLEMS_LISTED = 12;
-
-interface Reading {
-	version: string;
-	blocks: Block[];
-	entries: readonly Entry[];
-	problem?: string;
-	/** Why the file could not be read at all. */
-	failure?: unknown;
-}
 
 export class Store {
 	readonly folder: string;
@@ -54,32 +44,21 @@ export class Store {
 		}
 	}
 
-	#read(file: StoreFile): Reading {
-		const path = this.path(file);
-		const previous = this.#readings.get(file);
-		let version = "";
-		let reading: Reading;
-		try {
-			version = fileVersion(path);
-			if (previous?.version === version) return previous;
-			const source = readText(path) ?? "";
-			const blocks = readBlocks(source, file, previous?.blocks);
-			const problems = describeProblems(source, blocks).map((problem) => `\n  ${clip(problem, 200)}`);
-			if (problems.length > PROBLEMS_LISTED) {
-				problems.splice(PROBLEMS_LISTED, Infinity, `\n  and ${problems.length - PROBLEMS_LISTED} more`);
-			}
-			if (blocks.length === 0 && /^\s*[-*] \S/m.test(source)) {
-				problems.push(
-					`\n  it has a list but no line that starts with §. Bring the list in with /hindsight import ${path}`,
-				);
-			}
-			const entries = blocks.filter((block) => block.usable).map((block) => block.entry);
-			reading = { version, blocks, entries, problem: problems[0] && `Please correct ${path}:${problems.join("")}` };
-		} catch (failure) {
-			reading = { version, blocks: [], entries: [], problem: describe(failure), failure };
-		}
+	#reading(file: StoreFile): Reading {
+		const reading = Reading.current(this.path(file), file, this.#readings.get(file));
 		this.#readings.set(file, reading);
 		return reading;
+	}
+
+	#read(file: StoreFile): Reading {
+		const reading = this.#reading(file);
+		reading.advance(Number.POSITIVE_INFINITY);
+		return reading;
+	}
+
+	/** Reads USER.md and MEMORY.md until `deadline`. Gives true when both are read. */
+	readAhead(deadline: number): boolean {
+		return LIVE.every((file) => this.#reading(file).advance(deadline));
 	}
 
 	/** Throws when the file cannot be read. */

@@ -65,5 +65,5 @@ test("from the npm pack tarball, which holds the bundle", { timeout: 300_000 }, 
 	execFileSync("npm", ["pack", "--silent", "--pack-destination", box.home], { cwd: ROOT });
 	const tarball = readdirSync(box.home).find((name) => name.endsWith(".tgz"));
 	await installAndLearn(box, `npm:pi-hindsight@file:${join(box.home, tarball)}`);
-	expect(readdirSync(join(box.agentDir, "npm/node_modules/pi-hindsight/src"))).toEqual(["index.js"]);
+	expect(readdirSync(join(box.agentDir, "npm/node_modules/pi-hindsight/src"))).toEqual(["index.ts"]);
 });

@@ -1,0 +1,63 @@
+import { describe } from "../base/errors.ts";
+import { fileVersion, readText } from "../base/files.ts";
+import { clip } from "../base/text.ts";
+import { type Block, describeProblems, eachBlock } from "./document.ts";
+import type { Entry, StoreFile } from "./entry.ts";
+
+const PROBLEMS_LISTED = 12;
+
+/** One version of a store file. It can be read a little at a time, so that a large one never holds up the UI. */
+export class Reading {
+	readonly blocks: Block[] = [];
+	entries: readonly Entry[] = [];
+	/** One notice about all that is wrong with the file. */
+	problem?: string;
+	/** Why the file could not be read at all. */
+	failure?: unknown;
+	readonly #path: string;
+	#version?: string;
+	#source = "";
+	#unread?: Generator<Block>;
+
+	private constructor(path: string) {
+		this.#path = path;
+	}
+
+	/** `previous` itself while the file is unchanged. */
+	static current(path: string, file: StoreFile, previous?: Reading): Reading {
+		const reading = new Reading(path);
+		try {
+			reading.#version = fileVersion(path);
+			if (previous && previous.#version === reading.#version) return previous;
+			reading.#source = readText(path) ?? "";
+			reading.#unread = eachBlock(reading.#source, file, previous?.blocks);
+		} catch (failure) {
+			reading.failure = failure;
+			reading.problem = describe(failure);
+		}
+		return reading;
+	}
+
+	/** Gives false if `deadline` came before the end of the file. */
+	advance(deadline: number): boolean {
+		while (this.#unread) {
+			if (performance.now() > deadline) return false;
+			const next = this.#unread.next();
+			if (next.done) this.#finish();
+			else this.blocks.push(next.value);
+		}
+		return true;
+	}
+
+	#finish(): void {
+		this.#unread = undefined;
+		this.entries = this.blocks.filter((block) => block.usable).map((block) => block.entry);
+		const problems = describeProblems(this.#source, this.blocks);
+		if (this.blocks.length === 0 && /^[ \t]*[-*] \S/m.test(this.#source)) {
+			problems.push("it has a list but no line that starts with §. Give the file to /hindsight import");
+		}
+		const listed = problems.slice(0, PROBLEMS_LISTED).map((problem) => clip(problem, 200));
+		if (problems.length > listed.length) listed.push(`and ${problems.length - listed.length} more`);
+		if (listed.length > 0) this.problem = [`Please correct ${this.#path}:`, ...listed].join("\n  ");
+	}
+}
