@@ -5,11 +5,15 @@ export function timestamp(time: number = Date.now()): string {
 	return new Date(time).toISOString().replace(/\.\d+Z$/, "Z");
 }
 
+/** `2026-07-05 09:30`, on the user's own clock. */
+export function localTime(time: number = Date.now()): string {
+	return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
 /** `2026-07-05`, on the user's own calendar. */
 export function localDay(daysAgo: number = 0, now: number = Date.now()): string {
 	const date = new Date(now);
-	date.setDate(date.getDate() - daysAgo);
-	return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+	return localTime(date.setDate(date.getDate() - daysAgo)).slice(0, 10);
 }
 
 /** `5m`, `3h`, `12d`, `4mo`, `2y` */

@@ -1,6 +1,6 @@
 /**
- * Confidence is a running average of outcomes: 1 for `helped`, 0 for `misled`. The number in the file is the average
- * so far, so one that the user edits is simply the new starting point. The constants are tuned on bench/simulation.ts.
+ * Each verdict moves confidence from the number in the file, so one that the user edits is simply the new starting
+ * point. The constants are tuned on bench/simulation.ts.
  */
 
 import { timestamp } from "../base/time.ts";
@@ -12,8 +12,11 @@ export type Verdict = (typeof VERDICTS)[number];
 const CEILING = 0.95;
 /** `misled` takes this share away at first, and less once the pattern has a record of helping. */
 const FALL = 0.3;
-const RISE = 0.3;
-const STEADINESS = 0.2;
+/** `helped` closes this share of the gap to the ceiling. */
+const RISE = 0.5;
+const STEADINESS = 0.5;
+/** However long its record, a pattern that has gone wrong has to be able to fall. */
+const LONGEST_RECORD = 4;
 
 function rounded(confidence: number): number {
 	return Math.round(confidence * 100) / 100;
@@ -28,7 +31,7 @@ export function afterVerdict(entry: Entry, verdict: Verdict): Partial<Content> {
 	const counted = { [verdict]: (entry[verdict] ?? 0) + 1 };
 	if (verdict === "ignored") return counted;
 	if (verdict === "helped") return { ...counted, confidence: raised(entry.confidence), applied: timestamp() };
-	const record = Math.max(0, (entry.helped ?? 0) - (entry.misled ?? 0));
+	const record = Math.min(Math.max(0, (entry.helped ?? 0) - (entry.misled ?? 0)), LONGEST_RECORD);
 	return { ...counted, confidence: rounded(entry.confidence * (1 - FALL / (1 + STEADINESS * record))) };
 }
 

@@ -10,12 +10,13 @@
 
 import { clipMiddle, sum } from "../base/text.ts";
 import { BODY_WEIGHT, type Fields, type TermIndex } from "./term-index.ts";
-import { isCharacterPair, isWeak, terms } from "./terms.ts";
+import { isCharacterPair, isWeak, terms, termWorth } from "./terms.ts";
 
 const CANDIDATES = 12;
 const CANDIDATES_OF_PART = 3;
 const MAX_PROMPT = 6000;
-const BAR = 0.84;
+const BAR = 0.88;
+const TITLE_WEIGHT = 1.15;
 const LENGTH_POWER = 0.35;
 const MAX_LENGTH = 35;
 const PART_BAR = 1.1;
@@ -76,7 +77,8 @@ function profileOf(fields: Fields): Profile {
 	const body = terms(fields.body);
 	const places = new Map<string, number>();
 	for (const term of body) places.set(term, BODY_WEIGHT);
-	for (const term of [...title, ...cues]) places.set(term, 1);
+	for (const term of cues) places.set(term, 1);
+	for (const term of title) places.set(term, TITLE_WEIGHT);
 	return {
 		places,
 		sequences: [title, cues, body],
@@ -87,7 +89,7 @@ function profileOf(fields: Fields): Profile {
 function evidence(profile: Profile, passage: Passage, weigh: Weigh, loneTermWorth: number): number {
 	const asked = (term: string): boolean => passage.terms.has(term);
 	const shared = [...profile.places.keys()].filter(asked);
-	const subjects = shared.filter((term) => !isWeak(term)).length;
+	const isLone = sum(shared.filter((term) => !isWeak(term)).map(termWorth)) <= 1;
 	const pairs = new Map<string, number>();
 	for (const sequence of profile.sequences) {
 		sequence.forEach((term, place) => {
@@ -101,7 +103,7 @@ function evidence(profile: Profile, passage: Passage, weigh: Weigh, loneTermWort
 		sum(phrase.filter(asked).map(weigh)) / Math.max(sum(phrase.map(weigh)), MIN_PHRASE);
 	const total =
 		sum(shared.map((term) => weigh(term) * (profile.places.get(term) ?? 0))) + PAIR_BONUS * sum([...pairs.values()]);
-	return total * (1 + COVERAGE_BONUS * Math.max(...profile.phrases.map(covered))) * (subjects > 1 ? 1 : loneTermWorth);
+	return total * (1 + COVERAGE_BONUS * Math.max(...profile.phrases.map(covered))) * (isLone ? loneTermWorth : 1);
 }
 
 /** The documents nearest to the prompt, best first, however far that is. */

@@ -102,6 +102,6 @@ export function termWorth(term: string): number {
 	if (isWeak(term)) return 0.35;
 	if (/^\d{1,2}$/.test(term)) return 0.15;
 	// An error code, a file name or a long identifier names one thing.
-	if (/^[a-z]{1,4}\d{3,}$|[a-z]\.[a-z]|^[a-z]{11,}$/.test(term)) return 1.5;
-	return 1;
+	if (/^[a-z]{1,4}\d{3,}$/.test(term)) return 2;
+	return /[a-z]\.[a-z]|^[a-z]{11,}$/.test(term) ? 1.5 : 1;
 }

@@ -6,6 +6,7 @@ import { listFolder } from "../base/files.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { DAY } from "../base/time.ts";
+import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
 import { BACKOFF_SECONDS, type Job, JobQueue, type ModelChoice, modelName } from "./jobs.ts";
 import { Notices, ReviewLog, type Spending } from "./log.ts";
@@ -20,6 +21,7 @@ export interface Result {
 	/** A retry would end the same way. */
 	hopeless?: boolean;
 	spending?: Spending[];
+	proposals?: Tidying[];
 	/** Lines about what was done outside the store. */
 	remarks?: string[];
 }
@@ -55,7 +57,7 @@ export class Desk {
 	}
 
 	/** Ends an attempt at jobs of one lane: logs it, tells the user, and removes them or sets their retry. */
-	settle(jobs: Job[], { cause, hopeless, spending = [], remarks = [] }: Result): void {
+	settle(jobs: Job[], { cause, hopeless, proposals, spending = [], remarks = [] }: Result): void {
 		const [first] = jobs;
 		if (!first) return;
 		const ids = jobs.map((job) => job.id);
@@ -77,6 +79,7 @@ export class Desk {
 			jobs: ids,
 			changes: [...changes, ...remarks],
 			cause: why,
+			proposals,
 			model,
 			spending,
 		});
@@ -84,6 +87,9 @@ export class Desk {
 		const news = changes.filter((note) => !note.startsWith("Rated helped"));
 		if (news.length > 0)
 			this.notices.post({ project, level: "info", text: `💾 Self-improvement review: ${news.join("\n   ")}` });
+		else if (!why && kind === "review" && jobs.some((job) => job.requested)) {
+			this.notices.post({ project, level: "info", text: "Self-improvement review: nothing to save." });
+		}
 		const previous = reviews.findLast((review) => review.outcome !== "skipped" && review.project === project);
 		const shape = (text: string = ""): string => text.replace(/\w*\d\w*(?<!\b[45]\d\d)/g, "");
 		const repeated = jobs.every((job) => job.attempts > 1) || shape(previous?.cause) === shape(why);

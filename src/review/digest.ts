@@ -3,10 +3,11 @@
 import { promptSections } from "../base/package.ts";
 import { clip, hang, oneLine, sum, takeWithin } from "../base/text.ts";
 import type { Evidence } from "../learn/quote.ts";
+import { tidiable } from "../learn/tidy.ts";
 import { renderItems } from "../recall/block.ts";
 import type { Catalog } from "../recall/catalog.ts";
 import { matchPrompt } from "../recall/relevance.ts";
-import type { Entry } from "../store/entry.ts";
+import { type Entry, isStanding } from "../store/entry.ts";
 import type { Job } from "./jobs.ts";
 import { clipStep, renderStep, type Step } from "./turns.ts";
 
@@ -78,6 +79,19 @@ export function briefly(entries: Entry[]): string {
 	return renderItems(
 		entries.map((entry) => ({ ...entry, detail: clip(entry.detail, ENTRY_DETAIL), quote: undefined })),
 	);
+}
+
+/** The patterns to tidy. Where not all fit, those with a close neighbour go first, each beside it. */
+export function tidyDigest(catalog: Catalog, budget: number): string {
+	const patterns = tidiable(catalog.entries());
+	const pairs = patterns.map((entry) => {
+		const neighbour = matchPrompt(catalog.index(), entry.summary).find(
+			({ document }) => document !== entry && !isStanding(document),
+		);
+		return { entries: neighbour ? [entry, neighbour.document] : [entry], closeness: neighbour?.relevance ?? 0 };
+	});
+	const ordered = new Set(pairs.sort((a, b) => b.closeness - a.closeness).flatMap((pair) => pair.entries));
+	return renderItems(takeWithin([...ordered], budget, (entry) => entry.summary.length + entry.detail.length + 40));
 }
 
 export function section(heading: string, body: string | undefined): string {

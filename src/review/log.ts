@@ -7,6 +7,7 @@ import { RecordLog } from "../base/record-log.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { sum } from "../base/text.ts";
 import { localDay } from "../base/time.ts";
+import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
 import type { Job, ModelChoice } from "./jobs.ts";
 
@@ -33,6 +34,7 @@ export interface Review {
 	/** What was really stored, from the store's history. */
 	changes: string[];
 	cause?: string;
+	proposals?: Tidying[];
 	model?: ModelChoice;
 	/** One for each request. */
 	spending: Spending[];

@@ -8,6 +8,7 @@ import { CONFIG_COMMANDS } from "./config.ts";
 import { ENTRY_COMMANDS } from "./entries.ts";
 import { type Command, Invocation, say } from "./invocation.ts";
 import { LIST_COMMANDS } from "./list.ts";
+import { REVIEW_COMMANDS } from "./reviews.ts";
 import { STATS_COMMANDS } from "./stats.ts";
 
 const MAX_COMPLETIONS = 50;
@@ -16,6 +17,7 @@ const COMMANDS: Command[] = [
 	...LIST_COMMANDS,
 	...STATS_COMMANDS,
 	...ENTRY_COMMANDS,
+	...REVIEW_COMMANDS,
 	...CONFIG_COMMANDS,
 	{ name: "help", help: "This list", run: usage },
 ];

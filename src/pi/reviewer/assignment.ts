@@ -1,12 +1,14 @@
 /** What a reviewer is asked, and what its tools work on. */
 
+import { Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { promptFile } from "../../base/package.ts";
 import { maskSecrets } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
 import type { Occasion } from "../../learn/learner.ts";
+import { checkTidying, type Tidying } from "../../learn/tidy.ts";
 import { Catalog } from "../../recall/catalog.ts";
-import { digestText, evidenceOf, nearestEntries, ratable, renderDigest } from "../../review/digest.ts";
+import { digestText, evidenceOf, nearestEntries, ratable, renderDigest, tidyDigest } from "../../review/digest.ts";
 import type { Job } from "../../review/jobs.ts";
 import type { Attempt } from "./attempt.ts";
 
@@ -43,11 +45,20 @@ export class Assignment {
 	}
 
 	systemPrompt(): string {
-		return promptFile("reviewer");
+		return promptFile(this.job.kind === "tidy" ? "tidy" : "reviewer");
+	}
+
+	propose(tidying: Tidying): void {
+		const { result } = this.#attempt;
+		const earlier = result.proposals ?? [];
+		if (earlier.some(({ ids }) => ids.some((id) => tidying.ids.includes(id))))
+			throw new Refusal("Each pattern can be in one proposal only.");
+		result.proposals = [...earlier, checkTidying(tidying, this.catalog.entries(), this.job.project)];
 	}
 
 	message(budget: number): string {
 		if (this.job.kind === "check") return digestText("check");
+		if (this.job.kind === "tidy") return tidyDigest(this.catalog, budget);
 		const { jobs, desk } = this.#attempt;
 		const { shown, origin } = this.occasion;
 		const entries = this.catalog.entries();

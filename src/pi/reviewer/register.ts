@@ -9,6 +9,7 @@ import type { Order } from "../../review/fork.ts";
 import { Store } from "../../store/store.ts";
 import { storeFolder } from "../host.ts";
 import { learnPatternTool } from "../tools/learn-pattern.ts";
+import { proposeChangeTool } from "../tools/propose-change.ts";
 import { ratePatternTool } from "../tools/rate-pattern.ts";
 import { recallTool } from "../tools/recall.ts";
 import { textOf } from "../transcript.ts";
@@ -53,6 +54,8 @@ export function registerReviewer(pi: ExtensionAPI, order: Order): void {
 	pi.registerTool(conclusive(learnPatternTool(() => current().occasion)));
 	pi.registerTool(recallTool(current));
 	pi.registerTool(conclusive(ratePatternTool(() => current().ratingOccasion)));
+
+	pi.registerTool(conclusive(proposeChangeTool((tidying) => current().propose(tidying))));
 
 	pi.on("input", async (event, ctx) => {
 		// Whatever a provider's extension may send is no work of ours.

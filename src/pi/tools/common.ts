@@ -4,6 +4,10 @@ import { promptSections } from "../../base/package.ts";
 
 export const toolText = promptSections("tools");
 
+export function described(heading: string): { description: string } {
+	return { description: toolText(heading) };
+}
+
 /** As a plain `enum`, the one form that every provider takes. */
 export function oneOf<const T extends readonly string[]>(values: T, description?: string): TUnsafe<T[number]> {
 	return Type.Unsafe<T[number]>({ type: "string", enum: values, description });

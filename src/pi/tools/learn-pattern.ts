@@ -5,7 +5,7 @@ import type { Proposal } from "../../learn/proposal.ts";
 import { renderItems, wrapBlock } from "../../recall/block.ts";
 import { isPending, parseType, TYPES } from "../../store/entry.ts";
 import { renderCall, renderResult } from "../renderers.ts";
-import { asId, asList, asText, oneOf, textResult, tidyArguments, toolText } from "./common.ts";
+import { asId, asList, asText, described, oneOf, textResult, tidyArguments, toolText } from "./common.ts";
 
 /** Small models send lists as text, text as lists, and names of their own. */
 export function forgive(raw: unknown): Proposal {
@@ -28,7 +28,6 @@ export function forgive(raw: unknown): Proposal {
 }
 
 export function learnPatternTool(occasion: (ctx: ExtensionContext) => Occasion): ToolDefinition {
-	const described = (name: string): { description: string } => ({ description: toolText(name) });
 	return defineTool({
 		name: "learn_pattern",
 		label: "Learn pattern",

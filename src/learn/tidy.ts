@@ -1,0 +1,72 @@
+/** Merges and retirements that a reviewer proposes by id, and that code applies once the user has accepted them. */
+
+import { Refusal } from "../base/errors.ts";
+import type { Project } from "../base/project.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { clip, oneLine, sum } from "../base/text.ts";
+import type { Draft } from "../store/draft.ts";
+import { byRank, type Entry, isStanding } from "../store/entry.ts";
+import { cleanProposal } from "./proposal.ts";
+
+export interface Tidying {
+	action: "merge" | "retire";
+	ids: string[];
+	reason: string;
+	summary?: string;
+	detail?: string;
+}
+
+/** What the user stated or pinned is not the reviewer's to tidy. */
+export function tidiable(entries: readonly Entry[]): Entry[] {
+	return entries.filter((entry) => !isStanding(entry));
+}
+
+/** The entries that it concerns, the most trusted first. Refuses one that cannot be applied to these entries. */
+export function entriesOf({ action, ids }: Tidying, entries: readonly Entry[]): [Entry, ...Entry[]] {
+	const [first, ...others] = tidiable(entries)
+		.filter((entry) => ids.includes(entry.id))
+		.sort(byRank);
+	if (!first || others.length + 1 < new Set(ids).size)
+		throw new Refusal(`${ids.join(", ")}: not all are learned patterns of this project.`);
+	if (action === "merge" && (others.length === 0 || others.some((entry) => entry.project !== first.project))) {
+		throw new Refusal("A merge takes two or more patterns of the same scope.");
+	}
+	return [first, ...others];
+}
+
+export function checkTidying(tidying: Tidying, entries: readonly Entry[], project: Project): Tidying {
+	const [first] = entriesOf(tidying, entries);
+	const { action, ids, summary = first.summary, detail = first.detail } = tidying;
+	const reason = clip(oneLine(maskSecrets(tidying.reason)), 300);
+	if (action === "retire") return { action, ids, reason };
+	const clean = cleanProposal({ summary, detail, type: first.type }, project);
+	return { action, ids, reason, summary: clean.summary, detail: clean.detail };
+}
+
+/** In a merge the most trusted entry stays, and takes on the others' cues and verdicts. */
+export function applyTidying(tidying: Tidying, entries: readonly Entry[], draft: Draft): void {
+	const all = entriesOf(tidying, entries);
+	const [kept, ...others] = all;
+	if (tidying.action === "retire") {
+		for (const entry of all) draft.archive(entry, `retired: ${tidying.reason}`);
+		draft.notes.push(...all.map((entry) => `Retired ${entry.id}: ${entry.summary}`));
+		return;
+	}
+	const union = (lists: (string[] | undefined)[]): string[] => [...new Set(lists.flatMap((list) => list ?? []))];
+	const total = (kind: "helped" | "misled" | "ignored"): number | undefined =>
+		sum(all.map((entry) => entry[kind] ?? 0)) || undefined;
+	const files = union(all.map((entry) => entry.files));
+	const merged = draft.patch(kept, {
+		summary: tidying.summary ?? kept.summary,
+		detail: tidying.detail ?? kept.detail,
+		tags: union(all.map((entry) => entry.tags)),
+		when: union(all.map((entry) => entry.when?.split(/,\s*/))).join(", "),
+		files: files.length > 0 ? files : undefined,
+		error: all.find((entry) => entry.error)?.error,
+		helped: total("helped"),
+		misled: total("misled"),
+		ignored: total("ignored"),
+	});
+	for (const entry of others) draft.archive(entry, `merged into ${kept.id}`);
+	draft.notes.push(`Merged ${tidying.ids.join(", ")}: ${merged.summary}`);
+}
