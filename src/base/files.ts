@@ -87,17 +87,20 @@ export function replaceFile(path: string, data: string | Buffer, version?: strin
 	}
 }
 
-/** Rewrites a file in its own encoding. Editors take no lock of ours, so `change` runs again if one got in between. */
-export function editText(path: string, change: (text: string) => string): void {
+/**
+ * Rewrites a file in its own encoding, and tells whether that changed it. Editors take no lock of ours, so `change`
+ * runs again if one got in between.
+ */
+export function editText(path: string, change: (text: string) => string): boolean {
 	for (let attempt = 0; attempt < EDIT_ATTEMPTS; attempt++) {
 		const version = fileVersion(path);
 		const { text, encoding } = readDecoded(path) ?? { text: "", encoding: UTF8 };
 		const changed = change(text);
-		if (changed === text) return;
+		if (changed === text) return false;
 		const bytes = encode(changed, encoding);
 		if (!bytes) throw new Error(`${path} is in ${encoding.name}, which cannot hold the new text. Save it as UTF-8.`);
 		if (bytes.length > MAX_FILE_BYTES) throw new Error(`${path} would pass 32 MB. Move part of it elsewhere.`);
-		if (replaceFile(path, bytes, version)) return;
+		if (replaceFile(path, bytes, version)) return true;
 	}
 	throw new Error(`Another program keeps changing ${path}. Try again when it has finished.`);
 }

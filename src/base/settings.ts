@@ -62,6 +62,28 @@ function list(help: string): Setting<string[]> {
 	return { fallback: [], help, expected: "a list of names", read };
 }
 
+const BUDGETS = { project: 8000, user: 4000, profile: 6000, today: 4000, yesterday: 4000, outline: 3000, rules: 1000 };
+export type Budgets = typeof BUDGETS;
+
+/** An object, or `outline=0, user=2000` on a command line. False is 0 and true the default, so each is a switch too. */
+function budgets(help: string): Setting<Budgets> {
+	const read = (value: unknown): Budgets | undefined => {
+		const pairs =
+			typeof value === "string"
+				? value.split(",").map((pair) => pair.trim().split(/\s*[=: ]\s*/))
+				: Object.entries(value ?? {});
+		const result = { ...BUDGETS };
+		for (const [part, given] of pairs as [keyof Budgets, unknown][]) {
+			const switched = parseBoolean(given);
+			const size = parseNumber(given) ?? (switched === undefined ? undefined : switched ? BUDGETS[part] : 0);
+			if (size === undefined || !Object.hasOwn(BUDGETS, part)) return undefined;
+			result[part] = size;
+		}
+		return typeof value === "object" || typeof value === "string" ? result : undefined;
+	};
+	return { fallback: BUDGETS, help, expected: `sizes for ${Object.keys(BUDGETS).join(", ")}`, read };
+}
+
 export const SETTINGS = {
 	provider: text("", "The reviewer's provider. Empty: the session's"),
 	model: text("", "The reviewer's model. Empty: the session's"),
@@ -76,6 +98,8 @@ export const SETTINGS = {
 	approval: flag(false, "New lessons wait for your yes"),
 	reviewTimeoutSeconds: number(180, "The reviewer's deadline", "1 to 86400", (value) => value >= 1 && value <= 86_400),
 	dailyReviewTokens: whole(2_000_000, "Reviews wait once a day's budget is spent"),
+	notebookBudgets: budgets("Characters of each notebook part in the system prompt. 0 turns a part off"),
+	workbuddyDir: text("~/.workbuddy", "WorkBuddy's folder for the user"),
 	disabledProjects: list("Projects where hindsight is off"),
 };
 
@@ -101,6 +125,12 @@ export function parseSetting(name: string, value: unknown): Partial<Settings> {
 	const parsed = value === null ? DEFAULTS[key] : SETTINGS[key].read(value);
 	if (parsed === undefined) throw new Error(`${key} must be ${SETTINGS[key].expected}, not ${JSON.stringify(value)}.`);
 	return { [key]: parsed };
+}
+
+/** A value as `parseSetting` takes it from a command line. */
+export function spell(value: Settings[keyof Settings]): string {
+	if (typeof value !== "object") return String(value);
+	return (Array.isArray(value) ? value : Object.entries(value).map((pair) => pair.join("="))).join(", ");
 }
 
 function parseObject(path: string, source: string): Record<string, unknown> {

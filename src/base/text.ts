@@ -57,3 +57,19 @@ export function takeWithin<T>(items: readonly T[], budget: number, size: (item: 
 	});
 	return items.slice(0, overflow === -1 ? undefined : overflow);
 }
+
+const MEMO_SIZE = 50_000;
+
+/** For a pure function of a text. It forgets everything when it is full. */
+export function memoize<T extends object>(compute: (text: string) => T): (text: string) => T {
+	const known = new Map<string, T>();
+	return (text) => {
+		let value = known.get(text);
+		if (!value) {
+			if (known.size >= MEMO_SIZE) known.clear();
+			value = compute(text);
+			known.set(text, value);
+		}
+		return value;
+	};
+}

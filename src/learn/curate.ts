@@ -4,10 +4,10 @@ import type { Project } from "../base/project.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { count, printable } from "../base/text.ts";
 import type { Draft } from "../store/draft.ts";
-import { appliesTo, type Content, type Entry } from "../store/entry.ts";
+import type { Content, Entry } from "../store/entry.ts";
 import { lastUndoable, type Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
-import { sameLessonAs } from "./duplicates.ts";
+import { isSameLesson } from "./duplicates.ts";
 import { FORGOTTEN, retire } from "./learner.ts";
 
 export function findEntry(entries: readonly Entry[], id: string): Entry {
@@ -107,10 +107,9 @@ export class Curator {
 	scope(id: string, global: boolean): Promise<string> {
 		return this.#each([id], (entry, draft) => {
 			draft.patch(entry, { project: global ? undefined : this.#project.name });
-			const isSame = sameLessonAs(entry.summary);
 			const twins = this.#store
 				.entries(entry.file)
-				.filter((twin) => twin !== entry && twin.project && isSame(twin.summary));
+				.filter((twin) => twin !== entry && twin.project && isSameLesson(entry.summary, twin.summary));
 			if (global) for (const twin of twins) retire(twin, entry, draft);
 			return `${id} now applies ${global ? "everywhere" : "in this project only"}: ${entry.summary}`;
 		});
@@ -135,8 +134,8 @@ export class Curator {
 			const pardon = entry.reason === "discredited" ? { confidence: 0.6, misled: undefined } : {};
 			draft.move(entry, file, { archived: undefined, reason: undefined, from: undefined, ...pardon });
 			const successor = this.#store.live().find((live) => entry.reason === `replaced by ${live.id}`);
-			if (successor?.project === entry.project && successor && appliesTo(entry, this.#project))
-				retire(successor, entry, draft);
+			// The two contradict each other, so they trade places.
+			if (successor) retire(successor, entry, draft);
 			return [`Restored ${id}: ${entry.summary}`];
 		});
 	}

@@ -1,6 +1,6 @@
 /** Whether two summaries are one lesson. In doubt they are two: a second entry costs little, a lost one more. */
 
-import { hash } from "../base/text.ts";
+import { hash, memoize } from "../base/text.ts";
 import { subjectTerms, terms } from "../recall/terms.ts";
 import { contradicts } from "./stance.ts";
 
@@ -26,9 +26,8 @@ function found(text: string, pattern: RegExp): Set<string> {
 	return new Set(plain(text).match(pattern));
 }
 
-function subjectOf(summary: string): Set<string> {
-	return subjectTerms(summary).union(found(summary, NAMED_TOOL));
-}
+/** An import compares every new summary with every stored one. */
+const subjectOf = memoize((summary) => subjectTerms(summary).union(found(summary, NAMED_TOOL)));
 
 /** Each has something in the place where the other has something else. */
 function swapped(a: Set<string>, b: Set<string>): boolean {
@@ -53,18 +52,13 @@ function namesAnotherTool(a: string, b: string): boolean {
 	return first !== undefined && second !== undefined && first !== second;
 }
 
-/** A test for other summaries, with the work on this one done once. */
-export function sameLessonAs(summary: string): (other: string) => boolean {
-	const text = plain(summary);
-	const subject = subjectOf(summary);
-	return (other) => {
-		if (plain(other) === text) return true;
-		const otherSubject = subjectOf(other);
-		if (overlap(subject, otherSubject) < REWORDED || swapped(subject, otherSubject)) return false;
-		// With so little subject, the plain words carry the lesson: "Add logs" is not "Remove logs".
-		if (subject.size < 3 && swapped(new Set(terms(summary)), new Set(terms(other)))) return false;
-		return !differsInFact(summary, other) && !namesAnotherTool(summary, other);
-	};
+export function isSameLesson(a: string, b: string): boolean {
+	const [first, second] = [subjectOf(a), subjectOf(b)];
+	if (first.size + second.size === 0) return plain(a) === plain(b);
+	if (swapped(first, second) || overlap(first, second) < REWORDED) return false;
+	// With so little subject, the plain words carry the lesson: "Add logs" is not "Remove logs".
+	if (first.size < 3 && swapped(new Set(terms(a)), new Set(terms(b)))) return false;
+	return !differsInFact(a, b) && !namesAnotherTool(a, b);
 }
 
 /** Looser, for what the user forgot: there the mistake to avoid is letting a rewording through. */

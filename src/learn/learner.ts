@@ -4,11 +4,11 @@ import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { clip, oneLine, percent } from "../base/text.ts";
 import type { Draft } from "../store/draft.ts";
-import { appliesTo, type Content, type Entry, isPending, isStanding } from "../store/entry.ts";
+import { appliesTo, type Content, type Entry, isPending, isPromoted, isStanding } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { afterRelearning, afterVerdict, type Verdict } from "./confidence.ts";
-import { fingerprint, resembles, sameLessonAs } from "./duplicates.ts";
+import { fingerprint, isSameLesson, resembles } from "./duplicates.ts";
 import { admit, type Lesson, type Proposal } from "./proposal.ts";
 import { type Evidence, sharesSubject } from "./quote.ts";
 
@@ -42,8 +42,11 @@ export function forgottenLike(summary: string, store: Store, project: Project): 
 		.findLast((entry) => (entry.hash ? entry.hash === hash : resembles(summary, entry.summary)));
 }
 
-function refuseIfForgotten({ content, said }: Lesson, { store, project }: Occasion): void {
+function refuseIfRetired({ content, said }: Lesson, { store, project }: Occasion): void {
 	const forgotten = forgottenLike(content.summary, store, project);
+	const promoted = store.entries("ARCHIVE.md").filter((entry) => isPromoted(entry) && appliesTo(entry, project));
+	const shared = promoted.find((entry) => isSameLesson(content.summary, entry.summary));
+	if (shared) throw new Refusal(`Not saved: the project has this already. It was ${shared.reason}.`);
 	if (!forgotten || (said && said.at > Date.parse(forgotten.archived ?? ""))) return;
 	throw new Refusal(
 		"Not saved: the user told Pi to forget this. It comes back only with a quote in which they say it again.",
@@ -53,8 +56,8 @@ function refuseIfForgotten({ content, said }: Lesson, { store, project }: Occasi
 function entryToReplace(id: string, lesson: Lesson, entries: Entry[], store: Store): Entry | undefined {
 	const old = entries.find((entry) => entry.id === id);
 	if (!old) {
-		// A retried review finds its own earlier work.
-		if (store.entries("ARCHIVE.md").some((entry) => entry.id === id)) return undefined;
+		// Small models fill `replaces` with anything, and a retried review finds its own earlier work.
+		if (!/^(?:hint|user)_/.test(id) || store.entries("ARCHIVE.md").some((entry) => entry.id === id)) return undefined;
 		throw new Refusal(
 			`Not saved: this project has no entry ${clip(oneLine(id), 40)}. Give a known id, or leave out replaces.`,
 		);
@@ -109,8 +112,7 @@ export function learn(proposal: Proposal, occasion: Occasion): Promise<Learned> 
 		const everywhere = store.live();
 		const entries = everywhere.filter((entry) => appliesTo(entry, project));
 		const replaced = proposal.replaces ? entryToReplace(proposal.replaces, lesson, entries, store) : undefined;
-		const isSame = sameLessonAs(content.summary);
-		const twins = everywhere.filter((entry) => entry !== replaced && isSame(entry.summary));
+		const twins = everywhere.filter((entry) => entry !== replaced && isSameLesson(content.summary, entry.summary));
 		const twinsHere = twins.filter((entry) => appliesTo(entry, project));
 		// The user's word raises a pattern to a preference, or a project's lesson to a global one.
 		const covers = (twin: Entry): boolean =>
@@ -120,7 +122,7 @@ export function learn(proposal: Proposal, occasion: Occasion): Promise<Learned> 
 			if (replaced && !approval) retire(replaced, known, draft);
 			return { entry: merge(known, lesson, occasion, draft), isNew: false, remark };
 		}
-		refuseIfForgotten(lesson, occasion);
+		refuseIfRetired(lesson, occasion);
 
 		const pending = approval ? { status: "pending", replaces: replaced?.id } : {};
 		const entry = draft.add(file, { ...content, source, session: origin.session, ...pending });

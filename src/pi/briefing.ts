@@ -2,29 +2,68 @@
 
 import { resolve } from "node:path";
 import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
-import { realTarget } from "../base/files.ts";
+import { describe, tolerate } from "../base/errors.ts";
+import { readText, realTarget } from "../base/files.ts";
 import { expandHome, pathWithin } from "../base/project.ts";
-import { count } from "../base/text.ts";
-import { renderPart, renderWithdrawals, STANDING_BUDGET, standingEntries, wrapBlock } from "../recall/block.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { clip, count } from "../base/text.ts";
+import {
+	BLOCK_TAG,
+	inert,
+	injectionText,
+	renderPart,
+	renderWithdrawals,
+	type Shown,
+	STANDING_BUDGET,
+	standingEntries,
+	wrapBlock,
+} from "../recall/block.ts";
 import { choose, heldBack, withTopic } from "../recall/choose.ts";
-import { byRank, type Entry } from "../store/entry.ts";
+import { byRank, type Entry, isPromoted } from "../store/entry.ts";
 import { mark } from "./marks.ts";
+import type { Notekeeper } from "./notebooks/notekeeper.ts";
 import type { Session } from "./session.ts";
 import { earlierPrompts, shownIn, snapshotIn, textOf } from "./transcript.ts";
 
+const INSTRUCTIONS_LIMIT = 16_000;
 const FILE_TOOLS = ["read", "edit", "write"];
 
-/** The system prompt section. Changes go into later messages instead, which keeps the prompt cache whole. */
-export function stableSection(session: Session): string {
-	const kept = snapshotIn(session);
-	if (kept) return kept.text;
-	const text = renderPart("preferences", standingEntries(session.catalog.entries()).within);
-	mark(session.pi, "hindsight-snapshot", { text });
-	return text;
+function standingInstructions(session: Session): string {
+	const path = session.store.path("INSTRUCTIONS.md");
+	try {
+		const text = inert(maskSecrets(readText(path) ?? "")).trim();
+		if (text.length > INSTRUCTIONS_LIMIT)
+			session.warn(`${path} is cut at ${INSTRUCTIONS_LIMIT} characters. Shorten it.`);
+		return text && `${injectionText("instructions")}\n${clip(text, INSTRUCTIONS_LIMIT)}`;
+	} catch (error) {
+		session.warn(describe(error));
+		return "";
+	}
+}
+
+/** Our system prompt sections, by tag. Changes go into later messages instead, which keeps the prompt cache whole. */
+export function stableSections(session: Session, keeper: Notekeeper | undefined): [tag: string, text: string][] {
+	let snapshot = snapshotIn(session);
+	if (!snapshot || snapshot.edition !== keeper?.edition) {
+		const preferences = renderPart("preferences", standingEntries(session.catalog.entries()).within);
+		const text = [standingInstructions(session), preferences].filter(Boolean).join("\n\n");
+		snapshot = { text, notes: keeper?.snapshot(), edition: keeper?.edition };
+		mark(session.pi, "hindsight-snapshot", snapshot);
+	}
+	const sections = { [BLOCK_TAG]: snapshot.text, [`${BLOCK_TAG}_notes`]: snapshot.notes ?? "" };
+	return Object.entries(sections).filter(([, text]) => text);
+}
+
+/** Shown entries that no longer hold. One that moved into the project's own instructions still does. */
+function withdrawn({ store, catalog }: Session, shown: Shown): string[] {
+	// Nor has an entry in a file that cannot be read just now been taken back.
+	const gone = store.isReadable() ? shown.ids().filter((id) => !catalog.find(id)) : [];
+	const archived = gone.length > 0 && !store.problems(["ARCHIVE.md"])[0] ? store.entries("ARCHIVE.md") : [];
+	return gone.filter((id) => !archived.some((entry) => entry.id === id && isPromoted(entry)));
 }
 
 /** The hidden message for a prompt. Mostly there is nothing to say, and it is empty. */
-export function briefPrompt(session: Session, prompt: string): string {
+export function briefPrompt(session: Session, prompt: string, keeper?: Notekeeper): string {
 	const { catalog, settings } = session;
 	const shown = shownIn(session);
 	const standing = standingEntries(catalog.entries());
@@ -35,13 +74,16 @@ export function briefPrompt(session: Session, prompt: string): string {
 		);
 	}
 	const fresh = standing.within.filter((entry) => !shown.has(entry));
-	// An entry in a file that cannot be read just now has not been taken back.
-	const gone = session.store.isReadable() ? shown.ids().filter((id) => !catalog.find(id)) : [];
 	const topic = withTopic(prompt, () => earlierPrompts(session));
 	const choices = choose(catalog, topic, settings, (entry) => shown.has(entry) || fresh.includes(entry));
 	const patterns = choices.filter((choice) => !choice.leftOut).map((choice) => choice.document);
-	const text = wrapBlock([renderWithdrawals(gone), renderPart("preferences", fresh), renderPart("patterns", patterns)]);
-	session.lastInjection = { prompt, choices, text };
+	const text = wrapBlock([
+		keeper?.clock() ?? "",
+		renderWithdrawals(withdrawn(session, shown)),
+		renderPart("preferences", fresh),
+		renderPart("patterns", patterns),
+	]);
+	session.lastInjection = { prompt: topic, choices, text, later: [] };
 	return text;
 }
 
@@ -49,7 +91,7 @@ function citing(session: Session, path: string): Entry[] {
 	const cited = session.catalog.entries().filter((entry) => entry.files?.length);
 	if (cited.length === 0) return [];
 	const { root } = session.project;
-	const file = pathWithin(root, realTarget(resolve(session.ctx.cwd, expandHome(path.replace(/^@/, "")))));
+	const file = pathWithin(root, path);
 	const covers = (name: string): boolean => {
 		const own = pathWithin(root, name);
 		return own === file || Boolean(own && file?.startsWith(`${own}/`));
@@ -60,12 +102,18 @@ function citing(session: Session, path: string): Entry[] {
 /** What to append to a tool's result. `underway` are the blocks given to other results of the same turn. */
 export async function briefResult(session: Session, event: ToolResultEvent, underway: string[]): Promise<string> {
 	const { catalog, project, settings } = session;
-	const path = FILE_TOOLS.includes(event.toolName) && typeof event.input.path === "string" && event.input.path;
+	const given = FILE_TOOLS.includes(event.toolName) && typeof event.input.path === "string" && event.input.path;
+	const path =
+		given &&
+		tolerate(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () =>
+			realTarget(resolve(session.ctx.cwd, expandHome(given.replace(/^@/, "")))),
+		);
+	const caution = (path && event.toolName === "read" && session.notekeeper?.caution(path)) || "";
 	const answers = event.isError
 		? (await import("../recall/failures.ts")).answersTo(textOf(event.content), catalog.entries())
 		: [];
 	const related = [...new Set([...answers, ...(path ? citing(session, path) : [])])];
-	if (related.length === 0) return "";
+	if (related.length === 0) return wrapBlock([caution]);
 	const shown = shownIn(session, underway);
 	const wanted = related
 		.filter((entry) => !heldBack(entry, project, settings))
@@ -74,5 +122,5 @@ export async function briefResult(session: Session, event: ToolResultEvent, unde
 	const [forError = [], forFile = []] = [true, false].map((side) =>
 		wanted.filter((entry) => answers.includes(entry) === side),
 	);
-	return wrapBlock([renderPart("failure", forError), renderPart("file", forFile)]);
+	return wrapBlock([caution, renderPart("failure", forError), renderPart("file", forFile)]);
 }

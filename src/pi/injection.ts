@@ -1,10 +1,10 @@
 /** Delivers briefings through Pi's hooks, always by adding to the end of the conversation. */
 
 import type { NormalizedBuildSystemPromptOptions, SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
-import { BLOCK_TAG, wrapBlock } from "../recall/block.ts";
-import { briefPrompt, briefResult, stableSection } from "./briefing.ts";
+import { briefPrompt, briefResult, stableSections } from "./briefing.ts";
 import type { Host } from "./host.ts";
 import { mark } from "./marks.ts";
+import { openNotekeeper } from "./notebooks/open.ts";
 import type { Session } from "./session.ts";
 import { MESSAGE_TYPE, textOf } from "./transcript.ts";
 
@@ -29,6 +29,7 @@ function indexInBackground(session: Session): void {
 export function registerInjection(host: Host): void {
 	const { pi } = host;
 	let options: NormalizedBuildSystemPromptOptions | undefined;
+	let sections: [tag: string, text: string][] = [];
 	let underway: string[] = [];
 	let isSteering = false;
 
@@ -41,24 +42,28 @@ export function registerInjection(host: Host): void {
 
 	pi.on(
 		"before_agent_start",
-		host.hook((event, session) => {
+		host.hook(async (event, session) => {
 			takeStock(session);
+			const keeper = await openNotekeeper(session);
+			keeper?.runBegins();
+			sections = [];
 			options = event.systemPromptOptions;
 			underway = [];
 			session.instructions = options.contextFiles.map((file) => file.content).join("\n\n");
 			if (!session.switches.inject) return undefined;
-			const section = stableSection(session);
-			if (section) options.sections[BLOCK_TAG] = section;
-			const text = event.messageType === "user" ? briefPrompt(session, event.prompt) : "";
+			sections = stableSections(session, keeper);
+			Object.assign(options.sections, Object.fromEntries(sections));
+			const text = event.messageType === "user" ? briefPrompt(session, event.prompt, keeper) : "";
 			return text ? { message: hidden(text) } : undefined;
 		}),
 	);
 
 	// An extension that replaces the system prompt drops all sections. By now each has had its say, whatever the order.
 	pi.on("agent_start", () => {
-		const section = options?.sections[BLOCK_TAG];
-		if (!section || options?.forceSystemPrompt === undefined || options.forceSystemPrompt.includes(section)) return;
-		options.forceSystemPrompt += `\n\n${wrapBlock([section])}`;
+		for (const [tag, text] of sections) {
+			if (options?.forceSystemPrompt?.includes(text) === false)
+				options.forceSystemPrompt += `\n\n<${tag}>\n${text}\n</${tag}>`;
+		}
 	});
 
 	pi.on("message_end", ({ message }) => {
@@ -66,6 +71,11 @@ export function registerInjection(host: Host): void {
 			mark(pi, "hindsight-shown", { text: textOf(message.content) });
 		}
 	});
+
+	pi.on(
+		"agent_settled",
+		host.hook((_event, session) => session.notekeeper?.runEnds()),
+	);
 
 	pi.on("input", (event) => {
 		isSteering ||= event.streamingBehavior === "steer";
@@ -92,11 +102,13 @@ export function registerInjection(host: Host): void {
 	pi.on(
 		"tool_result",
 		host.hook(async (event, session) => {
+			if (!event.isError) session.notekeeper?.toolWorked(event.toolName);
 			// A script reads the result of a nested call, and the model never sees it.
 			if (event.parentToolCallId || !session.switches.inject) return undefined;
 			const text = await briefResult(session, event, underway);
 			if (!text || underway.includes(text)) return undefined;
 			underway.push(text);
+			session.lastInjection?.later.push(text);
 			mark(pi, "hindsight-shown", { text });
 			return {
 				content: [...event.content, { type: "text" as const, text }],

@@ -10,8 +10,8 @@ export interface Marks {
 	 * off, and are reviewed if the user asks.
 	 */
 	"hindsight-turns": { ids: string[]; outcome: "queued" | "trivial" | "private" | "deferred" };
-	/** The system prompt section, kept so that it stays the same to the byte. */
-	"hindsight-snapshot": { text: string };
+	/** Our sections of the system prompt, kept so that they stay the same to the byte. */
+	"hindsight-snapshot": { text: string; notes?: string; edition?: string };
 	"hindsight-pause": { paused: boolean };
 	/** Lines in the transcript. */
 	"hindsight-shown": { text: string };

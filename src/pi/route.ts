@@ -109,7 +109,7 @@ export async function routeFor(session: Session, job: Job): Promise<Route> {
 		model: job.model,
 		access,
 		apiKey: await runtimeKey(ctx, model.provider),
-		tools: TOOLS[job.kind],
+		tools: [...TOOLS[job.kind], ...(job.journal ? ["write_journal"] : [])],
 		// The reviewer runs in another folder, where a relative path would mean something else.
 		env: { ...process.env, PI_CODING_AGENT_DIR: resolve(getAgentDir()) },
 	};

@@ -3,9 +3,10 @@
 import { createMask } from "../base/secrets.ts";
 import { clip, printable } from "../base/text.ts";
 import type { Job } from "../review/jobs.ts";
-import { isWorthReviewing, outline, prepareStep, type Step } from "../review/turns.ts";
+import { isQuotable, isWorthReviewing, outline, prepareStep, type Step } from "../review/turns.ts";
 import type { Host } from "./host.ts";
 import { mark, turnOutcomes } from "./marks.ts";
+import { openNotekeeper } from "./notebooks/open.ts";
 import { reviewerModel, runtimeKey } from "./route.ts";
 import type { Session } from "./session.ts";
 import { type Moment, momentsOf, shownIn } from "./transcript.ts";
@@ -46,6 +47,11 @@ export async function enqueue(
 	const start = conversation.findIndex((moment) => moment.id === moments[0]?.id);
 	const before = conversation.slice(0, Math.max(start, 0)).flatMap((moment) => moment.steps);
 	const speech = before.filter((step) => !["call", "result", "error"].includes(step.role));
+	// A question may follow a finished run. It never interrupts one, or holds up Pi's exit.
+	const notebooks =
+		fields.kind === "past"
+			? {}
+			: await (await openNotekeeper(session))?.forJob(fields.final === true && !session.leaving);
 	return session.desk.queue.add({
 		kind: "review",
 		session: session.id,
@@ -54,8 +60,9 @@ export async function enqueue(
 		needsKey: key !== undefined,
 		steps: prepare(moments.flatMap((moment) => moment.steps)),
 		earlier: whole ? prepare(before) : outline(prepare(speech.slice(-OUTLINE_STEPS))),
-		typedEarlier: prepare(speech.filter((step) => step.role === "user").slice(-QUOTABLE_PROMPTS)),
+		typedEarlier: prepare(speech.filter(isQuotable).slice(-QUOTABLE_PROMPTS)),
 		instructions: clip(mask(printable(session.instructions)), INSTRUCTIONS_LIMIT),
+		...notebooks,
 		...fields,
 	});
 }
@@ -126,6 +133,7 @@ export function registerSchedule(host: Host): void {
 	pi.on(
 		"session_shutdown",
 		host.hook(async (event, session) => {
+			session.leaving = true;
 			try {
 				if (event.reason !== "reload") await handOver(session, true);
 			} finally {

@@ -13,6 +13,7 @@ import { Store } from "../store/store.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { Host } from "./host.ts";
 import { lastMark } from "./marks.ts";
+import type { Notekeeper } from "./notebooks/notekeeper.ts";
 
 /** Everything that we know about one Pi session. */
 export class Session {
@@ -23,6 +24,7 @@ export class Session {
 	readonly dispatcher: Dispatcher;
 	/** The latest one. It throws once the session has been replaced, which `closed` tells. */
 	ctx: ExtensionContext;
+	leaving = false;
 	closed = false;
 	paused: boolean;
 	settings: Settings = DEFAULTS;
@@ -34,9 +36,11 @@ export class Session {
 	instructions = "";
 	/** The ids in the list that the user saw last. */
 	rows?: string[];
-	lastInjection?: { prompt: string; choices: Choice[]; text: string };
+	lastInjection?: { prompt: string; choices: Choice[]; text: string; later: string[] };
 	/** What the footer shows. */
 	status?: string;
+	/** There once a notebook has been open. */
+	notekeeper?: Notekeeper;
 	#settingsVersion?: string;
 	readonly #warned = new Set<string>();
 

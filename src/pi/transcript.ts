@@ -4,11 +4,13 @@ import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Evidence } from "../learn/quote.ts";
 import { isBlock, Shown } from "../recall/block.ts";
-import type { Role, Step } from "../review/turns.ts";
+import { evidenceFrom, type Role, type Step } from "../review/turns.ts";
 import { asMark, lastMark, type Marks } from "./marks.ts";
 import type { Session } from "./session.ts";
 
 export const MESSAGE_TYPE = "hindsight";
+/** What Pi puts before a prompt for `@files` and skills. */
+const EXPANDED = /^.*<\/(?:file|skill)>\s*/s;
 const OWN_TOOLS = ["recall", "learn_pattern", "notes"];
 
 type Parts = string | readonly { type: string; text?: string }[];
@@ -44,7 +46,7 @@ function spoken(message: AgentMessage, prompt: Marks["hindsight-prompt"] | undef
 	switch (message.role) {
 		case "user": {
 			const text = textOf(message.content);
-			const typed = prompt?.typed === true ? text : (prompt?.typed ?? "");
+			const typed = prompt?.typed === true ? text : (prompt?.typed ?? text.replace(EXPANDED, ""));
 			return [
 				["attached", text.replace(typed, "")],
 				["user", typed],
@@ -90,7 +92,9 @@ export function momentsOf(branch: readonly SessionEntry[]): Moment[] {
 				: [];
 		if (message?.role === "user") [witnessed, prompt] = [prompt !== undefined, undefined];
 		const at = Date.parse(entry.timestamp);
-		const steps = said.filter(([, text]) => text.trim()).map(([role, text]) => ({ role, text, at }));
+		const steps = said
+			.filter(([, text]) => text.trim())
+			.map(([role, text]) => ({ role, text, at, ...(role === "user" && !witnessed && { unverified: true }) }));
 		if (steps.length > 0) moments.push({ id: entry.id, at, steps, isAnswer: message?.role === "assistant", witnessed });
 	}
 	return moments;
@@ -98,9 +102,7 @@ export function momentsOf(branch: readonly SessionEntry[]): Moment[] {
 
 /** What a quote is checked against when the agent itself saves something. */
 export function evidenceIn(session: Session): Evidence {
-	const steps = momentsOf(session.ctx.sessionManager.getBranch()).flatMap((moment) => moment.steps);
-	const outside = steps.filter((step) => ["attached", "result", "error"].includes(step.role));
-	return { typed: steps.filter((step) => step.role === "user"), outside: outside.map((step) => step.text).join("\n") };
+	return evidenceFrom(momentsOf(session.ctx.sessionManager.getBranch()).flatMap((moment) => moment.steps));
 }
 
 /** The snapshot in force. Compaction breaks the prompt cache anyway, so a fresh one is taken after it. */

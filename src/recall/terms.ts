@@ -8,6 +8,7 @@
  */
 
 import { stem } from "porter2";
+import { memoize } from "../base/text.ts";
 import { HAN_PARTICLES, STOP_WORDS, WEAK_WORDS } from "./words.ts";
 
 const CJK = "\\u3040-\\u30fa\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af";
@@ -19,12 +20,10 @@ const NOT_ASCII = /[^ -~\t\r\n]/;
 const PART_BOUNDARY = /[._-]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 const APOSTROPHE = /['’](?<=[a-z].)(?=(?:t|s|m|ve)\b)/gi;
 const MAX_TOKEN = 80;
-const CACHE_SIZE = 50_000;
 
 const WEAK_TERMS: ReadonlySet<string> = new Set(WEAK_WORDS.map((word) => stem(word)));
 /** Compiled on first use: Unicode classes cost milliseconds that an English store need not pay. */
 let anyToken: RegExp | undefined;
-const cache = new Map<string, string[]>();
 
 function pairsOf(run: string): string[] {
 	if (run.length < 2) return [];
@@ -66,15 +65,7 @@ export function tokens(text: string): string[] {
 	return text.normalize("NFKC").replace(APOSTROPHE, "").match(anyToken) ?? [];
 }
 
-export function termsOfToken(token: string): readonly string[] {
-	let found = cache.get(token);
-	if (!found) {
-		if (cache.size >= CACHE_SIZE) cache.clear();
-		found = tokenTerms(token);
-		cache.set(token, found);
-	}
-	return found;
-}
+export const termsOfToken: (token: string) => readonly string[] = memoize(tokenTerms);
 
 /** In the order of the text, with repeats. */
 export function terms(text: string): string[] {

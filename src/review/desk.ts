@@ -3,6 +3,7 @@
 import { rmSync, statSync } from "node:fs";
 import { describe } from "../base/errors.ts";
 import { listFolder } from "../base/files.ts";
+import { RecordLog } from "../base/record-log.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { DAY } from "../base/time.ts";
@@ -13,6 +14,7 @@ import { Notices, ReviewLog, type Spending } from "./log.ts";
 import { laneOf, Slots } from "./slots.ts";
 
 const JOB_LIFE_DAYS = 14;
+const PAST_TURNS_BYTES = 32 * 1024 * 1024;
 const LITTER = /\.tmp$|^(?:write|waiting-\d|running-\d|session-\w+)\.\d+\.|\.stderr$/;
 
 export interface Result {
@@ -32,6 +34,8 @@ export class Desk {
 	readonly slots: Slots;
 	readonly log: ReviewLog;
 	readonly notices: Notices;
+	/** The turns of old sessions that have been reviewed. Those of live ones are marked in the session itself. */
+	readonly pastTurns: RecordLog<string[]>;
 
 	constructor(store: Store) {
 		this.store = store;
@@ -39,6 +43,7 @@ export class Desk {
 		this.slots = new Slots(store);
 		this.log = new ReviewLog(store);
 		this.notices = new Notices(store);
+		this.pastTurns = new RecordLog(store.statePath("past-turns.jsonl"), PAST_TURNS_BYTES);
 	}
 
 	jobs(): Job[] {
@@ -102,6 +107,9 @@ export class Desk {
 			this.notices.post({ project, level: "warning", text });
 		}
 
+		if (kind === "past" && (!why || hopeless) && jobs.some((job) => job.attempts > 0)) {
+			this.pastTurns.append(jobs.flatMap((job) => job.turns ?? []));
+		}
 		for (const job of jobs) {
 			const wait = why && retried ? BACKOFF_SECONDS[job.attempts - 1] : undefined;
 			if (wait === undefined || !this.queue.has(job.id)) this.queue.remove(job.id);

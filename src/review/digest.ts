@@ -9,7 +9,7 @@ import type { Catalog } from "../recall/catalog.ts";
 import { matchPrompt } from "../recall/relevance.ts";
 import { type Entry, isStanding } from "../store/entry.ts";
 import type { Job } from "./jobs.ts";
-import { clipStep, renderStep, type Step } from "./turns.ts";
+import { clipStep, evidenceFrom, renderStep, type Step } from "./turns.ts";
 
 export const digestText = promptSections("digest");
 const NEAREST = 6;
@@ -45,14 +45,13 @@ export function batchOf(jobs: Job[], budget: number): Job[] {
 }
 
 export function evidenceOf(jobs: Job[]): Evidence {
-	const earlier = jobs[0]?.earlier ?? "";
-	const steps = [...(typeof earlier === "string" ? [] : earlier), ...jobs.flatMap((job) => job.steps)];
-	const outside = steps.filter((step) => ["attached", "result", "error"].includes(step.role)).map((step) => step.text);
+	const { earlier = "", typedEarlier = [], instructions = "" } = jobs[0] ?? {};
 	const outlined = typeof earlier === "string" ? (earlier.match(/^\[attached\].*/gm) ?? []) : [];
-	return {
-		typed: [...(jobs[0]?.typedEarlier ?? []), ...steps.filter((step) => step.role === "user")],
-		outside: [...outside, ...outlined].join("\n"),
-	};
+	const { typed, outside } = evidenceFrom([
+		...(typeof earlier === "string" ? [] : earlier),
+		...jobs.flatMap((job) => job.steps),
+	]);
+	return { typed: [...typedEarlier, ...typed], outside: [outside, instructions, ...outlined].join("\n") };
 }
 
 /** The patterns that may be rated: those in the context, once the run's outcome is known. */

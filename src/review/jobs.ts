@@ -5,6 +5,8 @@ import { nanoid } from "nanoid";
 import { fileVersion, listFolder, readJson, replaceFile } from "../base/files.ts";
 import type { Project } from "../base/project.ts";
 import type { Said } from "../learn/quote.ts";
+import type { Notebook } from "../notebooks/layouts.ts";
+import type { Target } from "../notebooks/writing.ts";
 import type { Store } from "../store/store.ts";
 import type { Step } from "./turns.ts";
 
@@ -36,6 +38,11 @@ export interface Job {
 	final: boolean;
 	/** The project's own instructions, so that the reviewer does not save them again. */
 	instructions?: string;
+	notebooks?: Notebook[];
+	/** Where the work is to be journalled, if anywhere. */
+	journal?: { day: string; targets: Target[] };
+	/** For a `past` job: the turns that it covers. */
+	turns?: string[];
 	/** The user asked for it, so it runs with `autoReflect` off too. */
 	requested?: boolean;
 	/** What the user asked this review to look at. */

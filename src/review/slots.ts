@@ -12,8 +12,8 @@ export const TICKETS = 8;
 const SLOTS = 2;
 
 /** Jobs of one lane can be merged into one review. */
-export function laneOf(job: Pick<Job, "kind" | "session" | "model" | "project">): string {
-	return hash([job.kind, job.session, modelName(job.model), job.project.name].join("\n"));
+export function laneOf(job: Pick<Job, "kind" | "session" | "model" | "project" | "journal">): string {
+	return hash([job.kind, job.session, modelName(job.model), job.project.name, job.journal?.day].join("\n"));
 }
 
 export class Slots {

@@ -2,6 +2,7 @@
 
 import type { Mask } from "../base/secrets.ts";
 import { clip, clipMiddle, hang, oneLine, printable, takeWithin } from "../base/text.ts";
+import type { Evidence } from "../learn/quote.ts";
 
 export type Role =
 	/** Words that the user typed. */
@@ -18,6 +19,17 @@ export interface Step {
 	role: Role;
 	text: string;
 	at: number;
+	/** A prompt from a session that we did not watch. It may hold piped text, so it cannot back a quote. */
+	unverified?: boolean;
+}
+
+export function isQuotable(step: Step): boolean {
+	return step.role === "user" && !step.unverified;
+}
+
+export function evidenceFrom(steps: readonly Step[]): Evidence {
+	const outside = steps.filter((step) => ["attached", "result", "error"].includes(step.role));
+	return { typed: steps.filter(isQuotable), outside: outside.map((step) => step.text).join("\n") };
 }
 
 const LIMITS: Record<Role, number> = {

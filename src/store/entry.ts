@@ -73,6 +73,13 @@ export function isPending(entry: Header): boolean {
 	return entry.status === "pending";
 }
 
+export const PROMOTED = "promoted to";
+
+/** For an archived entry: it lives on in the project's instructions or in a skill. */
+export function isPromoted(entry: Header): boolean {
+	return entry.reason?.startsWith(PROMOTED) ?? false;
+}
+
 /** When it was last known to hold. */
 export function confirmedAt(entry: Header): number | undefined {
 	const times = [entry.created, entry.applied].flatMap((time) => (time ? [Date.parse(time)] : []));

@@ -6,6 +6,7 @@ import {
 	type Settings,
 	saveSettings,
 	settingsPath,
+	spell,
 } from "../../base/settings.ts";
 import { modelName } from "../../review/jobs.ts";
 import { mark } from "../marks.ts";
@@ -13,21 +14,18 @@ import { findModel, nearNames, reviewerModel, unknownModel } from "../route.ts";
 import { handOver } from "../schedule.ts";
 import type { Session } from "../session.ts";
 import { setToolsActive } from "../tools/agent.ts";
+import { settingsScreen } from "../tui/settings-screen.ts";
 import type { Command, Invocation } from "./invocation.ts";
 
 const USAGE = "Usage: /hindsight config [show | set <key> <value> | set-model <model> | set-provider <name> | toggle]";
 const FOLLOW_SESSION = ["", "session", "default", '""'];
-
-export function spell(value: Settings[keyof Settings]): string {
-	return Array.isArray(value) ? value.join(", ") : String(value);
-}
 
 async function save(session: Session, changes: Partial<Settings>): Promise<string> {
 	if (session.host.mode !== "on") session.requireWritable();
 	await saveSettings(session.store.folder, changes);
 	session.refresh();
 	return Object.entries(changes)
-		.map(([key, value]) => `${key} is now ${JSON.stringify(value)}.`)
+		.map(([key, value]) => `${key} is now ${spell(value) || "empty"}.`)
 		.join(" ");
 }
 
@@ -53,8 +51,9 @@ function providerChanges(session: Session, provider: string): Partial<Settings> 
 	);
 }
 
-export async function changeSetting(session: Session, key: string, value: string): Promise<string> {
-	const parsed = parseSetting(key, value);
+async function changeSetting(session: Session, key: string, value: string): Promise<string> {
+	// The budgets that are not named keep their values.
+	const parsed = parseSetting(key, key === "notebookBudgets" ? `${spell(session.settings[key])}, ${value}` : value);
 	if (parsed.model === undefined && parsed.provider === undefined) return save(session, parsed);
 	const saved = await save(
 		session,
@@ -85,6 +84,7 @@ function show(session: Session): string {
 async function config(call: Invocation): Promise<string | undefined> {
 	const { session } = call;
 	const [action = "show", ...rest] = call.words;
+	if (!call.text && session.ctx.mode === "tui") return settingsScreen(session, changeSetting);
 	if (action === "show") return show(session);
 	if (action === "toggle") return save(session, { autoReflect: !session.settings.autoReflect });
 	const [key, ...value] = action === "set" ? rest : [/^set-(model|provider)$/.exec(action)?.[1], ...rest];

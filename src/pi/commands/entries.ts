@@ -34,10 +34,7 @@ async function pending(call: Invocation): Promise<string> {
 		);
 	if (action !== "approve" && action !== "reject")
 		throw new Error("Usage: /hindsight pending [approve|reject <row|id|all>]");
-	const ids =
-		words[0] === "all"
-			? waiting.map((entry) => entry.id)
-			: (words.length ? words : [undefined]).map((word) => call.idOf(word));
+	const ids = words[0] === "all" ? waiting.map((entry) => entry.id) : call.idsIn(words.join(" "));
 	const stranger = ids.find((id) => !waiting.some((entry) => entry.id === id));
 	if (stranger || ids.length === 0)
 		throw new Error(`${stranger ?? "Nothing"} is ${stranger ? "not " : ""}waiting. See /hindsight pending.`);

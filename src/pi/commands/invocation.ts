@@ -109,8 +109,12 @@ export class Invocation {
 		);
 	}
 
-	get ids(): string[] {
-		const words = this.text.split(/[\s,]+/).filter(Boolean);
+	idsIn(text: string): string[] {
+		const words = text.split(/[\s,]+/).filter(Boolean);
 		return (words.length > 0 ? words : [undefined]).map((word) => this.idOf(word));
+	}
+
+	get ids(): string[] {
+		return this.idsIn(this.text);
 	}
 }

@@ -7,6 +7,8 @@ import { completeIds, details, entriesHere, numbered } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 
 const SEARCH_RESULTS = 20;
+export const NO_PATTERNS =
+	"No patterns yet. Pi learns as you work. For a head start: /hindsight learn, import or prefer <text>.";
 
 export function tally(entries: readonly Entry[]): string {
 	const stated = entries.filter((entry) => entry.file === "USER.md").length;
@@ -31,8 +33,7 @@ function list(call: Invocation): string {
 	}
 	if (call.has("--archived"))
 		return showRows(call, `${entries.length} archived. Bring one back with /hindsight restore.`, entries);
-	const empty = "No patterns yet. Pi learns as you work, or add one with /hindsight prefer <text>.";
-	return showRows(call, entries.length > 0 ? tally(entries) : empty, entries);
+	return showRows(call, entries.length > 0 ? tally(entries) : NO_PATTERNS, entries);
 }
 
 export const LIST_COMMANDS: Command[] = [

@@ -4,10 +4,16 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { describe } from "../../base/errors.ts";
 import { maskSecrets } from "../../base/secrets.ts";
 import type { Session } from "../session.ts";
+import { browse } from "../tui/browser.ts";
 import { CONFIG_COMMANDS } from "./config.ts";
 import { ENTRY_COMMANDS } from "./entries.ts";
+import { IMPORT_COMMAND } from "./import.ts";
+import { INSIGHT_COMMANDS } from "./insight.ts";
 import { type Command, Invocation, say } from "./invocation.ts";
+import { LEARN_COMMAND } from "./learn.ts";
 import { LIST_COMMANDS } from "./list.ts";
+import { NOTES_COMMAND } from "./notes.ts";
+import { PROMOTE_COMMAND } from "./promote.ts";
 import { REVIEW_COMMANDS } from "./reviews.ts";
 import { STATS_COMMANDS } from "./stats.ts";
 
@@ -18,13 +24,28 @@ const COMMANDS: Command[] = [
 	...STATS_COMMANDS,
 	...ENTRY_COMMANDS,
 	...REVIEW_COMMANDS,
+	...INSIGHT_COMMANDS,
+	LEARN_COMMAND,
+	IMPORT_COMMAND,
+	PROMOTE_COMMAND,
+	NOTES_COMMAND,
 	...CONFIG_COMMANDS,
-	{ name: "help", help: "This list", run: usage },
+	{ name: "help", usage: "[command]", help: "The commands, or one in full", run: ({ text }) => usage(text) },
 ];
 
-function usage(): string {
-	const lines = COMMANDS.map(({ name, usage = "", help }) => `  ${`${name} ${usage}`.padEnd(30)} ${help}`);
-	return ["Usage: /hindsight [command], /forget <id or row>", ...lines].join("\n");
+/** In groups, so that it fits a screen of 80 by 24 above Pi's editor. */
+const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
+  See      list [--all] · search <words> · show <id> · why · stats · log · path
+  Change   prefer <text> · edit <id> · pin <id> · unpin <id> · scope <id>
+           /forget <id> [--purge] · clear · undo · restore <id> · pending
+  Improve  review [focus] · tidy · promote <id>
+  Start    learn [days] · import [path] · notes [init]
+  Switch   config · pause · resume · off · on · doctor
+An <id> may be a row number of the last list. More: /hindsight help <command>`;
+
+function usage(name?: string): string {
+	const command = COMMANDS.find((candidate) => candidate.name === name);
+	return command ? `${command.help}.\nUsage: /hindsight ${command.name} ${command.usage ?? ""}` : OVERVIEW;
 }
 
 export async function run(args: string, session: Session): Promise<void> {
@@ -40,9 +61,9 @@ export async function run(args: string, session: Session): Promise<void> {
 			return await say(session, `${command ? "" : `There is no command "${name}".\n`}${usage()}`);
 		if (session.switches.write) await session.inBackground(() => session.store.create());
 		const call = new Invocation(session, bare ? args : rest, command.flags);
-		if (!command.usage?.match(/<|\[\w/) && call.text)
-			throw new Error(`Usage: /hindsight ${command.name} ${command.usage ?? ""}`);
-		const answer = await command.run(call);
+		if (!command.usage?.match(/<|\[\w/) && call.text) throw new Error(usage(command.name));
+		const browses = bare && session.ctx.mode === "tui" && !call.has("--json") && !call.has("--archived");
+		const answer = await (browses ? browse(call) : command.run(call));
 		if (answer && !session.closed) await say(session, answer);
 		if (!session.closed && session.ctx.hasUI) await session.inBackground(() => session.dispatcher.dispatch());
 	} catch (error) {

@@ -34,7 +34,7 @@ function countBy(entries: Entry[], keys: readonly string[], keyOf: (entry: Entry
 	return Object.fromEntries(keys.map((key) => [key, groups.get(key)?.length ?? 0]));
 }
 
-export function isProven(entry: Entry): boolean {
+function isProven(entry: Entry): boolean {
 	return entry.file === "MEMORY.md" && entry.confidence >= 0.8 && (entry.helped ?? 0) >= 3;
 }
 

@@ -1,18 +1,31 @@
 /** What a reviewer is asked, and what its tools work on. */
 
-import { Refusal } from "../../base/errors.ts";
+import { describe, Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { promptFile } from "../../base/package.ts";
 import { maskSecrets } from "../../base/secrets.ts";
-import { clip } from "../../base/text.ts";
+import { clip, hang, oneLine } from "../../base/text.ts";
 import type { Occasion } from "../../learn/learner.ts";
 import { checkTidying, type Tidying } from "../../learn/tidy.ts";
+import { type Page, pagesOf } from "../../notebooks/layouts.ts";
+import { excerpt, NoteSearch, notebookText, readPages } from "../../notebooks/reading.ts";
+import { changePages, cleanNote, journalEntry } from "../../notebooks/writing.ts";
 import { Catalog } from "../../recall/catalog.ts";
-import { digestText, evidenceOf, nearestEntries, ratable, renderDigest, tidyDigest } from "../../review/digest.ts";
+import {
+	digestText,
+	evidenceOf,
+	nearestEntries,
+	ratable,
+	renderDigest,
+	section,
+	tidyDigest,
+} from "../../review/digest.ts";
 import type { Job } from "../../review/jobs.ts";
+import type { Shelves } from "../tools/recall.ts";
 import type { Attempt } from "./attempt.ts";
 
 const RULES_LIMIT = 8000;
+const JOURNAL_LIMIT = 1500;
 
 export class Assignment {
 	readonly job: Job;
@@ -45,7 +58,30 @@ export class Assignment {
 	}
 
 	systemPrompt(): string {
-		return promptFile(this.job.kind === "tidy" ? "tidy" : "reviewer");
+		const prompt = promptFile(this.job.kind === "tidy" ? "tidy" : "reviewer");
+		return this.job.journal ? `${prompt}\n\n${notebookText("journal duty")}` : prompt;
+	}
+
+	readonly #report = (error: unknown): void => {
+		this.#attempt.desk.notices.post({ project: this.job.project.name, level: "warning", text: describe(error) });
+	};
+
+	get notekeeper(): Shelves["notekeeper"] {
+		const pages = (this.job.notebooks ?? []).flatMap(pagesOf);
+		return { find: (query, limit) => new NoteSearch().find(pages, query, limit, this.#report) };
+	}
+
+	async writeJournal(section: string, text: string, replaces?: string): Promise<boolean> {
+		const { day = "", targets = [] } = this.job.journal ?? {};
+		const changed = await changePages(this.occasion.store, targets, journalEntry(day, section, text, replaces));
+		if (changed.length > 0) this.#attempt.result.remarks.push(`Journal: ${clip(oneLine(cleanNote(text)), 200)}`);
+		return changed.length > 0;
+	}
+
+	#journalSoFar(): string {
+		const pages = (this.job.journal?.targets ?? []).map(({ path }): Page => ({ path, kind: "journal" }));
+		const text = excerpt(readPages(pages, this.#report), JOURNAL_LIMIT, "last");
+		return section("journal", text && `  ${hang(text)}`);
 	}
 
 	propose(tidying: Tidying): void {
@@ -68,6 +104,7 @@ export class Assignment {
 		const background = {
 			shown: entries.filter((entry) => shown.has(entry.id)),
 			known: [...new Set([...entries.filter((entry) => saved.has(entry.id)), ...nearestEntries(jobs, this.catalog)])],
+			more: [this.#journalSoFar()],
 			rules: clip(maskSecrets(readText(desk.store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT),
 		};
 		// An attempt may have failed because it overflowed the window, so each further one asks less of it.

@@ -12,6 +12,7 @@ import { learnPatternTool } from "../tools/learn-pattern.ts";
 import { proposeChangeTool } from "../tools/propose-change.ts";
 import { ratePatternTool } from "../tools/rate-pattern.ts";
 import { recallTool } from "../tools/recall.ts";
+import { writeJournalTool } from "../tools/write-journal.ts";
 import { textOf } from "../transcript.ts";
 import { checkAccess, useParentKey } from "./access.ts";
 import { Assignment } from "./assignment.ts";
@@ -56,6 +57,7 @@ export function registerReviewer(pi: ExtensionAPI, order: Order): void {
 	pi.registerTool(conclusive(ratePatternTool(() => current().ratingOccasion)));
 
 	pi.registerTool(conclusive(proposeChangeTool((tidying) => current().propose(tidying))));
+	pi.registerTool(conclusive(writeJournalTool((...entry) => current().writeJournal(...entry))));
 
 	pi.on("input", async (event, ctx) => {
 		// Whatever a provider's extension may send is no work of ours.

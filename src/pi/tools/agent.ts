@@ -7,7 +7,7 @@ import { evidenceIn, shownIn } from "../transcript.ts";
 import { learnPatternTool } from "./learn-pattern.ts";
 import { recallTool } from "./recall.ts";
 
-const NAMES = ["learn_pattern", "recall"];
+const NAMES = ["learn_pattern", "recall", "notes"];
 
 /** Takes our tools away where hindsight is off. Only `/hindsight on` adds them, so the user's own choice stands. */
 export function setToolsActive({ pi }: Session, active: boolean): void {

@@ -12,6 +12,7 @@ const MAX_RESULTS = 20;
 
 export interface Shelves {
 	catalog: Catalog;
+	notekeeper?: { find(query: string, limit: number): string[] };
 }
 
 export function recallTool(shelves: (ctx: ExtensionContext) => Shelves): ToolDefinition {
@@ -25,12 +26,13 @@ export function recallTool(shelves: (ctx: ExtensionContext) => Shelves): ToolDef
 			return { query: asText(given.query ?? given.id) ?? "", maxResults: Number(given.maxresults) || DEFAULT_RESULTS };
 		},
 		async execute(_id, { query, maxResults = DEFAULT_RESULTS }, _signal, _onUpdate, ctx) {
-			const { catalog } = shelves(ctx);
+			const { catalog, notekeeper } = shelves(ctx);
 			const limit = Math.min(Math.max(Math.floor(maxResults), 1), MAX_RESULTS);
 			const entries = search(catalog, query, limit);
-			const heading =
-				entries.length > 0 ? `Found ${count(entries.length, "entry", "entries")}.` : "Nothing stored matches.";
-			return textResult(heading, wrapBlock([renderPart("recalled", entries)]));
+			const notes = entries.some((entry) => query.includes(entry.id)) ? [] : (notekeeper?.find(query, limit) ?? []);
+			const total = entries.length + notes.length;
+			const heading = total > 0 ? `Found ${count(total, "entry", "entries")}.` : "Nothing stored matches.";
+			return textResult(heading, wrapBlock([renderPart("recalled", entries), ...notes]));
 		},
 		renderCall: (args, theme) => renderCall("recall", args.query, theme),
 		renderResult,

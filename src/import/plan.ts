@@ -1,0 +1,95 @@
+/** What an import would add. It passes the guards that a reviewer's lesson does, with no model. */
+
+import { describe, Refusal } from "../base/errors.ts";
+import { readText } from "../base/files.ts";
+import type { Project } from "../base/project.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { clip, oneLine } from "../base/text.ts";
+import { timestamp } from "../base/time.ts";
+import { isSameLesson } from "../learn/duplicates.ts";
+import { forgottenLike } from "../learn/learner.ts";
+import { cleanProposal } from "../learn/proposal.ts";
+import { checkSize } from "../store/draft.ts";
+import { appliesTo, type Content, type StoreFile } from "../store/entry.ts";
+import { derivedId, writeEntry } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
+import { type Fact, readFacts } from "./formats.ts";
+import type { Source } from "./sources.ts";
+
+const MAX_FACTS = 5000;
+
+export interface Addition {
+	source: Source;
+	/** Made from the text, so a second import knows it even after the user has reworded it. */
+	id: string;
+	file: StoreFile;
+	content: Content;
+}
+
+export interface Plan {
+	additions: Addition[];
+	known: number;
+	/** What was left out, and why. */
+	refused: string[];
+}
+
+function additionOf({ bare: _, created, ...fact }: Fact, source: Source, project: Project): Addition {
+	const clean = cleanProposal(fact, project);
+	const file = fact.type === "preference" ? "USER.md" : "MEMORY.md";
+	const content: Content = {
+		...clean,
+		confidence: file === "USER.md" ? 1 : clean.confidence,
+		created: created ?? timestamp(),
+		source: `import from ${source.tool ?? maskSecrets(source.path)}`,
+		project: source.global ? undefined : project.name,
+	};
+	const id = derivedId(file, [content.summary, content.detail, content.project].join("\n"));
+	checkSize(writeEntry(id, content));
+	return { source, id, file, content };
+}
+
+export function planImport(sources: Source[], store: Store, project: Project): Plan {
+	const plan: Plan = { additions: [], known: 0, refused: [] };
+	const stored = store.live().filter((entry) => appliesTo(entry, project));
+	const retired = store.entries("ARCHIVE.md").filter((entry) => entry.reason !== "cleared");
+	const ids = new Set([...store.live(), ...retired].map((entry) => entry.id));
+
+	const consider = (fact: Fact, source: Source): void => {
+		const addition = additionOf(fact, source, project);
+		const { summary, detail } = addition.content;
+		const wordings = [summary, ...(fact.bare ? [fact.bare] : [])];
+		const isKnown =
+			ids.has(addition.id) ||
+			stored.some(
+				(entry) =>
+					wordings.some((wording) => isSameLesson(wording, entry.summary)) &&
+					(!detail || !entry.source?.startsWith("import")),
+			) ||
+			plan.additions.some(({ content }) => content.detail === detail && isSameLesson(summary, content.summary));
+		if (isKnown) plan.known++;
+		else if (wordings.some((wording) => forgottenLike(wording, store, project)))
+			throw new Refusal("You told Pi to forget this.");
+		else plan.additions.push(addition);
+		ids.add(addition.id);
+	};
+
+	for (const source of sources) {
+		let facts: Fact[] = [];
+		try {
+			facts = readFacts(source.path, readText(source.path) ?? "", source.tool !== undefined);
+		} catch (error) {
+			plan.refused.push(describe(error));
+		}
+		if (plan.additions.length + facts.length > MAX_FACTS)
+			throw new Error(`An import takes ${MAX_FACTS} entries at most. Split ${source.path}.`);
+		for (const fact of facts) {
+			try {
+				consider(fact, source);
+			} catch (error) {
+				if (!(error instanceof Refusal)) throw error;
+				plan.refused.push(`"${clip(oneLine(maskSecrets(fact.summary)), 50)}": ${error.message}`);
+			}
+		}
+	}
+	return plan;
+}

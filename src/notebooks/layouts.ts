@@ -1,0 +1,133 @@
+/** Where each tool keeps its plain Markdown memory, and which of those notebooks are open. */
+
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { listFolder, realTarget } from "../base/files.ts";
+import { expandHome, pathWithin } from "../base/project.ts";
+
+export interface Place {
+	cwd: string;
+	root: string;
+	agentDir: string;
+	workbuddyDir: string;
+	/** Notebooks inside a project that the user does not trust are left alone. */
+	trusted: boolean;
+}
+
+interface Layout {
+	/** The folder of the project's MEMORY.md, for a project that starts at `start`. */
+	folder(start: string, place: Place): string;
+	/** Where journals are, relative to that. */
+	journals: string;
+	inProject: boolean;
+	userFolder?(place: Place): string;
+	/** Where read-only profiles are, relative to that. */
+	profiles?: string;
+}
+
+/** As Pi names its session folders. */
+function folderName(path: string): string {
+	return `--${path.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`;
+}
+
+export const LAYOUTS = {
+	workbuddy: {
+		folder: (start) => join(start, ".workbuddy", "memory"),
+		journals: ".",
+		inProject: true,
+		userFolder: (place) => resolve(homedir(), expandHome(place.workbuddyDir)),
+		profiles: "memory",
+	},
+	codebuddy: { folder: (start) => join(start, ".codebuddy", "memory"), journals: ".", inProject: true },
+	dsh: {
+		folder: (start) => join(start, ".deepseek-harness"),
+		journals: "memory",
+		inProject: true,
+		userFolder: () => join(homedir(), ".deepseek-harness"),
+	},
+	private: {
+		folder: (start, place) => join(place.agentDir, "memory", folderName(start)),
+		journals: ".",
+		inProject: false,
+	},
+} satisfies Record<string, Layout>;
+
+export type LayoutName = keyof typeof LAYOUTS;
+export const LAYOUT_NAMES = Object.keys(LAYOUTS) as LayoutName[];
+export const JOURNAL_NAME = /^(\d{4}-\d\d-\d\d)\.md$/;
+
+/** One layout's files, for the project or for the user. It is plain data, so that a job can carry it. */
+export interface Notebook {
+	layout: LayoutName;
+	scope: "project" | "user";
+	/** Its MEMORY.md */
+	notes: string;
+	journals?: string;
+	profiles?: string;
+	/** No file of it may lie outside this folder, wherever a link points. */
+	fence?: string;
+}
+
+export interface Page {
+	path: string;
+	kind: "project" | "user" | "profile" | "journal" | "topic";
+	day?: string;
+}
+
+export function projectNotebook(name: LayoutName, start: string, place: Place): Notebook {
+	const layout: Layout = LAYOUTS[name];
+	const folder = layout.folder(start, place);
+	const fence = layout.inProject ? place.root : undefined;
+	return {
+		layout: name,
+		scope: "project",
+		notes: join(folder, "MEMORY.md"),
+		journals: join(folder, layout.journals),
+		fence,
+	};
+}
+
+export function userNotebook(name: LayoutName, place: Place): Notebook | undefined {
+	const layout: Layout = LAYOUTS[name];
+	const folder = layout.userFolder?.(place);
+	if (!folder) return undefined;
+	return {
+		layout: name,
+		scope: "user",
+		notes: join(folder, "MEMORY.md"),
+		profiles: layout.profiles && join(folder, layout.profiles),
+	};
+}
+
+export function isFenced({ fence }: Notebook, path: string): boolean {
+	return !fence || pathWithin(fence, realTarget(path)) !== undefined;
+}
+
+export function pagesOf(book: Notebook): Page[] {
+	const markdown = (folder: string | undefined): string[] =>
+		folder ? listFolder(folder).filter((name) => name.endsWith(".md") && isFenced(book, join(folder, name))) : [];
+	const beside = markdown(dirname(book.notes));
+	const topics =
+		book.layout === "private" ? beside.filter((name) => name !== "MEMORY.md" && !JOURNAL_NAME.test(name)) : [];
+	return [
+		...(beside.includes("MEMORY.md") ? [{ path: book.notes, kind: book.scope }] : []),
+		...topics.map((name): Page => ({ path: join(dirname(book.notes), name), kind: "topic" })),
+		...markdown(book.journals).flatMap((name): Page[] => {
+			const day = JOURNAL_NAME.exec(name)?.[1];
+			return day ? [{ path: join(book.journals ?? "", name), kind: "journal", day }] : [];
+		}),
+		...markdown(book.profiles).flatMap((name): Page[] =>
+			name.endsWith("_memory.md") ? [{ path: join(book.profiles ?? "", name), kind: "profile" }] : [],
+		),
+	];
+}
+
+/** Those that hold a file. A project's is looked for in the start directory, then at the root. */
+export function openNotebooks(place: Place): Notebook[] {
+	const isOpen = (book: Notebook | undefined): book is Notebook => book !== undefined && pagesOf(book).length > 0;
+	return LAYOUT_NAMES.flatMap((name) => {
+		const starts = place.trusted || !LAYOUTS[name].inProject ? [...new Set([place.cwd, place.root])] : [];
+		const inProject = starts.map((start) => projectNotebook(name, start, place)).find(isOpen);
+		return [...(inProject ? [inProject] : []), ...[userNotebook(name, place)].filter(isOpen)];
+	});
+}

@@ -1,0 +1,38 @@
+/** What the system prompt holds of the open notebooks. */
+
+import { dirname } from "node:path";
+import type { Budgets } from "../base/settings.ts";
+import { takeWithin } from "../base/text.ts";
+import { localDay } from "../base/time.ts";
+import { type Notebook, type Page, pagesOf } from "./layouts.ts";
+import { projectOutline } from "./outline.ts";
+import { excerpt, notebookText, readPages, safeText } from "./reading.ts";
+
+export const PARTS = { project: "first", user: "first", profile: "last", yesterday: "last", today: "last" } as const;
+export type Part = keyof typeof PARTS;
+
+export function pagesOfPart(books: Notebook[], part: Part): Page[] {
+	const day = part === "today" ? localDay() : part === "yesterday" ? localDay(1) : undefined;
+	return books.flatMap(pagesOf).filter((page) => (day ? page.day === day : page.kind === part));
+}
+
+function rules(books: Notebook[], budget: number): string {
+	const own = books.find((book) => book.layout === "private");
+	const text = [notebookText("what goes where"), own && notebookText("topics", { folder: dirname(own.notes) })];
+	return takeWithin(text.filter(Boolean).join("\n").split("\n"), budget, (line) => line.length + 1).join("\n");
+}
+
+export function notebookSnapshot(
+	books: Notebook[],
+	root: string,
+	budgets: Budgets,
+	onProblem: (error: unknown) => void,
+): string {
+	const parts = (Object.keys(PARTS) as Part[])
+		.filter((part) => budgets[part] > 0)
+		.map((part) => [part, excerpt(readPages(pagesOfPart(books, part), onProblem), budgets[part], PARTS[part])]);
+	const outline = budgets.outline > 0 ? safeText(projectOutline(root, budgets.outline)) : "";
+	const sections = [...parts, ["outline", outline], ["rules", rules(books, budgets.rules)]].filter(([, body]) => body);
+	const texts = sections.map(([part = "", body]) => `${notebookText(part)}\n${body}`);
+	return texts.length > 0 ? [notebookText("intro"), ...texts].join("\n\n") : "";
+}

@@ -1,0 +1,97 @@
+/** What may be written to a notebook, and where. */
+
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
+import { Refusal } from "../base/errors.ts";
+import { editText, readJson, realTarget, replaceFile } from "../base/files.ts";
+import { withFolderLock } from "../base/lock.ts";
+import { type Project, repositoryRoot } from "../base/project.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { hash, oneLine, printable } from "../base/text.ts";
+import { refusalOf } from "../learn/guards.ts";
+import { MAX_ENTRY_BYTES } from "../store/entry.ts";
+import type { Store } from "../store/store.ts";
+import { addEntry, findNote, strike } from "./editing.ts";
+import { isFenced, type Notebook } from "./layouts.ts";
+
+export interface Target {
+	book: Notebook;
+	path: string;
+}
+
+export function journalTargets(books: Notebook[], day: string): Target[] {
+	return books.flatMap((book) => (book.journals ? { book, path: join(book.journals, `${day}.md`) } : []));
+}
+
+/** A model's text as it may be stored. It passes the same guards as a lesson. */
+export function cleanNote(text: string | undefined, limit: number = MAX_ENTRY_BYTES): string {
+	if (!text?.trim()) throw new Refusal("Not written: the text is empty.");
+	if (Buffer.byteLength(text) > limit)
+		throw new Refusal(`Not written: the text is over ${Math.round(limit / 1024)} KB. Shorten it.`);
+	const refusal = refusalOf(text);
+	if (refusal) throw new Refusal(`Not written: ${refusal}.`);
+	// Such a line would make the file look like an unresolved merge.
+	return maskSecrets(printable(text))
+		.trim()
+		.replace(/^(?=[<>]{7})/gm, " ");
+}
+
+export function cleanTitle(section: string | undefined): string {
+	return oneLine(cleanNote(section?.trim() || "Notes", 300));
+}
+
+export function isTracked(path: string): boolean {
+	const file = realTarget(path);
+	if (!existsSync(file) || !repositoryRoot(dirname(file))) return false;
+	const args = ["-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", "--", basename(file)];
+	// Only status 1 says "not tracked". Where git cannot tell, the user is asked.
+	return spawnSync("git", args, { cwd: dirname(file), stdio: "ignore", timeout: 5000, windowsHide: true }).status !== 1;
+}
+
+/** The user's answer, for one project, on changing notebook files that git tracks. */
+export class Consent {
+	readonly #path: string;
+
+	constructor(store: Store, project: Project) {
+		this.#path = store.statePath("consent", `${hash(project.name)}.json`);
+	}
+
+	get answer(): boolean | undefined {
+		return readJson<boolean>(this.#path);
+	}
+
+	set answer(allowed: boolean) {
+		replaceFile(this.#path, JSON.stringify(allowed));
+	}
+
+	/** The targets that can be written without a yes that has not been given. */
+	allowed(targets: Target[]): Target[] {
+		return this.answer ? targets : targets.filter(({ book, path }) => !book.fence || !isTracked(path));
+	}
+}
+
+/** Applies `change` to each file, and gives the paths of those that it changed. */
+export function changePages(store: Store, targets: Target[], change: (source: string) => string): Promise<string[]> {
+	for (const { book, path } of targets) {
+		if (!isFenced(book, path)) throw new Refusal(`Not written: ${path} is a link that leads out of the project.`);
+		if (realTarget(path).split(sep).includes("node_modules"))
+			throw new Refusal(`Not written: ${path} is under node_modules.`);
+	}
+	return withFolderLock(store.folder, () => targets.map(({ path }) => path).filter((path) => editText(path, change)));
+}
+
+/** A journal only grows: an outdated entry is struck through. */
+export function journalEntry(
+	day: string,
+	section: string,
+	text: string,
+	replaces?: string,
+): (source: string) => string {
+	const [title, entry] = [cleanTitle(section), cleanNote(text)];
+	return (source) => {
+		const old = replaces ? findNote(source, replaces) : undefined;
+		const isRepeat = old?.start === findNote(source, entry)?.start;
+		return addEntry(old && !isRepeat ? strike(source, old) : source, day, title, entry);
+	};
+}
