@@ -46,6 +46,7 @@ export class Sandbox {
 	env = { HOME: this.home, PATH: "/usr/bin:/bin", TMPDIR: SHARED_TEMP, PI_OFFLINE: "1", LANG: "C.UTF-8" };
 	/** The program that is Pi, with its leading arguments. */
 	pi = [process.execPath, PI];
+	onDispose = [];
 	#children = [];
 
 	static async create(settings = {}) {
@@ -173,6 +174,7 @@ export class Sandbox {
 	}
 
 	async dispose() {
+		for (const close of this.onDispose) close();
 		for (const child of this.#children) child.kill("SIGKILL");
 		const reviewers = this.reviewers().filter((pid) => pid !== process.pid);
 		for (const pid of reviewers) if (isRunning(pid)) process.kill(pid, "SIGKILL");

@@ -17,7 +17,7 @@ import { label } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 import { askReviewer } from "./reviews.ts";
 
-const NEAR_MISSES = 4;
+const NEAR_MISSES = 3;
 const WORDS = 8;
 
 /** The prompt's own words, not their stems. */
@@ -42,15 +42,16 @@ function why({ session }: Invocation): string {
 	const shown = choices.filter((choice) => !choice.leftOut).map((choice) => explain(choice, prompt));
 	const missed = choices.filter((choice) => choice.leftOut).slice(0, NEAR_MISSES);
 	const standing = lastMark(session.ctx.sessionManager.getBranch(), "hindsight-snapshot")?.text;
+	// The reasons come last: in a terminal the end of a long answer is what stays in view.
 	const sections = [
+		standing && ["The model got, in the system prompt:", standing],
+		text && ["The model got, with the prompt:", text],
+		later.length > 0 && ["The model got, with tool results:", ...later],
 		[`For "${clip(oneLine(prompt), 100)}"`, ...(shown.length > 0 ? shown : ["  no pattern was injected."])],
 		missed.length > 0 && [
 			"Near misses (a relevance of 1 is needed)",
 			...missed.map((choice) => explain(choice, prompt)),
 		],
-		text && ["The model got, with the prompt:", text],
-		later.length > 0 && ["With tool results:", ...later],
-		standing && ["In the system prompt:", standing],
 	];
 	return maskSecrets(sections.flatMap((lines) => (lines ? lines.join("\n") : [])).join("\n\n"));
 }

@@ -1,7 +1,7 @@
 /** `/hindsight` in the TUI: the list, an entry's details, and a key for each change. */
 
 import { basename } from "node:path";
-import { keyHint, rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
+import { rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
 import {
 	type Component,
 	type Focusable,
@@ -162,9 +162,10 @@ class Browser implements Component, Focusable {
 
 	render(width: number): string[] {
 		const keys = [{ key: EDIT_KEY, name: "edit" }, ...this.#actions, { key: UNDO_KEY, name: "undo" }];
-		const moves = this.#page
-			? [keyHint("tui.select.cancel", "back")]
-			: [keyHint("tui.select.confirm", "details"), keyHint("tui.select.cancel", "close")];
+		// The first binding alone, so that the hints are one line at 80 columns.
+		const hint = (name: "confirm" | "cancel", label: string): string =>
+			rawKeyHint(getKeybindings().getKeys(`tui.select.${name}`)[0] ?? "", label);
+		const moves = this.#page ? [hint("cancel", "back")] : [hint("confirm", "details"), hint("cancel", "close")];
 		const hints = [...moves, ...keys.map(({ key, name }) => rawKeyHint(key.replace("ctrl+", "^"), name))].join("  ");
 		const message = truncateToWidth(` ${this.#theme.fg("warning", oneLine(maskSecrets(this.message)))}`, width);
 		return framed(this.#theme, width, `Hindsight · ${tally(this.#entries)}`, [...this.#body(width), message], hints);

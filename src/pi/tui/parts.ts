@@ -8,7 +8,9 @@ import {
 	Input,
 	type SelectItem,
 	SelectList,
+	sliceByColumn,
 	Text,
+	visibleWidth,
 } from "@earendil-works/pi-tui";
 
 const LIST_KEYS = ["up", "down", "pageUp", "pageDown", "confirm", "cancel"] as const;
@@ -17,6 +19,11 @@ export function framed(theme: Theme, width: number, title: string, body: readonl
 	const border = new DynamicBorder((text) => theme.fg("accent", text)).render(width);
 	const line = (text: string): readonly string[] => new Text(text, 1, 0).render(width);
 	return [...border, ...line(theme.fg("accent", theme.bold(title))), ...body, ...line(footer), ...border];
+}
+
+/** `truncateToWidth` resets the colour before its own ellipsis, which would end the row's highlight early. */
+function withEllipsis(text: string, width: number): string {
+	return visibleWidth(text) > width ? `${sliceByColumn(text, 0, width - 1, true)}…` : text;
 }
 
 /** A list that typing filters. An item stays if its label or keywords have every typed word. */
@@ -59,7 +66,12 @@ export class FilterList implements Component, Focusable {
 		const words = this.#input.getValue().toLowerCase().split(/\s+/);
 		const items = this.#items.filter(({ keywords }) => words.every((word) => keywords.includes(word)));
 		this.#values = items.map((item) => item.value);
-		this.#list = new SelectList(items, this.#rows, { ...getSelectListTheme(), noMatch: () => "  Nothing matches" });
+		this.#list = new SelectList(
+			items,
+			this.#rows,
+			{ ...getSelectListTheme(), noMatch: () => "  Nothing matches" },
+			{ truncatePrimary: ({ text, maxWidth }) => withEllipsis(text, maxWidth) },
+		);
 		this.#list.onSelect = (item) => this.onSelect?.(item.value);
 		this.#list.onCancel = () => this.onCancel?.();
 	}

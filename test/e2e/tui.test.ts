@@ -1,0 +1,73 @@
+import { describe, expect } from "vitest";
+import { learns, PNPM, test } from "../support/fixtures.ts";
+import { until } from "../support/sandbox.ts";
+import { HAS_TMUX, Terminal } from "../support/terminal.ts";
+
+if (!HAS_TMUX) console.warn("Left out: the TUI tests, which need tmux.");
+
+async function open(box, columns) {
+	const terminal = new Terminal(box, columns);
+	await terminal.shows(/200k/);
+	return terminal;
+}
+
+describe.runIf(HAS_TMUX)("in a terminal", () => {
+	test.for([80, 140])(
+		"of %i columns, the browser filters 1,000 entries and each key works",
+		async (columns, { box }) => {
+			const filler = Array.from({ length: 999 }, (_, number) => ({
+				id: `hint_${number}`,
+				summary: `Lesson ${number} ${"很长的说明".repeat(20)}`,
+			}));
+			box.seed("MEMORY.md", ...filler, {
+				id: "hint_zh",
+				summary: "不要强制推送\x1b[2J",
+				project: box.project,
+				session: "abc",
+				confidence: 0.5,
+			});
+			const entry = () => box.store.entries("MEMORY.md").find(({ id }) => id === "hint_zh");
+			const terminal = await open(box, columns);
+			await terminal.enter("/hindsight");
+			await terminal.shows(/1000 total.*→ +1 ███░░ +60% global .*….*enter details.*undo/s);
+			terminal.type("推送");
+			await terminal.shows(/→ 1000 ███░░ +50% project +不要强制推送/);
+			terminal.press("Enter");
+			await terminal.shows(/pi --session abc/);
+			terminal.press("C-p");
+			await terminal.shows(/Pinned/);
+			terminal.press("C-g");
+			await terminal.shows(/applies everywhere/);
+			terminal.press("C-e");
+			await terminal.shows(/Edit hint_zh/);
+			await terminal.enter("到 main");
+			await terminal.shows(/Edited/);
+			terminal.press("C-x");
+			await terminal.shows(/Nothing matches.*Forgot/s);
+			expect(entry()).toBeUndefined();
+			terminal.press("C-z");
+			await terminal.shows(/Undone/);
+			expect([entry().summary, entry().pinned, entry().project]).toEqual(["不要强制推送到 main", true, undefined]);
+		},
+	);
+
+	test("a lesson is announced, its injection is one line that expands, and the settings have a model picker", async ({
+		box,
+	}) => {
+		box.model.reviewer = learns(PNPM);
+		const terminal = await open(box, 80);
+		await terminal.enter("no, use pnpm");
+		await terminal.shows(/💾 Self-improvement review: Learned: Use pnpm, not npm/);
+		await terminal.enter("install lodash");
+		expect(await terminal.shows(/↳ hindsight.*Use pnpm/)).not.toContain("second lockfile");
+		terminal.press("C-o");
+		await terminal.shows(/second lockfile/);
+
+		await terminal.enter("/hindsight config");
+		await terminal.shows(/→ model +session/);
+		terminal.press("Enter");
+		await terminal.shows(/scripted\/cheap/);
+		await terminal.enter("chea");
+		await until(() => box.everything().includes('"model": "cheap"'));
+	});
+});

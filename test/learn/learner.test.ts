@@ -1,0 +1,198 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { DEFAULTS } from "../../src/base/settings.ts";
+import { Curator } from "../../src/learn/curate.ts";
+import { isSameLesson } from "../../src/learn/duplicates.ts";
+import { learn, rate } from "../../src/learn/learner.ts";
+import { keepUp } from "../../src/learn/upkeep.ts";
+import { Desk } from "../../src/review/desk.ts";
+import { purge } from "../../src/review/purge.ts";
+import { PNPM, projectAt, tempStore } from "../support/fixtures.ts";
+import { filesUnder, write } from "../support/sandbox.ts";
+
+const PRISMA = {
+	type: "workflow",
+	summary: "Run prisma generate after editing schema.prisma",
+	detail: "The client goes stale.",
+};
+const REWORDED = { ...PRISMA, summary: "After changing schema.prisma, always run prisma generate" };
+
+function setUp() {
+	const store = tempStore();
+	const project = projectAt("/app");
+	const during = (session, { shown = [], typed = [], ...rest } = {}) => ({
+		store,
+		project,
+		origin: { session },
+		source: "review",
+		evidence: { typed, outside: "" },
+		shown: new Set(shown),
+		...rest,
+	});
+	const verdict = async (id, kind, session) =>
+		(await rate(id, kind, undefined, during(session, { shown: [id] }))).confidence;
+	return {
+		store,
+		project,
+		during,
+		verdict,
+		curator: new Curator(store, project, {}),
+		patterns: () => store.entries("MEMORY.md"),
+	};
+}
+
+test.each([
+	[PRISMA.summary, REWORDED.summary, true],
+	["Use pnpm, not npm", "Always use pnpm instead of npm.", true],
+	["Never force-push to main", "Do not force-push to the main branch", true],
+	["不要在 main 分支上强制推送", "不要在main分支上强制推送。", true],
+	["Use pnpm, not npm", "Use npm, not pnpm", false],
+	["Install dependencies in the monorepo root with pnpm", "Install dependencies in the monorepo root with yarn", false],
+	["Build the release binaries with make", "Build the release binaries with just", false],
+	["The dev server listens on port 3000", "The dev server listens on port 3001", false],
+	["Retry uploads 3 times", "Retry uploads 5 times", false],
+	["Commit the lockfile", "Never commit the lockfile", false],
+	["Run migrations before deploying", "Run migrations after deploying", false],
+	["Add debug logs", "Remove debug logs", false],
+	["Run pytest with -x", "Run pytest with -v", false],
+])("%s / %s is one lesson: %s", (a, b, same) => {
+	expect([isSameLesson(a, b), isSameLesson(b, a)]).toEqual([same, same]);
+});
+
+test("two misled take a new pattern below the default minimum, and each verdict counts once a session", async () => {
+	const { during, verdict, patterns } = setUp();
+	const { id } = (await learn(PRISMA, during("first"))).entry;
+	expect(await verdict(id, "ignored", "a")).toBe(0.6);
+	expect(await verdict(id, "misled", "a")).toBe(0.42);
+	expect(await verdict(id, "misled", "a")).toBe(0.42);
+	expect(await verdict(id, "misled", "b")).toBeLessThan(DEFAULTS.minConfidence);
+	expect(patterns()[0]).toMatchObject({ misled: 2, ignored: 1 });
+	await expect(rate(id, "helped", undefined, during("c"))).rejects.toThrow(
+		/not among the entries that the agent was shown/,
+	);
+});
+
+test("helping never reaches 1.0, and a confidence edited by hand is the new starting point", async () => {
+	const { store, during, verdict } = setUp();
+	const { id } = (await learn(PRISMA, during("first"))).entry;
+	for (let session = 0; session < 30; session++) expect(await verdict(id, "helped", `s${session}`)).toBeLessThan(1);
+	const setByHand = (value) =>
+		write(
+			store.path("MEMORY.md"),
+			readFileSync(store.path("MEMORY.md"), "utf8").replace(/confidence: .*/, `confidence: ${value}`),
+		);
+	setByHand(0.35);
+	expect(await verdict(id, "helped", "low")).toBe(0.65);
+	setByHand(1);
+	expect(await verdict(id, "helped", "high")).toBe(1);
+});
+
+test("learning it again is evidence only from another session that was not shown it", async () => {
+	const { during, patterns } = setUp();
+	const { id } = (await learn(PRISMA, during("first"))).entry;
+	const again = async (...occasion) => (await learn(REWORDED, during(...occasion))).entry.confidence;
+	expect([
+		await again("first"),
+		await again("second", { shown: [id] }),
+		await again("third"),
+		await again("third"),
+	]).toEqual([0.6, 0.6, 0.77, 0.77]);
+	expect(patterns()).toHaveLength(1);
+});
+
+test("replaces archives the old entry, which can be learned again, as after clear", async () => {
+	const { store, during, curator, patterns } = setUp();
+	const npm = { ...PNPM, summary: "Use npm, not pnpm" };
+	const old = (await learn(npm, during("a"))).entry;
+	const next = (await learn({ ...PNPM, replaces: old.id }, during("b"))).entry;
+	expect([patterns(), store.entries("ARCHIVE.md")]).toMatchObject([
+		[{ id: next.id }],
+		[{ id: old.id, reason: `replaced by ${next.id}` }],
+	]);
+	await curator.restore(old.id);
+	expect(patterns()).toMatchObject([{ id: old.id, text: old.text }]);
+	await curator.clear();
+	for (const lesson of [npm, PNPM]) expect((await learn(lesson, during("c"))).isNew).toBe(true);
+});
+
+test("what was forgotten stays forgotten, reworded or not, until the user says it again", async () => {
+	const { during, curator } = setUp();
+	const words = "run prisma generate after editing schema.prisma";
+	const before = { text: words, at: Date.now() - 5000 };
+	await curator.forget([(await learn(PRISMA, during("a"))).entry.id]);
+	for (const summary of [
+		PRISMA.summary,
+		REWORDED.summary,
+		"Regenerate the Prisma client whenever schema.prisma changes",
+	]) {
+		await expect(learn({ ...PRISMA, summary, quote: words }, during("b", { typed: [before] }))).rejects.toThrow(
+			/forget this/,
+		);
+	}
+	expect((await learn({ ...PRISMA, summary: "Name Prisma migrations after their ticket" }, during("b"))).isNew).toBe(
+		true,
+	);
+	expect(
+		(await learn({ ...PRISMA, quote: words }, during("b", { typed: [{ text: words, at: Date.now() + 1000 }] }))).isNew,
+	).toBe(true);
+});
+
+test("a purge leaves no version of the text in any file, and it is still not learned again", async () => {
+	const { store, project, during, curator } = setUp();
+	const desk = new Desk(store);
+	const job = desk.queue.add({ kind: "review", session: "a", project, model: { provider: "p", id: "m" } });
+	await learn(PNPM, during("a"));
+	const { id } = (
+		await learn({ ...PRISMA, summary: "Bribe the zebra on Fridays" }, during("a", { origin: { jobs: [job.id] } }))
+	).entry;
+	desk.settle([job], {});
+	await curator.edit(id, PRISMA.summary);
+	await purge(desk, [id]);
+	const everything = filesUnder(store.folder).map((path) => readFileSync(path, "utf8"));
+	expect(everything.join()).not.toMatch(/zebra|prisma|stale/i);
+	await expect(learn(REWORDED, during("b"))).rejects.toThrow(/forget this/);
+	await expect(curator.restore(id)).rejects.toThrow(/purged/);
+	expect(await curator.undo()).toContain(PNPM.summary);
+});
+
+test("a lesson from two projects is offered as a global one, which takes the place of both", async () => {
+	const { store, during, curator, patterns } = setUp();
+	await learn(PRISMA, during("a", { project: projectAt("/other") }));
+	const { id } = (await learn(REWORDED, during("b"))).entry;
+	expect(store.history.read().at(-1).notes[1]).toContain(`/hindsight scope ${id} global`);
+	await curator.scope(id, true);
+	expect(patterns().map((entry) => [entry.id, entry.project])).toEqual([[id, undefined]]);
+});
+
+test("upkeep archives the discredited and the weakest beyond 1,000, never a pinned one, and can be undone", async () => {
+	const { store, project, curator, patterns } = setUp();
+	const entry = (id, header) => `§ hint_${id}\nproject: /app\n${header}\n---\nLesson ${id}\n`;
+	const many = Array.from({ length: 1001 }, (_, number) => entry(number, `confidence: ${number === 500 ? 0.4 : 0.6}`));
+	const text = [
+		entry("bad", "confidence: 0.1\nmisled: 3"),
+		entry("pinned", "confidence: 0.1\nmisled: 3\npinned: true"),
+		...many,
+	].join("\n");
+	write(store.path("MEMORY.md"), text);
+	await keepUp(store, project, 0.3, {});
+	expect(store.entries("ARCHIVE.md").map(({ id, reason }) => `${id} ${reason}`)).toEqual([
+		"hint_bad discredited",
+		"hint_500 over capacity",
+	]);
+	expect(patterns()).toHaveLength(1001);
+	await curator.undo();
+	expect([readFileSync(store.path("MEMORY.md"), "utf8"), store.entries("ARCHIVE.md")]).toEqual([text, []]);
+});
+
+test("undo steps back change by change, and leaves an entry that was edited by hand since", async () => {
+	const { store, during, curator, patterns } = setUp();
+	const { id } = (await learn(PRISMA, during("a"))).entry;
+	await curator.pin([id], true);
+	await curator.forget([id]);
+	await curator.undo();
+	await curator.undo();
+	expect(patterns()[0].pinned).toBeUndefined();
+	write(store.path("MEMORY.md"), readFileSync(store.path("MEMORY.md"), "utf8").replace("stale", "very stale"));
+	await expect(curator.undo()).rejects.toThrow(/has been edited/);
+	expect(patterns()[0].detail).toContain("very stale");
+});
