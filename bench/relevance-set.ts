@@ -50,6 +50,11 @@ export function catalogOf(lessons) {
 	return new Catalog(new Store(folder), { name: folder, names: [folder], root: folder });
 }
 
+/** For a new user's store of this one lesson: the prompts that want it, and all those that want nothing. */
+export function promptsFor(lesson, prompts) {
+	return prompts.filter((prompt) => prompt.kind === "none" || prompt.relevant[0] === lesson.id);
+}
+
 export function shownIds(choices) {
 	return choices.filter((choice) => !choice.leftOut).map((choice) => choice.document.id);
 }

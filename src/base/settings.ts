@@ -98,6 +98,12 @@ export const SETTINGS = {
 	approval: flag(false, "New lessons wait for your yes"),
 	reviewTimeoutSeconds: number(180, "The reviewer's deadline", "1 to 86400", (value) => value >= 1 && value <= 86_400),
 	dailyReviewTokens: whole(2_000_000, "Reviews wait once a day's budget is spent"),
+	semantic: flag(false, "Recall by meaning. Turn it on with /hindsight semantic on"),
+	semanticModel: text(
+		"Xenova/all-MiniLM-L6-v2",
+		"The embedding model: a name on huggingface.co, a folder, or the server's",
+	),
+	semanticUrl: text("", "An OpenAI-compatible embeddings server, used instead of a local model"),
 	notebookBudgets: budgets("Characters of each notebook part in the system prompt. 0 turns a part off"),
 	workbuddyDir: text("~/.workbuddy", "WorkBuddy's folder for the user"),
 	disabledProjects: list("Projects where hindsight is off"),

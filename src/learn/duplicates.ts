@@ -7,11 +7,16 @@ import { contradicts } from "./stance.ts";
 /** The share of all subject terms that both must have. */
 const REWORDED = 0.7;
 const RESEMBLES = 0.5;
+const ALIKE = 0.8;
 /** The word after these is a tool, also when it is as plain as `make`, `just` or `go`. */
 const NAMED_TOOL =
 	/(?<=\b(?:use|using|run|with|via) `?)(?:make|just|go|find|next|less|more|which|at|[a-z])\b(?! sure)/g;
 const ORDER =
 	/\b(?:before|after|up|down|on|off|above|below)\b(?= *(?:[,.;]|$))|\b(?:before|after)\b|之前|之后|以前|以后/g;
+
+const RELATIONS = [/\bbefore\b/i, /\bafter\b/i, /\b(?:in|on)?to\b/i, /\bfrom\b/i];
+const MORE = /\b(?:increase|raise|enable|add|allow|include|start|keep|show|more|higher|longer)\b/i;
+const LESS = /\b(?:decrease|lower|reduce|disable|remove|deny|exclude|stop|drop|delete|hide|less|fewer|shorter)\b/i;
 
 function plain(text: string): string {
 	return text
@@ -34,11 +39,31 @@ function swapped(a: Set<string>, b: Set<string>): boolean {
 	return !a.isSubsetOf(b) && !b.isSubsetOf(a);
 }
 
-/** Another number, flag, order or side. */
-export function differsInFact(a: string, b: string): boolean {
+/** "Deploy the api before the worker" and "Deploy the worker before the api" have the same terms in other roles. */
+function swapsRoles(a: string, b: string): boolean {
+	return RELATIONS.some((relation) => {
+		const [first, second] = [a, b].map((text) => [...subjectTerms(text.split(relation)[1] ?? "")][0]);
+		if (!first || !second || first === second) return false;
+		const precedes = (text: string, term: string): boolean => subjectTerms(text.split(relation)[0] ?? "").has(term);
+		return precedes(a, second) || precedes(b, first);
+	});
+}
+
+function directionOf(text: string): number {
+	return Number(MORE.test(text)) - Number(LESS.test(text));
+}
+
+/** Another number, flag, order, direction or side. */
+function differsInFact(a: string, b: string): boolean {
 	const exact = /\d+(?:\.\d+)*|(?<![\w-])--?[a-z][\w-]*/g;
 	const otherValues = found(a, exact).symmetricDifference(found(b, exact)).size > 0;
-	return otherValues || swapped(found(a, ORDER), found(b, ORDER)) || contradicts(a, b);
+	return (
+		otherValues ||
+		swapped(found(a, ORDER), found(b, ORDER)) ||
+		swapsRoles(a, b) ||
+		directionOf(a) * directionOf(b) < 0 ||
+		contradicts(a, b)
+	);
 }
 
 function overlap(a: Set<string>, b: Set<string>): number {
@@ -59,6 +84,26 @@ export function isSameLesson(a: string, b: string): boolean {
 	// With so little subject, the plain words carry the lesson: "Add logs" is not "Remove logs".
 	if (first.size < 3 && swapped(new Set(terms(a)), new Set(terms(b)))) return false;
 	return !differsInFact(a, b) && !namesAnotherTool(a, b);
+}
+
+/** What a summary names: code, and whatever follows "use", "with", "on" and the like. */
+function namesIn(summary: string): Set<string> {
+	const named = summary.match(
+		/(?<=\b(?:use|using|run|with|via|on|in|to|from|into|against) (?:the |an? )?)\S+|`[^`]+`|\S+[_./]\w+|(?<=\w )[A-Z]\w+/g,
+	);
+	return subjectTerms(named?.join(" ") ?? "");
+}
+
+/** One thing is put in the place of another, and the rest is word for word the same. */
+function isMinimalPair(a: string, b: string): boolean {
+	const [first, second] = [new Set(terms(a)), new Set(terms(b))];
+	return swapped(first, second) && first.symmetricDifference(second).size <= 2;
+}
+
+/** For summaries that a model of meaning finds this alike. It finds "enable" and "disable" alike too, hence the checks. */
+export function isRewording(a: string, b: string, likeness: number): boolean {
+	if (likeness < ALIKE || differsInFact(a, b) || namesAnotherTool(a, b) || isMinimalPair(a, b)) return false;
+	return namesIn(a).isSubsetOf(subjectOf(b)) && namesIn(b).isSubsetOf(subjectOf(a));
 }
 
 /** Looser, for what the user forgot: there the mistake to avoid is letting a rewording through. */

@@ -3,12 +3,13 @@
 import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { clip, oneLine, percent } from "../base/text.ts";
+import type { Similarities } from "../recall/fusion.ts";
 import type { Draft } from "../store/draft.ts";
 import { appliesTo, type Content, type Entry, isPending, isPromoted, isStanding } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { afterRelearning, afterVerdict, type Verdict } from "./confidence.ts";
-import { fingerprint, isSameLesson, resembles } from "./duplicates.ts";
+import { fingerprint, isRewording, isSameLesson, resembles } from "./duplicates.ts";
 import { admit, type Lesson, type Proposal } from "./proposal.ts";
 import { type Evidence, sharesSubject } from "./quote.ts";
 
@@ -25,6 +26,8 @@ export interface Occasion {
 	/** The ids of the entries in the session's context. */
 	shown: ReadonlySet<string>;
 	approval: boolean;
+	/** The stored entries nearest in meaning to a summary, where recall by meaning is on. */
+	likenesses?(summary: string): Promise<Similarities | undefined>;
 }
 
 export interface Learned {
@@ -104,15 +107,19 @@ function merge(known: Entry, { content }: Lesson, occasion: Occasion, draft: Dra
 	return entry;
 }
 
-export function learn(proposal: Proposal, occasion: Occasion): Promise<Learned> {
+export async function learn(proposal: Proposal, occasion: Occasion): Promise<Learned> {
 	const { store, project, origin, source, approval } = occasion;
 	const lesson = admit(proposal, project, occasion.evidence);
 	const { file, content, remark } = lesson;
+	const likenesses = await occasion.likenesses?.(content.summary);
+	const isTwin = (entry: Entry): boolean =>
+		isSameLesson(content.summary, entry.summary) ||
+		isRewording(content.summary, entry.summary, likenesses?.get(entry) ?? 0);
 	return store.change(origin, (draft) => {
 		const everywhere = store.live();
 		const entries = everywhere.filter((entry) => appliesTo(entry, project));
 		const replaced = proposal.replaces ? entryToReplace(proposal.replaces, lesson, entries, store) : undefined;
-		const twins = everywhere.filter((entry) => entry !== replaced && isSameLesson(content.summary, entry.summary));
+		const twins = everywhere.filter((entry) => entry !== replaced && isTwin(entry));
 		const twinsHere = twins.filter((entry) => appliesTo(entry, project));
 		// The user's word raises a pattern to a preference, or a project's lesson to a global one.
 		const covers = (twin: Entry): boolean =>

@@ -63,7 +63,9 @@ function withdrawn({ store, catalog }: Session, shown: Shown): string[] {
 }
 
 /** The hidden message for a prompt. Mostly there is nothing to say, and it is empty. */
-export function briefPrompt(session: Session, prompt: string, keeper?: Notekeeper): string {
+export async function briefPrompt(session: Session, prompt: string, keeper?: Notekeeper): Promise<string> {
+	const topic = withTopic(prompt, () => earlierPrompts(session));
+	const similarities = await session.similarities(topic);
 	const { catalog, settings } = session;
 	const shown = shownIn(session);
 	const standing = standingEntries(catalog.entries());
@@ -74,8 +76,7 @@ export function briefPrompt(session: Session, prompt: string, keeper?: Notekeepe
 		);
 	}
 	const fresh = standing.within.filter((entry) => !shown.has(entry));
-	const topic = withTopic(prompt, () => earlierPrompts(session));
-	const choices = choose(catalog, topic, settings, (entry) => shown.has(entry) || fresh.includes(entry));
+	const choices = choose(catalog, topic, settings, (entry) => shown.has(entry) || fresh.includes(entry), similarities);
 	const patterns = choices.filter((choice) => !choice.leftOut).map((choice) => choice.document);
 	const text = wrapBlock([
 		keeper?.clock() ?? "",

@@ -19,9 +19,10 @@ function takeStock(session: Session): void {
 
 /** A few milliseconds at a time, so that the first prompt finds it done and typing never waits for it. */
 function indexInBackground(session: Session): void {
-	const step = (): void => {
-		if (session.catalog.indexSome()) takeStock(session);
-		else indexInBackground(session);
+	const step = async (): Promise<void> => {
+		if (!session.catalog.indexSome()) return indexInBackground(session);
+		takeStock(session);
+		(await session.sense.get(session.settings))?.warmUp(session.catalog.entries());
 	};
 	setTimeout(() => session.inBackground(step), 1).unref();
 }
@@ -53,7 +54,7 @@ export function registerInjection(host: Host): void {
 			if (!session.switches.inject) return undefined;
 			sections = stableSections(session, keeper);
 			Object.assign(options.sections, Object.fromEntries(sections));
-			const text = event.messageType === "user" ? briefPrompt(session, event.prompt, keeper) : "";
+			const text = event.messageType === "user" ? await briefPrompt(session, event.prompt, keeper) : "";
 			return text ? { message: hidden(text) } : undefined;
 		}),
 	);
@@ -84,13 +85,13 @@ export function registerInjection(host: Host): void {
 	// Queued messages skip before_agent_start. This is the last boundary before they are sent.
 	pi.on(
 		"turn_end",
-		host.hook((event, session) => {
+		host.hook(async (event, session) => {
 			underway = [];
 			const queued = event.context.pendingMessages.filter((message) => message.role === "user");
 			const isNext = isSteering || event.toolResults.length === 0;
 			if (queued.length === 0) isSteering = false;
 			if (queued.length === 0 || !isNext || event.outcome !== "completed" || !session.switches.inject) return undefined;
-			const text = briefPrompt(session, queued.map((message) => textOf(message.content)).join("\n"));
+			const text = await briefPrompt(session, queued.map((message) => textOf(message.content)).join("\n"));
 			const drafts: SessionBoundaryDraft[] = [
 				{ type: "custom_message", ...hidden(text) },
 				{ type: "custom", customType: "hindsight-shown", data: { text } },

@@ -138,6 +138,7 @@ export function registerSchedule(host: Host): void {
 				if (event.reason !== "reload") await handOver(session, true);
 			} finally {
 				session.closed = true;
+				session.sense.close();
 			}
 		}),
 	);

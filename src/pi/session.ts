@@ -8,12 +8,14 @@ import { isOff, parseMode, resolveSwitches, type Situation, type Switches } from
 import { printable } from "../base/text.ts";
 import { Catalog } from "../recall/catalog.ts";
 import type { Choice } from "../recall/choose.ts";
+import type { Similarities } from "../recall/fusion.ts";
 import { Desk } from "../review/desk.ts";
 import { Store } from "../store/store.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { Host } from "./host.ts";
 import { lastMark } from "./marks.ts";
 import type { Notekeeper } from "./notebooks/notekeeper.ts";
+import { SenseKeeper } from "./sense.ts";
 
 /** Everything that we know about one Pi session. */
 export class Session {
@@ -22,6 +24,7 @@ export class Session {
 	readonly store: Store;
 	readonly desk: Desk;
 	readonly dispatcher: Dispatcher;
+	readonly sense: SenseKeeper;
 	/** The latest one. It throws once the session has been replaced, which `closed` tells. */
 	ctx: ExtensionContext;
 	leaving = false;
@@ -51,6 +54,10 @@ export class Session {
 		this.store = new Store(folder);
 		this.desk = new Desk(this.store);
 		this.dispatcher = new Dispatcher(this);
+		this.sense = new SenseKeeper(this.store, {
+			mayWrite: () => !this.closed && this.switches.write,
+			warn: (message) => this.warn(message),
+		});
 		const entries = ctx.sessionManager.getEntries();
 		this.inherited = new Set(entries.map((entry) => entry.id));
 		this.paused = lastMark(entries, "hindsight-pause")?.paused ?? false;
@@ -89,6 +96,11 @@ export class Session {
 		if (this.settings.projectScope !== scopeBefore) {
 			this.catalog = new Catalog(this.store, identifyProject(this.ctx.cwd, this.settings.projectScope));
 		}
+	}
+
+	/** How near a text is in meaning to each entry here. Nothing where that is off, failing or slow. */
+	async similarities(text: string): Promise<Similarities | undefined> {
+		return (await this.sense.get(this.settings))?.similarities(text, this.catalog.entries());
 	}
 
 	problems(): string[] {

@@ -8,13 +8,18 @@ import { percent } from "../base/text.ts";
 import { DAY } from "../base/time.ts";
 import { confirmedAt, type Entry, isStanding } from "../store/entry.ts";
 import type { Catalog } from "./catalog.ts";
-import { type Match, matchPrompt } from "./relevance.ts";
+import { matchEntries, type Similarities } from "./fusion.ts";
+import type { Match } from "./relevance.ts";
 import { subjectTerms } from "./terms.ts";
 
 /** A pattern far behind the best one is more likely a neighbour of the subject than the subject. */
 const SHARE_OF_BEST = 0.7;
+/** Meaning lifts all of a subject's neighbours alike, which narrows their distance from the best. */
+const SHARE_WITH_MEANING = 0.87;
 /** The best match may be a near thing. Any further one has to be clear. */
 const RUNNER_UP = 1.25;
+/** For a search: the least relevance by meaning alone. Something is always nearest. */
+const FAINT = 0.3;
 const STALE_DAYS = 90;
 const FOLLOW_UP =
 	/\b(?:same|again|too|also|as well|likewise|other|another|next|rest|those|these|that one|what about|how about)\b|同样|一样|另一|其他|也|再|同じ|同様|もう一|他の|똑같|같은|다른|나머지/i;
@@ -64,11 +69,12 @@ export function decide(
 ): Choice[] {
 	let best = 0;
 	let places = settings.maxInjected;
-	const reason = ({ document, relevance }: Match<Entry>): string | undefined => {
+	const reason = ({ document, relevance, similarity }: Match<Entry>): string | undefined => {
 		if (relevance < 1) return "too little in common with the prompt";
 		const held = heldBack(document, project, settings);
 		if (held) return held;
-		if (best && relevance < Math.max(best * SHARE_OF_BEST, Math.min(RUNNER_UP, best * 0.95))) {
+		const share = similarity === undefined ? SHARE_OF_BEST : SHARE_WITH_MEANING;
+		if (best && relevance < Math.max(best * share, Math.min(RUNNER_UP, best * 0.95))) {
 			return "less relevant than the best match";
 		}
 		best = Math.max(best, relevance);
@@ -83,20 +89,23 @@ export function choose(
 	prompt: string,
 	settings: Settings,
 	isShown: (entry: Entry) => boolean = () => false,
+	similarities?: Similarities,
 ): Choice[] {
 	if (catalog.entries().length === 0) return [];
-	const matches = matchPrompt(catalog.index(), prompt, settings.maxInjected * 2);
+	const matches = matchEntries(catalog, prompt, settings.maxInjected * 2, similarities);
 	return decide(matches, catalog.project, settings, isShown);
 }
 
 /** For a search made on purpose: any shared word will do, and an id gives that entry. */
-export function search(catalog: Catalog, query: string, limit: number): Entry[] {
+export function search(catalog: Catalog, query: string, limit: number, similarities?: Similarities): Entry[] {
 	const named = query
 		.split(/[\s,()]+/)
 		.slice(0, limit)
 		.flatMap((word) => catalog.find(word) ?? []);
 	if (named.length > 0) return named;
-	const matches = inOrder(matchPrompt(catalog.index(), query, limit)).map((match) => match.document);
+	const matches = inOrder(matchEntries(catalog, query, limit, similarities))
+		.filter((match) => match.terms.length > 0 || match.relevance >= FAINT)
+		.map((match) => match.document);
 	const words = query.trim().toLowerCase();
 	const holdsWords = (entry: Entry): boolean =>
 		words !== "" && `${entry.summary}\n${entry.detail}`.toLowerCase().includes(words);

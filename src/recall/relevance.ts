@@ -34,6 +34,8 @@ export interface Match<T> {
 	relevance: number;
 	/** The shared terms, the most telling first. */
 	terms: string[];
+	/** In meaning, where that is known. */
+	similarity?: number;
 }
 
 type Weigh = (term: string) => number;
@@ -106,8 +108,13 @@ function evidence(profile: Profile, passage: Passage, weigh: Weigh, loneTermWort
 	return total * (1 + COVERAGE_BONUS * Math.max(...profile.phrases.map(covered))) * (isLone ? loneTermWorth : 1);
 }
 
-/** The documents nearest to the prompt, best first, however far that is. */
-export function matchPrompt<T>(index: TermIndex<T>, prompt: string, limit: number = CANDIDATES): Match<T>[] {
+/** The documents nearest to the prompt, best first, however far that is. `more` are scored in any case. */
+export function matchPrompt<T>(
+	index: TermIndex<T>,
+	prompt: string,
+	limit: number = CANDIDATES,
+	more: T[] = [],
+): Match<T>[] {
 	const weights = new Map<string, number>();
 	const weigh: Weigh = (term) => {
 		if (!weights.has(term)) weights.set(term, index.weight(term));
@@ -125,5 +132,5 @@ export function matchPrompt<T>(index: TermIndex<T>, prompt: string, limit: numbe
 	const found = passages.flatMap((passage, at) =>
 		index.candidates(passage.terms, at === 0 ? wanted : CANDIDATES_OF_PART),
 	);
-	return [...new Set(found)].map(match).sort((a, b) => b.relevance - a.relevance);
+	return [...new Set([...found, ...more])].map(match).sort((a, b) => b.relevance - a.relevance);
 }

@@ -6,7 +6,8 @@ import type { Evidence } from "../learn/quote.ts";
 import { tidiable } from "../learn/tidy.ts";
 import { renderItems } from "../recall/block.ts";
 import type { Catalog } from "../recall/catalog.ts";
-import { matchPrompt } from "../recall/relevance.ts";
+import { matchEntries, type Similarities } from "../recall/fusion.ts";
+import { type Match, matchPrompt } from "../recall/relevance.ts";
 import { type Entry, isStanding } from "../store/entry.ts";
 import type { Job } from "./jobs.ts";
 import { clipStep, evidenceFrom, renderStep, type Step } from "./turns.ts";
@@ -60,7 +61,7 @@ export function ratable(jobs: Job[]): string[] {
 }
 
 /** What to look stored entries up by: each thing that the user said or that went wrong, then the rest. */
-export function subjectsOf(jobs: Job[]): string[] {
+function subjectsOf(jobs: Job[]): string[] {
 	const steps = jobs.flatMap((job) => job.steps);
 	const [key = [], rest = []] = [true, false].map((wanted) =>
 		steps.filter((step) => ["user", "attached", "error"].includes(step.role) === wanted),
@@ -68,13 +69,19 @@ export function subjectsOf(jobs: Job[]): string[] {
 	return [...key.slice(-8).map((step) => step.text), rest.map((step) => step.text).join("\n")];
 }
 
-export function nearestEntries(jobs: Job[], catalog: Catalog): Entry[] {
-	const matches = subjectsOf(jobs).flatMap((text) => matchPrompt(catalog.index(), text).slice(0, 3));
+export async function nearestEntries(
+	jobs: Job[],
+	catalog: Catalog,
+	similarities: (text: string) => Promise<Similarities | undefined>,
+): Promise<Entry[]> {
+	const matches: Match<Entry>[] = [];
+	for (const text of subjectsOf(jobs))
+		matches.push(...matchEntries(catalog, text, 3, await similarities(text)).slice(0, 3));
 	const ranked = matches.filter((match) => match.relevance >= NEAR_ENOUGH).sort((a, b) => b.relevance - a.relevance);
 	return [...new Set(ranked.map((match) => match.document))].slice(0, NEAREST);
 }
 
-export function briefly(entries: Entry[]): string {
+function briefly(entries: Entry[]): string {
 	return renderItems(
 		entries.map((entry) => ({ ...entry, detail: clip(entry.detail, ENTRY_DETAIL), quote: undefined })),
 	);

@@ -1,5 +1,6 @@
 /** Erases entries from every file of ours. A hash stays in ARCHIVE.md, so that they are not learned again. */
 
+import { rmSync } from "node:fs";
 import { listFolder, readJson, replaceFile } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { timestamp } from "../base/time.ts";
@@ -56,6 +57,8 @@ export async function purge(desk: Desk, ids: string[]): Promise<void> {
 		log.rewrite(
 			log.read().map((review) => ({ ...review, changes: erase(review.changes, texts), proposals: undefined })),
 		);
+		// A vector gives away some of its text. The others are made again as they are needed.
+		rmSync(store.statePath("vectors"), { recursive: true, force: true });
 		for (const job of desk.jobs()) {
 			const { steps, earlier, typedEarlier, instructions } = job;
 			queue.save({ ...job, ...erase({ steps, earlier, typedEarlier, instructions }, texts) });

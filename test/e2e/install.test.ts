@@ -1,22 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { learns, PNPM, test } from "../support/fixtures.ts";
+import { installerEnv } from "../support/installer-env.ts";
 import { ROOT, write } from "../support/sandbox.ts";
-
-/** npm keeps the machine's registry, certificates and cache, which the throwaway home lacks. */
-function installerEnv() {
-	const kept = Object.entries(process.env).filter(([name]) => /proxy|cert|^npm_config_registry$/i.test(name));
-	const config = (key) => execFileSync("npm", ["config", "get", key], { encoding: "utf8" }).trim();
-	return {
-		...Object.fromEntries(kept),
-		PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
-		npm_config_userconfig: config("userconfig"),
-		npm_config_cache: config("cache"),
-		npm_config_prefer_offline: "true",
-	};
-}
 
 async function installAndLearn(box, source) {
 	box.settings({ packages: [] });

@@ -53,6 +53,9 @@ test.each([
 	["Retry uploads 3 times", "Retry uploads 5 times", false],
 	["Commit the lockfile", "Never commit the lockfile", false],
 	["Run migrations before deploying", "Run migrations after deploying", false],
+	["Deploy the api before the worker", "Deploy the worker before the api", false],
+	["Copy the fixtures from staging to production", "Copy the fixtures from production to staging", false],
+	["Add the tracing header in the gateway proxy", "Remove the tracing header in the gateway proxy", false],
 	["Add debug logs", "Remove debug logs", false],
 	["Run pytest with -x", "Run pytest with -v", false],
 ])("%s / %s is one lesson: %s", (a, b, same) => {

@@ -48,10 +48,10 @@ export const LIST_COMMANDS: Command[] = [
 		name: "search",
 		usage: "<words>",
 		help: "Find entries",
-		run(call) {
+		async run(call) {
 			if (!call.text) throw new Error("Usage: /hindsight search <words>");
 			call.session.store.live();
-			const found = search(call.session.catalog, call.text, SEARCH_RESULTS);
+			const found = search(call.session.catalog, call.text, SEARCH_RESULTS, await call.session.similarities(call.text));
 			return showRows(call, found.length > 0 ? count(found.length, "match", "matches") : "No entry matches.", found);
 		},
 	},

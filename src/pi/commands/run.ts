@@ -15,6 +15,7 @@ import { LIST_COMMANDS } from "./list.ts";
 import { NOTES_COMMAND } from "./notes.ts";
 import { PROMOTE_COMMAND } from "./promote.ts";
 import { REVIEW_COMMANDS } from "./reviews.ts";
+import { SEMANTIC_COMMAND } from "./semantic.ts";
 import { STATS_COMMANDS } from "./stats.ts";
 
 const MAX_COMPLETIONS = 50;
@@ -29,6 +30,7 @@ const COMMANDS: Command[] = [
 	IMPORT_COMMAND,
 	PROMOTE_COMMAND,
 	NOTES_COMMAND,
+	SEMANTIC_COMMAND,
 	...CONFIG_COMMANDS,
 	{ name: "help", usage: "[command]", help: "The commands, or one in full", run: ({ text }) => usage(text) },
 ];
@@ -38,7 +40,7 @@ const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
   See      list · search <words> · show <id> · why · stats · log · path
   Change   prefer <text> · edit <id> · pin <id> · unpin <id> · scope <id>
            /forget <id> [--purge] · clear · undo · restore <id> · pending
-  Improve  review [focus] · tidy · promote <id>
+  Improve  review [focus] · tidy · promote <id> · semantic on|off|status
   Start    learn [days] · import [path] · notes [init]
   Switch   config · pause · resume · off · on · doctor
 An <id> may be a row number of the last list. More: /hindsight help <command>`;

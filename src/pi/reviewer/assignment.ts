@@ -11,6 +11,7 @@ import { type Page, pagesOf } from "../../notebooks/layouts.ts";
 import { excerpt, NoteSearch, notebookText, readPages } from "../../notebooks/reading.ts";
 import { changePages, cleanNote, journalEntry } from "../../notebooks/writing.ts";
 import { Catalog } from "../../recall/catalog.ts";
+import type { Similarities } from "../../recall/fusion.ts";
 import {
 	digestText,
 	evidenceOf,
@@ -21,17 +22,20 @@ import {
 	tidyDigest,
 } from "../../review/digest.ts";
 import type { Job } from "../../review/jobs.ts";
+import { SenseKeeper } from "../sense.ts";
 import type { Shelves } from "../tools/recall.ts";
 import type { Attempt } from "./attempt.ts";
 
 const RULES_LIMIT = 8000;
 const JOURNAL_LIMIT = 1500;
+const MEANING_BUDGET_MS = 15_000;
 
 export class Assignment {
 	readonly job: Job;
 	readonly catalog: Catalog;
 	readonly occasion: Occasion;
 	readonly #attempt: Attempt;
+	readonly #sense: SenseKeeper;
 
 	constructor(attempt: Attempt) {
 		const { jobs, desk, settings } = attempt;
@@ -40,6 +44,12 @@ export class Assignment {
 		// A file that cannot be read fails the attempt now, before any token is spent.
 		desk.store.live();
 		this.#attempt = attempt;
+		// The session tells the user when the model fails. Here words alone will do.
+		this.#sense = new SenseKeeper(desk.store, {
+			mayWrite: () => true,
+			warn: console.error,
+			budgetMs: MEANING_BUDGET_MS,
+		});
 		this.job = job;
 		this.catalog = new Catalog(desk.store, job.project);
 		this.occasion = {
@@ -50,11 +60,20 @@ export class Assignment {
 			evidence: evidenceOf(jobs),
 			shown: new Set(jobs.flatMap(({ shown }) => shown)),
 			approval: settings.approval,
+			likenesses: async (summary) => (await this.#sense.get(settings))?.likenesses(summary, this.catalog.entries()),
 		};
 	}
 
 	get ratingOccasion(): Occasion {
 		return { ...this.occasion, shown: new Set(ratable(this.#attempt.jobs)) };
+	}
+
+	async similarities(text: string): Promise<Similarities | undefined> {
+		return (await this.#sense.get(this.#attempt.settings))?.similarities(text, this.catalog.entries());
+	}
+
+	close(): void {
+		this.#sense.close();
 	}
 
 	systemPrompt(): string {
@@ -92,7 +111,7 @@ export class Assignment {
 		result.proposals = [...earlier, checkTidying(tidying, this.catalog.entries(), this.job.project)];
 	}
 
-	message(budget: number): string {
+	async message(budget: number): Promise<string> {
 		if (this.job.kind === "check") return digestText("check");
 		if (this.job.kind === "tidy") return tidyDigest(this.catalog, budget);
 		const { jobs, desk } = this.#attempt;
@@ -101,9 +120,10 @@ export class Assignment {
 		// What a failed attempt saved is put before the model, so that it is not saved again in other words.
 		const earlier = desk.store.history.read().filter((change) => change.jobs?.some((id) => origin.jobs?.includes(id)));
 		const saved = new Set(earlier.flatMap((change) => change.steps.map((step) => step.id)));
+		const nearest = await nearestEntries(jobs, this.catalog, (text) => this.similarities(text));
 		const background = {
 			shown: entries.filter((entry) => shown.has(entry.id)),
-			known: [...new Set([...entries.filter((entry) => saved.has(entry.id)), ...nearestEntries(jobs, this.catalog)])],
+			known: [...new Set([...entries.filter((entry) => saved.has(entry.id)), ...nearest])],
 			more: [this.#journalSoFar()],
 			rules: clip(maskSecrets(readText(desk.store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT),
 		};

@@ -68,7 +68,7 @@ export function registerReviewer(pi: ExtensionAPI, order: Order): void {
 			checkAccess(ctx, order);
 			useParentKey(pi, ctx, order);
 			assignment = new Assignment(attempt);
-			return { action: "transform", text: assignment.message(budget) };
+			return { action: "transform", text: await assignment.message(budget) };
 		} catch (error) {
 			result.cause = describe(error);
 			attempt.end();
@@ -78,6 +78,7 @@ export function registerReviewer(pi: ExtensionAPI, order: Order): void {
 	// Forced, so that it carries no folder, date or model name, and is the same in every review.
 	pi.on("before_agent_start", () => ({ systemPrompt: current().systemPrompt() }));
 	pi.on("context", ({ messages }) => ({ messages: messages.filter((message) => message.role !== "custom") }));
+	pi.on("session_shutdown", () => assignment?.close());
 	pi.on("session_before_compact", () => ({ cancel: true }));
 	pi.on("cache_warming_decision", () => ({ action: "stop" }));
 

@@ -31,6 +31,8 @@ export function registerAgentTools(host: Host): void {
 			evidence: evidenceIn(session),
 			shown,
 			approval: settings.approval,
+			likenesses: async (summary) =>
+				(await session.sense.get(settings))?.likenesses(summary, session.catalog.entries()),
 		};
 	});
 	if (host.mode === "on") pi.registerTool(learnPattern);

@@ -4,6 +4,7 @@ import { count } from "../../base/text.ts";
 import { renderPart, wrapBlock } from "../../recall/block.ts";
 import type { Catalog } from "../../recall/catalog.ts";
 import { search } from "../../recall/choose.ts";
+import type { Similarities } from "../../recall/fusion.ts";
 import { renderCall, renderResult } from "../renderers.ts";
 import { asText, textResult, tidyArguments, toolText } from "./common.ts";
 
@@ -12,6 +13,7 @@ const MAX_RESULTS = 20;
 
 export interface Shelves {
 	catalog: Catalog;
+	similarities(text: string): Promise<Similarities | undefined>;
 	notekeeper?: { find(query: string, limit: number): string[] };
 }
 
@@ -26,9 +28,10 @@ export function recallTool(shelves: (ctx: ExtensionContext) => Shelves): ToolDef
 			return { query: asText(given.query ?? given.id) ?? "", maxResults: Number(given.maxresults) || DEFAULT_RESULTS };
 		},
 		async execute(_id, { query, maxResults = DEFAULT_RESULTS }, _signal, _onUpdate, ctx) {
-			const { catalog, notekeeper } = shelves(ctx);
+			const shelf = shelves(ctx);
+			const { catalog, notekeeper } = shelf;
 			const limit = Math.min(Math.max(Math.floor(maxResults), 1), MAX_RESULTS);
-			const entries = search(catalog, query, limit);
+			const entries = search(catalog, query, limit, await shelf.similarities(query));
 			const notes = entries.some((entry) => query.includes(entry.id)) ? [] : (notekeeper?.find(query, limit) ?? []);
 			const total = entries.length + notes.length;
 			const heading = total > 0 ? `Found ${count(total, "entry", "entries")}.` : "Nothing stored matches.";

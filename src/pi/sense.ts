@@ -1,0 +1,30 @@
+/** Recall by meaning is loaded only where it is on, so a default install starts no slower for it. */
+
+import type { Settings } from "../base/settings.ts";
+import type { Client, Sense } from "../recall/meaning/sense.ts";
+import type { Store } from "../store/store.ts";
+
+/** Keeps one `Sense` for as long as the settings name the same model. */
+export class SenseKeeper {
+	readonly #store: Store;
+	readonly #client: Client;
+	#open?: { source: string; sense: Sense };
+
+	constructor(store: Store, client: Client) {
+		this.#store = store;
+		this.#client = client;
+	}
+
+	async get(settings: Settings): Promise<Sense | undefined> {
+		const module = settings.semantic ? await import("../recall/meaning/sense.ts") : undefined;
+		const source = `${settings.semanticModel} ${settings.semanticUrl}`;
+		if (!module || this.#open?.source !== source) this.close();
+		if (module) this.#open ??= { source, sense: new module.Sense(this.#store, settings, this.#client) };
+		return this.#open?.sense;
+	}
+
+	close(): void {
+		this.#open?.sense.close();
+		this.#open = undefined;
+	}
+}

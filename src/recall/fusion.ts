@@ -1,0 +1,29 @@
+/** Words and meaning as one relevance. Either can lift a near miss of the other, and meaning can veto a chance word. */
+
+import type { Entry } from "../store/entry.ts";
+import type { Catalog } from "./catalog.ts";
+import { type Match, matchPrompt } from "./relevance.ts";
+
+export type Similarities = ReadonlyMap<Entry, number>;
+
+const NEAREST = 8;
+const WORD_WEIGHT = 0.25;
+const BAR = 0.53;
+
+/** Without similarities, and for an entry that has none yet, words decide alone. */
+export function matchEntries(
+	catalog: Catalog,
+	prompt: string,
+	limit: number,
+	similarities?: Similarities,
+): Match<Entry>[] {
+	const nearest = [...(similarities ?? [])].sort((a, b) => b[1] - a[1]).slice(0, Math.max(limit, NEAREST));
+	const current = nearest.map(([entry]) => entry).filter((entry) => catalog.entries().includes(entry));
+	const fused = matchPrompt(catalog.index(), prompt, limit, current).map((match) => {
+		const similarity = similarities?.get(match.document);
+		return similarity === undefined
+			? match
+			: { ...match, similarity, relevance: (similarity + WORD_WEIGHT * match.relevance) / BAR };
+	});
+	return fused.sort((a, b) => b.relevance - a.relevance);
+}
