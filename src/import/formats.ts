@@ -2,13 +2,13 @@
 
 import { basename } from "node:path";
 import { library } from "../base/package.ts";
-import { oneLine } from "../base/text.ts";
+import { oneLine, printable } from "../base/text.ts";
 import { BULLET, liveText, parseMarkdown } from "../notebooks/markdown.ts";
 import type { EntryType } from "../store/entry.ts";
 
 const SUMMARY_LIMIT = 200;
 const SEPARATOR = /^[^\S\n]*§[^\S\n]*$/m;
-const TRAILING_COMMENT = /\s*<!--((?:(?!<!--|-->)[\s\S])*)-->\s*$/;
+const TRAILING_COMMENT = /<!--((?:(?!<!--|-->)[\s\S])*)-->\s*$/;
 const FRONT_MATTER = /^\s*---[^\S\n]*\n([\s\S]*?)\n---[^\S\n]*(?:\n|$)/;
 /** A title such as "# Memory" says nothing about the bullets under it. */
 const EMPTY_HEADING = /^(?:(?:my|project|user|long-term) )?(?:memory|memories|notes|lessons)(?:\.md)?$/i;
@@ -77,7 +77,7 @@ function claudeFact(frontMatter: string, body: string): Fact | undefined {
 
 /** The text tells its format. `isStore` says that the file is a tool's memory, so that even its paragraphs are facts. */
 export function readFacts(path: string, text: string, isStore: boolean): Fact[] {
-	const source = text.replace(/\r\n?/g, "\n");
+	const source = printable(text);
 	const name = basename(path).toLowerCase();
 	const type = name === "user.md" ? "preference" : name === "failures.md" ? "common-error" : "workflow";
 	const front = FRONT_MATTER.exec(source);

@@ -1,11 +1,12 @@
 /** What the user does to entries. Each is one change, and gives the lines that say what was done. */
 
+import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { count, printable } from "../base/text.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
-import { lastUndoable, type Origin } from "../store/history.ts";
+import { type Change, lastUndoable, type Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { isSameLesson } from "./duplicates.ts";
 import { FORGOTTEN, retire } from "./learner.ts";
@@ -140,13 +141,20 @@ export class Curator {
 		});
 	}
 
-	undo(): Promise<string> {
-		return this.#change((draft) => {
-			const change = lastUndoable(this.#store.history.read());
-			if (!change) return ["Nothing to undo."];
-			for (const step of change.steps) draft.put({ ...step, before: step.after, after: step.before });
-			draft.undoes = change.id;
-			return change.notes.map((note) => `Undone: ${note}`);
-		});
+	async undo(): Promise<string> {
+		let change: Change | undefined;
+		try {
+			return await this.#change((draft) => {
+				change = lastUndoable(this.#store.history.read());
+				for (const step of change?.steps ?? []) draft.put({ ...step, before: step.after, after: step.before });
+				draft.undoes = change?.id;
+				return change?.notes.map((note) => `Undone: ${note}`) ?? ["Nothing to undo."];
+			});
+		} catch (error) {
+			if (!(error instanceof Refusal)) throw error;
+			// It can never be undone now, and must not bar the way to the changes before it.
+			await this.#store.change(this.#origin, (draft) => Object.assign(draft, { undoes: change?.id }));
+			throw new Refusal(`${error.message} The next undo goes on to the change before.`);
+		}
 	}
 }

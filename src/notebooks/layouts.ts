@@ -1,8 +1,10 @@
 /** Where each tool keeps its plain Markdown memory, and which of those notebooks are open. */
 
+import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { listFolder, realTarget } from "../base/files.ts";
+import { tolerate } from "../base/errors.ts";
+import { realTarget } from "../base/files.ts";
 import { expandHome, pathWithin } from "../base/project.ts";
 
 export interface Place {
@@ -103,20 +105,28 @@ export function isFenced({ fence }: Notebook, path: string): boolean {
 	return !fence || pathWithin(fence, realTarget(path)) !== undefined;
 }
 
+/** This runs at every prompt, over years of journals, so only links are resolved one by one. */
+function markdownIn(book: Notebook, folder: string | undefined): string[] {
+	const found = folder && tolerate(["ENOENT", "ENOTDIR"], () => readdirSync(folder, { withFileTypes: true }));
+	if (!found || !isFenced(book, folder)) return [];
+	return found
+		.filter((file) => file.name.endsWith(".md") && (!file.isSymbolicLink() || isFenced(book, join(folder, file.name))))
+		.map((file) => file.name)
+		.sort();
+}
+
 export function pagesOf(book: Notebook): Page[] {
-	const markdown = (folder: string | undefined): string[] =>
-		folder ? listFolder(folder).filter((name) => name.endsWith(".md") && isFenced(book, join(folder, name))) : [];
-	const beside = markdown(dirname(book.notes));
+	const beside = markdownIn(book, dirname(book.notes));
 	const topics =
 		book.layout === "private" ? beside.filter((name) => name !== "MEMORY.md" && !JOURNAL_NAME.test(name)) : [];
 	return [
 		...(beside.includes("MEMORY.md") ? [{ path: book.notes, kind: book.scope }] : []),
 		...topics.map((name): Page => ({ path: join(dirname(book.notes), name), kind: "topic" })),
-		...markdown(book.journals).flatMap((name): Page[] => {
+		...markdownIn(book, book.journals).flatMap((name): Page[] => {
 			const day = JOURNAL_NAME.exec(name)?.[1];
 			return day ? [{ path: join(book.journals ?? "", name), kind: "journal", day }] : [];
 		}),
-		...markdown(book.profiles).flatMap((name): Page[] =>
+		...markdownIn(book, book.profiles).flatMap((name): Page[] =>
 			name.endsWith("_memory.md") ? [{ path: join(book.profiles ?? "", name), kind: "profile" }] : [],
 		),
 	];

@@ -30,7 +30,6 @@ export class Dispatcher {
 		if (!session.switches.write) return showStatus(session, []);
 		session.store.create();
 		deliverNotices(session, "all");
-		if (session.ctx.hasUI) session.desk.removeLitter();
 		await this.dispatch();
 	}
 

@@ -125,8 +125,14 @@ export class Session {
 		if (this.#warned.has(message)) return;
 		this.#warned.add(message);
 		const text = `hindsight: ${printable(maskSecrets(message))}`;
-		if (!this.closed && this.ctx.hasUI) this.ctx.ui.notify(text, "warning");
-		else console.error(text);
+		try {
+			if (!this.closed && this.ctx.hasUI) this.ctx.ui.notify(text, "warning");
+			else console.error(text);
+		} catch {
+			// A program that embeds Pi can dispose of a session with no shutdown event, and `ctx` then throws.
+			this.closed = true;
+			console.error(text);
+		}
 	}
 
 	/** For work that no event of Pi's is waiting on, where an error would otherwise end the process. */

@@ -11,7 +11,8 @@ const MAX_PENDING = 20;
 /** Only a process's first prompt can carry piped text or `@files`. They come before the message from argv. */
 function typedPart({ text, source }: InputEvent, session: Session, isFirst: boolean): string {
 	if (source === "extension" || session.host.isSubagent) return "";
-	if (source === "rpc" || !isFirst) return text;
+	// Pi sets this variable in its own command line only. A program that embeds it adds nothing to a prompt.
+	if (source === "rpc" || !isFirst || !process.env.PI_CODING_AGENT) return text;
 	const { messages, fileArgs } = parseArgs(process.argv.slice(2));
 	const joined = session.ctx.mode === "tui" ? fileArgs.length > 0 && text.includes('<file name="') : true;
 	if (!joined || messages.includes(text)) return text;

@@ -56,9 +56,13 @@ export class Desk {
 		return jobs.some((job) => job.notBefore <= Date.now()) ? jobs : [];
 	}
 
-	/** Counts the attempt before it is made, so that a reviewer that is killed has used it up too. */
+	/** Counts the attempt before it is made, so that a killed reviewer has used it up too. One taken along early is free. */
 	claim(jobs: Job[]): void {
-		for (const job of jobs) this.queue.save(Object.assign(job, { attempts: job.attempts + 1, claimed: true }));
+		for (const job of jobs) {
+			this.queue.save(
+				Object.assign(job, { attempts: job.attempts + Number(job.notBefore <= Date.now()), claimed: true }),
+			);
+		}
 	}
 
 	/** Ends an attempt at jobs of one lane: logs it, tells the user, and removes them or sets their retry. */
@@ -113,7 +117,12 @@ export class Desk {
 		for (const job of jobs) {
 			const wait = why && retried ? BACKOFF_SECONDS[job.attempts - 1] : undefined;
 			if (wait === undefined || !this.queue.has(job.id)) this.queue.remove(job.id);
-			else this.queue.save({ ...job, claimed: false, notBefore: Date.now() + wait * 1000 });
+			else
+				this.queue.save({
+					...job,
+					claimed: false,
+					notBefore: job.notBefore > Date.now() ? job.notBefore : Date.now() + wait * 1000,
+				});
 		}
 	}
 

@@ -52,13 +52,16 @@ export async function purge(desk: Desk, ids: string[]): Promise<void> {
 				notes: erase(change.notes, texts),
 				steps: change.steps.filter((step) => !purged.has(step.id)),
 			}))
-			.filter((change) => change.steps.length > 0);
+			.filter((change) => change.steps.length > 0 || change.undoes);
 		store.history.rewrite(kept);
 		log.rewrite(
 			log.read().map((review) => ({ ...review, changes: erase(review.changes, texts), proposals: undefined })),
 		);
 		// A vector gives away some of its text. The others are made again as they are needed.
 		rmSync(store.statePath("vectors"), { recursive: true, force: true });
+		// Under the lock, these can only be what a killed writer left.
+		for (const name of listFolder(store.folder).filter((file) => /^\.[A-Z]+\.md\.\d+\.tmp$/.test(file)))
+			rmSync(store.path(name));
 		for (const job of desk.jobs()) {
 			const { steps, earlier, typedEarlier, instructions } = job;
 			queue.save({ ...job, ...erase({ steps, earlier, typedEarlier, instructions }, texts) });

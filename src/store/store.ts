@@ -3,7 +3,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { nanoid } from "nanoid";
-import { tolerate } from "../base/errors.ts";
+import { Refusal, tolerate } from "../base/errors.ts";
 import { editText, makeFolder } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { RecordLog } from "../base/record-log.ts";
@@ -91,20 +91,22 @@ export class Store {
 		return withFolderLock(this.folder, () => {
 			const draft = new Draft();
 			const result = plan(draft);
-			if (draft.steps.length > 0) this.#commit(origin, draft);
+			if (draft.steps.length > 0 || draft.undoes) this.#commit(origin, draft);
 			return result;
 		});
 	}
 
 	#commit(origin: Origin, { steps, notes, evidence, undoes }: Draft): void {
 		const mask = createMask();
-		const byFile = [...Map.groupBy(steps, (step) => step.file)];
-		for (const [file] of byFile) this.entries(file);
-		// A moving entry is written before it is removed: a crash between two files leaves it twice, never lost.
-		const removes = (group: Step[]): number => Number(group.some((step) => step.after === null));
-		byFile.sort(([, a], [, b]) => removes(a) - removes(b));
+		const byFile = (some: Step[]): [StoreFile, Step[]][] => [...Map.groupBy(some, (step) => step.file)];
+		for (const [file, group] of byFile(steps)) {
+			this.entries(file);
+			reconcile(group, this.#read(file).blocks, mask);
+		}
 		this.create();
-		for (const [file, group] of byFile) {
+		// All is written before anything is removed: a failure between two files leaves an entry twice, never lost.
+		const phases = [steps.filter((step) => step.after !== null), steps.filter((step) => step.after === null)];
+		for (const [file, group] of phases.flatMap(byFile)) {
 			editText(this.path(file), (source) => {
 				const blocks = readBlocks(source, file, this.#readings.get(file)?.blocks);
 				reconcile(group, blocks, mask);
@@ -124,16 +126,20 @@ export class Store {
 
 /** Checks the steps against the file as it is now, and notes what each really replaces and where that stood. */
 function reconcile(steps: Step[], blocks: readonly Block[], mask: Mask): void {
-	const byId = new Map(steps.map((step) => [step.id, step]));
+	const entries = blocks.filter((block) => block.usable).map((block) => block.entry);
+	const current = new Map(entries.map((entry) => [entry.id, entry.text]));
 	const plain = (text: string): string => mask(text).replace(/\r\n?/g, "\n");
+	for (const step of steps) {
+		const text = current.get(step.id);
+		const isStale = step.before && (text ? text !== step.before && plain(text) !== plain(step.before) : step.after);
+		if (isStale) throw new Refusal(`${step.id} has been edited in ${step.file} since. It was left as it is.`);
+		step.before = text ?? null;
+	}
+	const removals = new Map(steps.filter((step) => step.after === null).map((step) => [step.id, step]));
 	let following: string | undefined;
-	for (const { entry } of blocks.filter((block) => block.usable).reverse()) {
-		const step = byId.get(entry.id);
-		if (step?.before && step.before !== entry.text && plain(step.before) !== plain(entry.text)) {
-			throw new Error(`${entry.id} has been edited in ${entry.file} since. It was left as it is.`);
-		}
-		if (step) step.before = entry.text;
-		if (step?.after === null) step.above = following;
-		else following = entry.id;
+	for (const { id } of entries.toReversed()) {
+		const removal = removals.get(id);
+		if (removal) removal.above = following;
+		else following = id;
 	}
 }

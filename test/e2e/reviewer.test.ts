@@ -153,7 +153,7 @@ test("two sessions of an embedded Pi share no state, and each is reviewed", asyn
 	box.pi = [process.execPath, join(ROOT, "test/support/embedded-pi.ts")];
 	const { stderr } = await box.run([box.project, box.home]);
 	await box.idle();
-	expect(stderr).toBe("");
+	expect([stderr, box.model.reviews[0].text]).toEqual(["", expect.stringContaining("[user] install lodash")]);
 	expect(box.model.prompts.map((request) => request.text.includes("hint_pnpm"))).toEqual([true, true]);
 	expect(
 		box.store

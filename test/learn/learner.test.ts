@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEFAULTS } from "../../src/base/settings.ts";
 import { Curator } from "../../src/learn/curate.ts";
@@ -198,4 +198,19 @@ test("undo steps back change by change, and leaves an entry that was edited by h
 	write(store.path("MEMORY.md"), readFileSync(store.path("MEMORY.md"), "utf8").replace("stale", "very stale"));
 	await expect(curator.undo()).rejects.toThrow(/has been edited/);
 	expect(patterns()[0].detail).toContain("very stale");
+	expect(await curator.undo()).toBe("Nothing to undo.");
+});
+
+test("undo does not bring back what was deleted by hand, and a restore that fails halfway loses nothing", async () => {
+	const { store, during, curator, patterns } = setUp();
+	await curator.pin([(await learn(PRISMA, during("a"))).entry.id], true);
+	write(store.path("MEMORY.md"), "");
+	await expect(curator.undo()).rejects.toThrow(/has been edited/);
+	expect(patterns()).toEqual([]);
+
+	const old = (await learn(PRISMA, during("a"))).entry;
+	await learn({ ...PNPM, replaces: old.id }, during("a"));
+	chmodSync(store.path("MEMORY.md"), 0o444);
+	await expect(curator.restore(old.id)).rejects.toThrow(/read-only/);
+	expect(store.entries("ARCHIVE.md").map((entry) => entry.id)).toContain(old.id);
 });

@@ -59,6 +59,9 @@ test("a failing job backs off, is told of once, and is given up after five attem
 	desk.queue.add({ kind: "review", session: "s", project: projectAt("/app"), model: { provider: "p", id: "m" } });
 	const waits = [];
 	for (let jobs = desk.jobs(); jobs.length > 0; jobs = desk.jobs()) {
+		// Taken along by a newer job, before its time.
+		if (waits.length > 0) desk.claim(jobs);
+		jobs[0].notBefore = 0;
 		desk.claim(jobs);
 		desk.settle(jobs, { cause: "429 slow down" });
 		waits.push(...desk.jobs().map((job) => Math.round((job.notBefore - Date.now()) / 5000) * 5));

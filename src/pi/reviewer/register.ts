@@ -103,6 +103,7 @@ export function registerReviewer(pi: ExtensionAPI, order: Order): void {
 	pi.on("agent_settled", async () => {
 		const { job, occasion } = current();
 		try {
+			attempt.desk.removeLitter();
 			const learns = job.kind === "review" || job.kind === "past";
 			if (learns && !result.cause) await keepUp(occasion.store, job.project, settings.minConfidence, occasion.origin);
 		} catch (error) {
