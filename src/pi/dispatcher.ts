@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "../base/errors.ts";
 import { forkReviewer } from "../review/fork.ts";
-import { type Job, modelName } from "../review/jobs.ts";
+import { isSpokenFor, type Job, modelName } from "../review/jobs.ts";
 import type { Review } from "../review/log.ts";
 import { laneOf } from "../review/slots.ts";
 import { deliverNotices, recordUsage, showStatus } from "./progress.ts";
@@ -43,7 +43,10 @@ export class Dispatcher {
 		const allowed = (job: Job): boolean =>
 			job.requested ? switches.write && !this.#session.host.isSubagent : switches.review;
 		const jobs = this.jobs().filter(
-			(job) => allowed(job) && (!situation.unattended || job.session === this.#session.id || job.kind === "past"),
+			(job) =>
+				allowed(job) &&
+				!isSpokenFor(job) &&
+				(!situation.unattended || job.session === this.#session.id || job.kind === "past"),
 		);
 		// Old sessions go one at a time, which leaves a slot for live work.
 		const past = jobs.find((job) => job.kind === "past");

@@ -3,6 +3,7 @@
 import { rmSync } from "node:fs";
 import { nanoid } from "nanoid";
 import { fileVersion, listFolder, readJson, replaceFile } from "../base/files.ts";
+import { isRunning } from "../base/lock.ts";
 import type { Project } from "../base/project.ts";
 import type { Said } from "../learn/quote.ts";
 import type { Notebook } from "../notebooks/layouts.ts";
@@ -21,6 +22,8 @@ export interface ModelChoice {
 export interface Job {
 	id: string;
 	created: number;
+	/** The Pi that wrote it. */
+	pid: number;
 	/** `review` is of live turns, `past` of an old session. `tidy` and `check` have no turns. */
 	kind: "review" | "past" | "tidy" | "check";
 	session: string;
@@ -54,6 +57,13 @@ export interface Job {
 }
 
 export type NewJob = Pick<Job, "kind" | "session" | "project" | "model"> & Partial<Job>;
+
+const OWNER_MS = 60_000;
+
+/** Another Pi has only just written it, and is about to fork for it with the right environment. */
+export function isSpokenFor({ pid, attempts, created }: Job): boolean {
+	return pid !== process.pid && attempts === 0 && Date.now() - created < OWNER_MS && isRunning(pid);
+}
 
 export function modelName({ provider, id }: ModelChoice): string {
 	return `${provider}/${id}`;
@@ -111,6 +121,7 @@ export class JobQueue {
 			...fields,
 			id,
 			created,
+			pid: process.pid,
 		};
 		this.save(job);
 		return job;
