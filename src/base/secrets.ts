@@ -1,6 +1,6 @@
 /** Masks secrets by their shape, by the name they are assigned to, and by their value in the environment. */
 
-export const MASK = "[secret]";
+const MASK = "[secret]";
 
 /** Every repeat is bounded or anchored by a look-behind, so that masking stays linear on any input. */
 const SHAPES: RegExp[] = [

@@ -18,7 +18,7 @@ export function findEntry(entries: readonly Entry[], id: string): Entry {
 }
 
 /** The user's text as a summary and a detail, with its secrets masked. */
-export function splitText(text: string): Pick<Content, "summary" | "detail"> {
+function splitText(text: string): Pick<Content, "summary" | "detail"> {
 	const [summary = "", ...rest] = maskSecrets(printable(text)).trim().split("\n");
 	if (!summary) throw new Error("The text is empty. To remove an entry, use /forget.");
 	return { summary: summary.trim(), detail: rest.join("\n").replace(/^\s*\n/, "") };

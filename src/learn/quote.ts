@@ -30,7 +30,7 @@ function plain(text: string): string {
 }
 
 /** The latest message that holds the quote, and does not negate it: "use tabs" is no quote from "never use tabs". */
-export function findQuote(quote: string, typed: readonly Said[]): Said | undefined {
+function findQuote(quote: string, typed: readonly Said[]): Said | undefined {
 	const words = plain(quote).replace(/^["'「]+|["'」.。!]+$/g, "");
 	return typed.findLast(({ text }) => {
 		const message = plain(text);

@@ -8,7 +8,7 @@ import { confirmedAt, type Entry, isStanding } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 
-export const PROJECT_CAPACITY = 1000;
+const PROJECT_CAPACITY = 1000;
 const STEP = 20;
 const HOPELESS = 0.2;
 /** A discredited pattern stays in the list this long, where the user can see it and set it right. */

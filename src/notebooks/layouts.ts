@@ -32,7 +32,7 @@ function folderName(path: string): string {
 	return `--${path.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`;
 }
 
-export const LAYOUTS = {
+const LAYOUTS = {
 	workbuddy: {
 		folder: (start) => join(start, ".workbuddy", "memory"),
 		journals: ".",
@@ -56,7 +56,7 @@ export const LAYOUTS = {
 
 export type LayoutName = keyof typeof LAYOUTS;
 export const LAYOUT_NAMES = Object.keys(LAYOUTS) as LayoutName[];
-export const JOURNAL_NAME = /^(\d{4}-\d\d-\d\d)\.md$/;
+const JOURNAL_NAME = /^(\d{4}-\d\d-\d\d)\.md$/;
 
 /** One layout's files, for the project or for the user. It is plain data, so that a job can carry it. */
 export interface Notebook {

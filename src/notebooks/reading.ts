@@ -26,7 +26,7 @@ export function safeText(text: string): string {
 	return inert(maskSecrets(printable(text))).replace(/^(?=\[(?:USER|\d+%|withdrawn)\])/gm, "\\");
 }
 
-export function readPage(page: Page): Passage[] {
+function readPage(page: Page): Passage[] {
 	const source = safeText((readText(page.path) ?? "").replace(RAW_JSON, ""));
 	return parseMarkdown(source).notes.flatMap((note) => {
 		const text = liveText(note.text);

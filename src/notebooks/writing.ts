@@ -41,7 +41,7 @@ export function cleanTitle(section: string | undefined): string {
 	return oneLine(cleanNote(section?.trim() || "Notes", 300));
 }
 
-export function isTracked(path: string): boolean {
+function isTracked(path: string): boolean {
 	const file = realTarget(path);
 	if (!existsSync(file) || !repositoryRoot(dirname(file))) return false;
 	const args = ["-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", "--", basename(file)];

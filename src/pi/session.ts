@@ -122,8 +122,10 @@ export class Session {
 
 	/** Each warning is given once a session. */
 	warn(message: string): void {
-		if (this.#warned.has(message)) return;
-		this.#warned.add(message);
+		// One full disk fails many jobs, whose messages differ only in the job's name.
+		const kind = message.replace(/\d{13}-[\w.-]+/g, "");
+		if (this.#warned.has(kind)) return;
+		this.#warned.add(kind);
 		const text = `hindsight: ${printable(maskSecrets(message))}`;
 		try {
 			if (!this.closed && this.ctx.hasUI) this.ctx.ui.notify(text, "warning");

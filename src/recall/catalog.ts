@@ -5,7 +5,7 @@ import { type Fields, TermIndex } from "./term-index.ts";
 
 const SLICE_MS = 4;
 
-export function entryFields(entry: Entry): Fields {
+function entryFields(entry: Entry): Fields {
 	const cues = [...entry.tags, entry.error, ...(entry.files ?? [])];
 	return {
 		title: entry.summary,

@@ -8,7 +8,7 @@ import { renderCall, renderResult } from "../renderers.ts";
 import { asId, asList, asText, described, oneOf, textResult, tidyArguments, toolText } from "./common.ts";
 
 /** Small models send lists as text, text as lists, and names of their own. */
-export function forgive(raw: unknown): Proposal {
+function forgive(raw: unknown): Proposal {
 	const given = tidyArguments(raw);
 	const error = asText(given.error);
 	const scope = asText(given.scope)?.trim().toLowerCase();
