@@ -4,6 +4,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULTS } from "../src/base/settings.ts";
 import { choose } from "../src/recall/choose.ts";
+import { indexSome } from "../src/recall/entry-index.ts";
 import { catalogOf, loadSet, manyLessons } from "./relevance-set.ts";
 
 function memory() {
@@ -26,7 +27,7 @@ const slices = [];
 for (let done = false; !done; ) {
 	slices.push(
 		timed(() => {
-			done = catalog.indexSome();
+			done = indexSome(catalog);
 		}),
 	);
 }

@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { DEFAULTS } from "../src/base/settings.ts";
 import { decide } from "../src/recall/choose.ts";
+import { indexOf } from "../src/recall/entry-index.ts";
 import { matchEntries } from "../src/recall/fusion.ts";
 import { EmbeddingServer, LocalModel } from "../src/recall/meaning/embedder.ts";
 import { Meaning } from "../src/recall/meaning/meaning.ts";
@@ -80,7 +81,7 @@ if (!url && !tuning) {
 	const start = performance.now();
 	await meaning.catchUp(catalog.entries());
 	console.log(`\nEmbedding 1,000 entries: ${((performance.now() - start) / 1000).toFixed(0)} s`);
-	catalog.index();
+	indexOf(catalog);
 	const times = [];
 	for (const { prompt } of web.prompts) {
 		const before = performance.now();

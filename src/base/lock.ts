@@ -56,17 +56,17 @@ export class Lock {
 		if (this.holder()) return false;
 		makeFolder(dirname(this.path));
 		const prepared = fs.mkdtempSync(`${this.path}.${process.pid}.`);
+		let isTaken = false;
 		try {
 			fs.writeFileSync(join(prepared, this.#name()), "", { mode: 0o600 });
 			this.#removeIfEmpty();
-			return (
-				tolerate(["ENOTEMPTY", "EEXIST", "EPERM"], () => {
-					fs.renameSync(prepared, this.path);
-					return true;
-				}) ?? false
-			);
+			tolerate(["ENOTEMPTY", "EEXIST", "EPERM"], () => {
+				fs.renameSync(prepared, this.path);
+				isTaken = true;
+			});
+			return isTaken;
 		} finally {
-			fs.rmSync(prepared, { recursive: true, force: true });
+			if (!isTaken) fs.rmSync(prepared, { recursive: true, force: true });
 		}
 	}
 

@@ -3,8 +3,7 @@
 import type { Project } from "../base/project.ts";
 import { DEFAULTS } from "../base/settings.ts";
 import { DAY } from "../base/time.ts";
-import { strength } from "../recall/choose.ts";
-import { confirmedAt, type Entry, isStanding } from "../store/entry.ts";
+import { confirmedAt, type Entry, isStanding, strength } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 

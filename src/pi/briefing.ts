@@ -18,7 +18,7 @@ import {
 	standingEntries,
 	wrapBlock,
 } from "../recall/block.ts";
-import { choose, heldBack, withTopic } from "../recall/choose.ts";
+import type { Choice } from "../recall/choose.ts";
 import { byRank, type Entry, isPromoted } from "../store/entry.ts";
 import { mark } from "./marks.ts";
 import type { Notekeeper } from "./notebooks/notekeeper.ts";
@@ -31,7 +31,8 @@ const FILE_TOOLS = ["read", "edit", "write"];
 function standingInstructions(session: Session): string {
 	const path = session.store.path("INSTRUCTIONS.md");
 	try {
-		const text = inert(maskSecrets(readText(path) ?? "")).trim();
+		const written = readText(path);
+		const text = written ? inert(maskSecrets(written)).trim() : "";
 		if (text.length > INSTRUCTIONS_LIMIT)
 			session.warn(`${path} is cut at ${INSTRUCTIONS_LIMIT} characters. Shorten it.`);
 		return text && `${injectionText("instructions")}\n${clip(text, INSTRUCTIONS_LIMIT)}`;
@@ -58,17 +59,26 @@ export function stableSections(session: Session, keeper: Notekeeper | undefined)
 function withdrawn({ store, catalog }: Session, shown: Shown): string[] {
 	// Nor has an entry in a file that cannot be read just now been taken back.
 	const gone = store.isReadable() ? shown.ids().filter((id) => !catalog.find(id)) : [];
-	const archived = gone.length > 0 && !store.problems(["ARCHIVE.md"])[0] ? store.entries("ARCHIVE.md") : [];
-	return gone.filter((id) => !archived.some((entry) => entry.id === id && isPromoted(entry)));
+	return gone.filter((id) => !store.archived().some((entry) => entry.id === id && isPromoted(entry)));
+}
+
+/** The patterns near a prompt. The ranking code is loaded once there is an entry to rank. */
+async function weigh(
+	session: Session,
+	prompt: string,
+	isShown: (entry: Entry) => boolean,
+): Promise<{ topic: string; choices: Choice[] }> {
+	if (session.catalog.entries().length === 0) return { topic: prompt, choices: [] };
+	const { choose, withTopic } = await import("../recall/choose.ts");
+	const topic = withTopic(prompt, () => earlierPrompts(session));
+	const similarities = await session.similarities(topic);
+	return { topic, choices: choose(session.catalog, topic, session.settings, isShown, similarities) };
 }
 
 /** The hidden message for a prompt. Mostly there is nothing to say, and it is empty. */
 export async function briefPrompt(session: Session, prompt: string, keeper?: Notekeeper): Promise<string> {
-	const topic = withTopic(prompt, () => earlierPrompts(session));
-	const similarities = await session.similarities(topic);
-	const { catalog, settings } = session;
 	const shown = shownIn(session);
-	const standing = standingEntries(catalog.entries());
+	const standing = standingEntries(session.catalog.entries());
 	if (standing.beyond > 0) {
 		const excess = count(standing.beyond, "preference or pinned entry is", "preferences and pinned entries are");
 		session.warn(
@@ -76,7 +86,7 @@ export async function briefPrompt(session: Session, prompt: string, keeper?: Not
 		);
 	}
 	const fresh = standing.within.filter((entry) => !shown.has(entry));
-	const choices = choose(catalog, topic, settings, (entry) => shown.has(entry) || fresh.includes(entry), similarities);
+	const { topic, choices } = await weigh(session, prompt, (entry) => shown.has(entry) || fresh.includes(entry));
 	const patterns = choices.filter((choice) => !choice.leftOut).map((choice) => choice.document);
 	const text = wrapBlock([
 		keeper?.clock() ?? "",
@@ -115,13 +125,13 @@ export async function briefResult(session: Session, event: ToolResultEvent, unde
 		: [];
 	const related = [...new Set([...answers, ...(path ? citing(session, path) : [])])];
 	if (related.length === 0) return wrapBlock([caution]);
+	const { heldBack } = await import("../recall/choose.ts");
 	const shown = shownIn(session, underway);
 	const wanted = related
 		.filter((entry) => !heldBack(entry, project, settings))
 		.slice(0, settings.maxInjected)
 		.filter((entry) => !shown.has(entry));
-	const [forError = [], forFile = []] = [true, false].map((side) =>
-		wanted.filter((entry) => answers.includes(entry) === side),
-	);
+	const forError = wanted.filter((entry) => answers.includes(entry));
+	const forFile = wanted.filter((entry) => !answers.includes(entry));
 	return wrapBlock([caution, renderPart("failure", forError), renderPart("file", forFile)]);
 }

@@ -55,28 +55,31 @@ export class Dispatcher {
 
 	async dispatch(): Promise<void> {
 		const session = this.#session;
+		if (session.switches.write && session.desk.queue.ids().length > 0) await this.#startReviews();
+		if (session.closed) return;
+		// Read before the notices: a job that ends after this look is looked at again.
+		const watched = session.ctx.hasUI ? this.jobs() : [];
+		if (session.switches.write) deliverNotices(session, "project");
+		recordUsage(session);
+		showStatus(session, watched);
+		if (watched.length > 0) this.#lookAgain();
+	}
+
+	async #startReviews(): Promise<void> {
+		const session = this.#session;
 		const { desk, settings } = session;
-		if (session.switches.write) desk.sweep();
-		if (session.switches.write && (settings.model || settings.provider)) {
+		desk.sweep();
+		if (settings.model || settings.provider) {
 			const model = reviewerModel(session);
-			for (const job of this.jobs().filter((other) => modelName(other.model) !== modelName(model)))
-				desk.retarget(job, model);
+			for (const job of this.jobs()) if (modelName(job.model) !== modelName(model)) desk.retarget(job, model);
 		}
 		const due = this.#due();
 		if (due.length > 0 && this.isOverBudget()) {
-			session.warn(
+			return session.warn(
 				`Today's ${settings.dailyReviewTokens} review tokens are spent. Reviews wait until tomorrow, or raise dailyReviewTokens.`,
 			);
-		} else {
-			for (const job of new Map(due.map((job) => [laneOf(job), job])).values()) await this.#fork(job);
 		}
-		if (session.closed) return;
-		// Read before the notices: a job that ends after this look is looked at again.
-		const jobs = this.jobs();
-		if (session.switches.write) deliverNotices(session, "project");
-		recordUsage(session);
-		showStatus(session, jobs);
-		if (jobs.length > 0 && session.ctx.hasUI) this.#lookAgain();
+		for (const job of new Map(due.map((job) => [laneOf(job), job])).values()) await this.#fork(job);
 	}
 
 	#lookAgain(): void {
@@ -104,7 +107,7 @@ export class Dispatcher {
 		const session = this.#session;
 		while (!session.closed) {
 			await this.dispatch();
-			const review = session.desk.log.read().find((candidate) => candidate.jobs.includes(job.id));
+			const review = session.desk.log.since(job.created).find((candidate) => candidate.jobs.includes(job.id));
 			if (review) return review;
 			if (!session.switches.write || session.host.isSubagent || this.isOverBudget()) {
 				session.desk.queue.remove(job.id);

@@ -20,7 +20,8 @@ function takeStock(session: Session): void {
 /** A few milliseconds at a time, so that the first prompt finds it done and typing never waits for it. */
 function indexInBackground(session: Session): void {
 	const step = async (): Promise<void> => {
-		if (!session.catalog.indexSome()) return indexInBackground(session);
+		const { indexSome } = await import("../recall/entry-index.ts");
+		if (!indexSome(session.catalog)) return indexInBackground(session);
 		takeStock(session);
 		(await session.sense.get(session.settings))?.warmUp(session.catalog.entries());
 	};

@@ -3,6 +3,7 @@
 import { isOff } from "../base/switches.ts";
 import { count, printable } from "../base/text.ts";
 import type { Job } from "../review/jobs.ts";
+import type { Review } from "../review/log.ts";
 import { appliesTo, isPending } from "../store/entry.ts";
 import { mark } from "./marks.ts";
 import type { Session } from "./session.ts";
@@ -24,6 +25,10 @@ export function deliverNotices(session: Session, which: "all" | "project"): void
 	});
 }
 
+function reviewsOf({ desk, began, id }: Session): Review[] {
+	return desk.log.since(began).filter((review) => review.session === id);
+}
+
 /** Also picks up, on resume, the reviews that ended after the session had. */
 export function recordUsage(session: Session): void {
 	const entries = session.ctx.sessionManager.getEntries();
@@ -31,7 +36,7 @@ export function recordUsage(session: Session): void {
 	const recorded = new Set(
 		entries.flatMap((entry) => (entry.type === "usage" && entry.kind === USAGE_KIND ? entry.note : [])),
 	);
-	for (const { id, model, spending } of session.desk.log.read().filter((review) => review.session === session.id)) {
+	for (const { id, model, spending } of reviewsOf(session)) {
 		if (!model || recorded.has(`review ${id}`)) continue;
 		for (const usage of spending) {
 			session.pi.appendUsage({
@@ -50,9 +55,7 @@ function reviewState(session: Session, jobs: Job[]): string {
 	if (live.some((job) => job.claimed)) return "reviewing";
 	if (live.some((job) => job.attempts > 0)) return "review failed, will retry";
 	if (live.length > 0) return "review waiting";
-	const last = session.desk.log
-		.read()
-		.findLast((review) => review.session === session.id && review.outcome !== "skipped");
+	const last = reviewsOf(session).findLast((review) => review.outcome !== "skipped");
 	return last?.outcome === "failed" ? "review failed" : "";
 }
 

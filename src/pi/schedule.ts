@@ -19,17 +19,16 @@ const INSTRUCTIONS_LIMIT = 3000;
 export function reviewableMoments(session: Session): Moment[] {
 	const { sessionManager } = session.ctx;
 	const outcomes = turnOutcomes(sessionManager.getEntries());
-	return momentsOf(sessionManager.getBranch()).filter((moment) => outcomes.get(moment.id) !== "private");
+	return momentsOf(sessionManager.getBranch(), (id) => outcomes.get(id) !== "private");
 }
 
 /** Turns from before a fork belong to its parent, and those from before we were installed to `/hindsight learn`. */
 export function unreviewed(session: Session): Moment[] {
 	const { sessionManager } = session.ctx;
 	const outcomes = turnOutcomes(sessionManager.getEntries());
-	const began = Date.parse(sessionManager.getHeader()?.timestamp ?? "");
 	const isOurs = (moment: Moment): boolean =>
-		!session.inherited.has(moment.id) || (moment.witnessed && moment.at >= began);
-	return momentsOf(sessionManager.getBranch()).filter((moment) => !outcomes.has(moment.id) && isOurs(moment));
+		!session.inherited.has(moment.id) || (moment.witnessed && moment.at >= session.began);
+	return momentsOf(sessionManager.getBranch(), (id) => !outcomes.has(id)).filter(isOurs);
 }
 
 /** Writes the job for `moments`, which lie within `conversation`. */

@@ -68,6 +68,11 @@ export class Session {
 		return this.ctx.sessionManager.getSessionId();
 	}
 
+	/** For a fork, when it was forked. */
+	get began(): number {
+		return Date.parse(this.ctx.sessionManager.getHeader()?.timestamp ?? "") || 0;
+	}
+
 	get project(): Project {
 		return this.catalog.project;
 	}

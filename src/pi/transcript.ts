@@ -77,20 +77,23 @@ function spoken(message: AgentMessage, prompt: Marks["hindsight-prompt"] | undef
 	}
 }
 
-export function momentsOf(branch: readonly SessionEntry[]): Moment[] {
+function saidIn(entry: SessionEntry, prompt: Marks["hindsight-prompt"] | undefined): [Role, string][] {
+	if (entry.type === "message") return spoken(entry.message, prompt);
+	const isForeign = entry.type === "custom_message" && entry.customType !== MESSAGE_TYPE;
+	return isForeign ? [["attached", textOf(entry.content)]] : [];
+}
+
+/** Only the entries whose id is `wanted` are read, which keeps a look at the latest turns cheap in a long session. */
+export function momentsOf(branch: readonly SessionEntry[], wanted: (id: string) => boolean = () => true): Moment[] {
 	const moments: Moment[] = [];
 	let prompt: Marks["hindsight-prompt"] | undefined;
 	let witnessed = false;
 	for (const entry of branch) {
 		prompt = asMark(entry, "hindsight-prompt") ?? prompt;
 		const message = entry.type === "message" ? entry.message : undefined;
-		const foreign = entry.type === "custom_message" && entry.customType !== MESSAGE_TYPE;
-		const said: [Role, string][] = message
-			? spoken(message, prompt)
-			: foreign
-				? [["attached", textOf(entry.content)]]
-				: [];
+		const said = wanted(entry.id) ? saidIn(entry, prompt) : [];
 		if (message?.role === "user") [witnessed, prompt] = [prompt !== undefined, undefined];
+		if (said.length === 0) continue;
 		const at = Date.parse(entry.timestamp);
 		const steps = said
 			.filter(([, text]) => text.trim())

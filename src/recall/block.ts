@@ -13,8 +13,7 @@ import { promptSections } from "../base/package.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import { hang, oneLine, percent, printable, takeWithin } from "../base/text.ts";
 import { age } from "../base/time.ts";
-import { byRank, confirmedAt, type Entry, isStanding } from "../store/entry.ts";
-import { staleDays } from "./choose.ts";
+import { byRank, confirmedAt, type Entry, isStanding, staleDays } from "../store/entry.ts";
 
 export const BLOCK_TAG = "hindsight";
 /** Characters of preferences and pinned entries that every request may carry. */

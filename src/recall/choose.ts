@@ -5,8 +5,7 @@ import { resolve } from "node:path";
 import type { Project } from "../base/project.ts";
 import type { Settings } from "../base/settings.ts";
 import { percent } from "../base/text.ts";
-import { DAY } from "../base/time.ts";
-import { confirmedAt, type Entry, isStanding } from "../store/entry.ts";
+import { type Entry, isStanding, strength } from "../store/entry.ts";
 import type { Catalog } from "./catalog.ts";
 import { matchEntries, type Similarities } from "./fusion.ts";
 import type { Match } from "./relevance.ts";
@@ -20,24 +19,12 @@ const SHARE_WITH_MEANING = 0.87;
 const RUNNER_UP = 1.25;
 /** For a search: the least relevance by meaning alone. Something is always nearest. */
 const FAINT = 0.3;
-const STALE_DAYS = 90;
 const FOLLOW_UP =
 	/\b(?:same|again|too|also|as well|likewise|other|another|next|rest|those|these|that one|what about|how about)\b|同样|一样|另一|其他|也|再|同じ|同様|もう一|他の|똑같|같은|다른|나머지/i;
 
 export interface Choice extends Match<Entry> {
 	/** Absent for a pattern that is to be shown. */
 	leftOut?: string;
-}
-
-/** How long it has gone unconfirmed, once that is long enough to matter. */
-export function staleDays(entry: Entry, now: number = Date.now()): number {
-	const days = (now - (confirmedAt(entry) ?? now)) / DAY;
-	return isStanding(entry) || days < STALE_DAYS ? 0 : days;
-}
-
-/** Confidence, less up to half for age. It orders patterns of like relevance, and picks those to retire. */
-export function strength(entry: Entry, now: number = Date.now()): number {
-	return entry.confidence * (0.5 + 0.5 * 0.5 ** (staleDays(entry, now) / 365));
 }
 
 /** Why a pattern is not shown however relevant it is. */

@@ -35,6 +35,7 @@ export class TermIndex<T> {
 	/** Each posting is a document's slot times two, plus one when the term is in the body alone. */
 	readonly #postings = new Map<string, number[]>();
 	readonly #listsOfToken = new Map<string, number[][]>();
+	#complete?: readonly T[];
 
 	constructor(fieldsOf: (document: T) => Fields) {
 		this.fieldsOf = fieldsOf;
@@ -46,6 +47,8 @@ export class TermIndex<T> {
 
 	/** Brings the index to these documents, touching only those that differ. Gives false if `deadline` came first. */
 	update(documents: readonly T[], deadline: number = Number.POSITIVE_INFINITY): boolean {
+		if (documents === this.#complete) return true;
+		this.#complete = undefined;
 		const wanted = new Set(documents);
 		this.#remove([...this.#slots.keys()].filter((document) => !wanted.has(document)));
 		for (const document of documents) {
@@ -53,6 +56,7 @@ export class TermIndex<T> {
 			if (performance.now() > deadline) return false;
 			this.#add(document);
 		}
+		this.#complete = documents;
 		return true;
 	}
 

@@ -6,11 +6,12 @@ import type { Evidence } from "../learn/quote.ts";
 import { tidiable } from "../learn/tidy.ts";
 import { renderItems } from "../recall/block.ts";
 import type { Catalog } from "../recall/catalog.ts";
+import { indexOf } from "../recall/entry-index.ts";
 import { matchEntries, type Similarities } from "../recall/fusion.ts";
 import { type Match, matchPrompt } from "../recall/relevance.ts";
 import { type Entry, isStanding } from "../store/entry.ts";
 import type { Job } from "./jobs.ts";
-import { clipStep, evidenceFrom, renderStep, type Step } from "./turns.ts";
+import { clipStep, evidenceFrom, type Role, renderStep, type Step } from "./turns.ts";
 
 export const digestText = promptSections("digest");
 const NEAREST = 6;
@@ -18,6 +19,7 @@ const NEAREST = 6;
 const NEAR_ENOUGH = 0.4;
 const ENTRY_DETAIL = 300;
 const MAX_SHOWN = 20;
+const KEY_ROLES: Role[] = ["user", "attached", "error"];
 
 function sizeOf(step: Step): number {
 	return renderStep(step).length + 1;
@@ -63,9 +65,8 @@ export function ratable(jobs: Job[]): string[] {
 /** What to look stored entries up by: each thing that the user said or that went wrong, then the rest. */
 function subjectsOf(jobs: Job[]): string[] {
 	const steps = jobs.flatMap((job) => job.steps);
-	const [key = [], rest = []] = [true, false].map((wanted) =>
-		steps.filter((step) => ["user", "attached", "error"].includes(step.role) === wanted),
-	);
+	const key = steps.filter((step) => KEY_ROLES.includes(step.role));
+	const rest = steps.filter((step) => !KEY_ROLES.includes(step.role));
 	return [...key.slice(-8).map((step) => step.text), rest.map((step) => step.text).join("\n")];
 }
 
@@ -91,7 +92,7 @@ function briefly(entries: Entry[]): string {
 export function tidyDigest(catalog: Catalog, budget: number): string {
 	const patterns = tidiable(catalog.entries());
 	const pairs = patterns.map((entry) => {
-		const neighbour = matchPrompt(catalog.index(), entry.summary).find(
+		const neighbour = matchPrompt(indexOf(catalog), entry.summary).find(
 			({ document }) => document !== entry && !isStanding(document),
 		);
 		return { entries: neighbour ? [entry, neighbour.document] : [entry], closeness: neighbour?.relevance ?? 0 };

@@ -1,5 +1,6 @@
 import { nanoid } from "nanoid";
 import type { Project } from "../base/project.ts";
+import { DAY } from "../base/time.ts";
 
 export const TYPES = ["effective-strategy", "anti-pattern", "common-error", "workflow", "preference"] as const;
 export type EntryType = (typeof TYPES)[number];
@@ -9,6 +10,7 @@ export type StoreFile = (typeof FILES)[number];
 
 export const START_CONFIDENCE = 0.6;
 export const MAX_ENTRY_BYTES = 8 * 1024;
+const STALE_DAYS = 90;
 
 export interface Header {
 	type: EntryType;
@@ -84,6 +86,17 @@ export function isPromoted(entry: Header): boolean {
 export function confirmedAt(entry: Header): number | undefined {
 	const times = [entry.created, entry.applied].flatMap((time) => (time ? [Date.parse(time)] : []));
 	return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+/** How long it has gone unconfirmed, once that is long enough to matter. */
+export function staleDays(entry: Entry, now: number = Date.now()): number {
+	const days = (now - (confirmedAt(entry) ?? now)) / DAY;
+	return isStanding(entry) || days < STALE_DAYS ? 0 : days;
+}
+
+/** Confidence, less up to half for age. It orders patterns of like relevance, and picks those to retire. */
+export function strength(entry: Entry, now: number = Date.now()): number {
+	return entry.confidence * (0.5 + 0.5 * 0.5 ** (staleDays(entry, now) / 365));
 }
 
 /** What the user stated first, then by confidence. */

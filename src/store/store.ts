@@ -78,6 +78,11 @@ export class Store {
 		return LIVE.map((file) => this.#read(file).entries);
 	}
 
+	/** ARCHIVE.md, for those who can do without it: nothing when it cannot be read. */
+	archived(): readonly Entry[] {
+		return this.#read("ARCHIVE.md").entries;
+	}
+
 	isReadable(): boolean {
 		return LIVE.every((file) => !this.#read(file).failure);
 	}

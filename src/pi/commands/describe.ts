@@ -4,8 +4,8 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { createMask, maskSecrets } from "../../base/secrets.ts";
 import { clip, oneLine, percent } from "../../base/text.ts";
 import { age } from "../../base/time.ts";
-import { heldBack, staleDays } from "../../recall/choose.ts";
-import { appliesTo, byRank, confirmedAt, type Entry, isPending } from "../../store/entry.ts";
+import { heldBack } from "../../recall/choose.ts";
+import { appliesTo, byRank, confirmedAt, type Entry, isPending, staleDays } from "../../store/entry.ts";
 import type { Session } from "../session.ts";
 
 export function entriesHere(session: Session, all: boolean = false): Entry[] {

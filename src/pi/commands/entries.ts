@@ -118,8 +118,7 @@ export const ENTRY_COMMANDS: Command[] = [
 		name: "restore",
 		usage: "<id>",
 		help: "Bring an entry back from the archive",
-		complete: (_words, { store }) =>
-			store.problems(["ARCHIVE.md"])[0] ? [] : asCompletions(store.entries("ARCHIVE.md").toReversed()),
+		complete: (_words, { store }) => asCompletions(store.archived().toReversed()),
 		run: (call) => call.curator.restore(call.idOf(call.words[0])),
 	},
 	{

@@ -3,7 +3,6 @@ import { Type } from "typebox";
 import { count } from "../../base/text.ts";
 import { renderPart, wrapBlock } from "../../recall/block.ts";
 import type { Catalog } from "../../recall/catalog.ts";
-import { search } from "../../recall/choose.ts";
 import type { Similarities } from "../../recall/fusion.ts";
 import { renderCall, renderResult } from "../renderers.ts";
 import { asText, textResult, tidyArguments, toolText } from "./common.ts";
@@ -28,6 +27,7 @@ export function recallTool(shelves: (ctx: ExtensionContext) => Shelves): ToolDef
 			return { query: asText(given.query ?? given.id) ?? "", maxResults: Number(given.maxresults) || DEFAULT_RESULTS };
 		},
 		async execute(_id, { query, maxResults = DEFAULT_RESULTS }, _signal, _onUpdate, ctx) {
+			const { search } = await import("../../recall/choose.ts");
 			const shelf = shelves(ctx);
 			const { catalog, notekeeper } = shelf;
 			const limit = Math.min(Math.max(Math.floor(maxResults), 1), MAX_RESULTS);
