@@ -4,22 +4,29 @@ import { DEFAULTS } from "../src/base/settings.ts";
 import { choose } from "../src/recall/choose.ts";
 import { catalogOf, loadSet, measure, printFigures, promptsFor, shownIds } from "./relevance-set.ts";
 
-function run(catalog, prompts) {
+function run(lessons, prompts) {
+	const catalog = catalogOf(lessons);
 	return prompts.map((prompt) => ({ prompt, ids: shownIds(choose(catalog, prompt.prompt, DEFAULTS)) }));
 }
 
-const web = loadSet("web");
-const mixed = loadSet("mixed");
-const catalog = catalogOf(web.lessons);
+function inStoresOfOne({ lessons, prompts }) {
+	return lessons.flatMap((lesson) => run([lesson], promptsFor(lesson, prompts)));
+}
+
+const [web, backend, freelance, mixed, apps] = ["web", "backend", "freelance", "mixed", "apps"].map(loadSet);
 const rows = [
-	["web, tuning half", run(catalog, web.tuning)],
-	["mixed (all tuned on)", run(catalogOf(mixed.lessons), mixed.prompts)],
-	[
-		"mixed, stores of one entry",
-		mixed.lessons.flatMap((lesson) => run(catalogOf([lesson]), promptsFor(lesson, mixed.prompts))),
-	],
+	["web, tuning half", run(web.lessons, web.tuning)],
+	["backend, tuning", run(backend.lessons, backend.prompts)],
+	["freelance, tuning", run(freelance.lessons, freelance.prompts)],
+	["mixed, tuning", run(mixed.lessons, mixed.prompts)],
+	["mixed, tuning, stores of one entry", inStoresOfOne(mixed)],
 ];
 if (!process.argv.includes("--tuning")) {
-	rows.splice(1, 0, ["web, held-out half", run(catalog, web.heldOut)], ["web, whole", run(catalog, web.prompts)]);
+	rows.push(
+		["web, held-out half", run(web.lessons, web.heldOut)],
+		["web, whole", run(web.lessons, web.prompts)],
+		["apps, held out", run(apps.lessons, apps.prompts)],
+		["apps, held out, stores of one entry", inStoresOfOne(apps)],
+	);
 }
 printFigures(rows.map(([name, results]) => [name, measure(results)]));

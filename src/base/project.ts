@@ -32,7 +32,7 @@ export function normaliseProjectName(name: string): string {
 }
 
 export function expandHome(path: string): string {
-	return path.replace(/^~(?=$|[/\\])/, homedir());
+	return path.replace(/^~(?=$|[/\\])/, () => homedir());
 }
 
 function read(path: string): string | undefined {

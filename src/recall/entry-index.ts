@@ -2,6 +2,8 @@
 
 import type { Entry } from "../store/entry.ts";
 import type { Catalog } from "./catalog.ts";
+import { passagesOf } from "./passages.ts";
+import { sieveFor } from "./sieve.ts";
 import { type Fields, TermIndex } from "./term-index.ts";
 
 const SLICE_MS = 4;
@@ -24,6 +26,15 @@ function keptIndex(catalog: Catalog): TermIndex<Entry> {
 /** Up to date with the files. */
 export function indexOf(catalog: Catalog): TermIndex<Entry> {
 	const index = keptIndex(catalog);
+	index.update(catalog.entries());
+	return index;
+}
+
+/** An index that is right about this prompt. A one-shot Pi asks once, so only a second question gets the whole index. */
+export function indexFor(catalog: Catalog, prompt: string): TermIndex<Entry> {
+	const isFirst = !catalog.index;
+	const kept = keptIndex(catalog);
+	const index = isFirst ? new TermIndex(entryFields, sieveFor(passagesOf(prompt)[0].terms)) : kept;
 	index.update(catalog.entries());
 	return index;
 }

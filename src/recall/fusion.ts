@@ -2,7 +2,7 @@
 
 import type { Entry } from "../store/entry.ts";
 import type { Catalog } from "./catalog.ts";
-import { indexOf } from "./entry-index.ts";
+import { indexFor } from "./entry-index.ts";
 import { type Match, matchPrompt } from "./relevance.ts";
 
 export type Similarities = ReadonlyMap<Entry, number>;
@@ -20,7 +20,7 @@ export function matchEntries(
 ): Match<Entry>[] {
 	const nearest = [...(similarities ?? [])].sort((a, b) => b[1] - a[1]).slice(0, Math.max(limit, NEAREST));
 	const current = nearest.map(([entry]) => entry).filter((entry) => catalog.entries().includes(entry));
-	const fused = matchPrompt(indexOf(catalog), prompt, limit, current).map((match) => {
+	const fused = matchPrompt(indexFor(catalog, prompt), prompt, limit, current).map((match) => {
 		const similarity = similarities?.get(match.document);
 		return similarity === undefined
 			? match

@@ -2,32 +2,32 @@
  * How well a document answers a prompt, on a scale where 1 is enough to show it unasked.
  *
  * - Shared terms are the evidence, and two that stand together in both texts count extra: "cursor pagination".
+ * - A word that is only kin to one of the title or the cues adds less, and cannot find a document: "celerybeat".
  * - A prompt that covers much of the title, or of one occasion, is about it: "npm install zod" and "Use pnpm, not npm".
- * - More evidence is asked of a longer prompt, which shares more by chance. So that the point of a long one is not
- *   drowned, its opening and its close are also scored alone.
+ * - More evidence is asked of a longer passage, which shares more by chance.
  * - One shared word can be enough in a store of a few entries. In a big one something always shares a word.
+ *
+ * The index is asked about the prompt's terms only, so it need not know any others.
  */
 
-import { clipMiddle, sum } from "../base/text.ts";
+import { sum } from "../base/text.ts";
+import { type Passage, passagesOf } from "./passages.ts";
+import { areKin, isCharacterPair, SHORTEST_ROOT, searchTerms, termWorth } from "./search-terms.ts";
 import { BODY_WEIGHT, type Fields, type TermIndex } from "./term-index.ts";
-import { isCharacterPair, isWeak, terms, termWorth } from "./terms.ts";
+import { isWeak } from "./terms.ts";
 
 const CANDIDATES = 12;
 const CANDIDATES_OF_PART = 3;
-const MAX_PROMPT = 6000;
-const BAR = 0.88;
+const BAR = 0.96;
 const TITLE_WEIGHT = 1.15;
+const KIN_WEIGHT = 0.8;
 const LENGTH_POWER = 0.35;
-const MAX_LENGTH = 35;
-const PART_BAR = 1.1;
+const MAX_LENGTH = 60;
 const PAIR_BONUS = 0.4;
-const COVERAGE_BONUS = 0.6;
+const COVERAGE_BONUS = 0.7;
 const MIN_PHRASE = 1.5;
-const LONE_TERM_PER_DECADE = 0.2;
-const UNSEEN_PAIR = 0.3;
-/** Frames in libraries and runtimes name what every program uses. */
-const FOREIGN_FRAME =
-	/^[ \t].*(?:node_modules|node:internal|site-packages|\.cargo\/registry|\bat (?:java|jdk|sun)\.).*$/gm;
+const LONE_TERM_PER_DECADE = 0.12;
+const UNSEEN_PAIR = 0.2;
 
 export interface Match<T> {
 	document: T;
@@ -38,11 +38,12 @@ export interface Match<T> {
 	similarity?: number;
 }
 
-type Weigh = (term: string) => number;
-
-interface Passage {
-	terms: Set<string>;
+/** A passage, weighed against one index. */
+interface Question {
+	weights: Map<string, number>;
 	pairs: Set<string>;
+	/** The terms that can have kin, by their first letters. */
+	families: Map<string, string[]>;
 	/** The evidence that makes a relevance of 1. */
 	bar: number;
 }
@@ -50,62 +51,87 @@ interface Passage {
 interface Profile {
 	/** Every term, and what its place in the document is worth. */
 	places: Map<string, number>;
+	/** The telling terms outside the body. */
+	keywords: string[];
 	sequences: string[][];
-	phrases: string[][];
+	/** The title and each occasion, with the worth of each term. */
+	phrases: [term: string, worth: number][][];
 }
 
-function passagesOf<T>(prompt: string, index: TermIndex<T>, weigh: Weigh): Passage[] {
-	const text = clipMiddle(prompt, MAX_PROMPT).replace(FOREIGN_FRAME, "");
-	const sentences = text.split(/(?<=[.?!])\s+|(?<=[。？！])|\n/).filter((sentence) => sentence.trim());
-	const parts = sentences.length < 3 ? [] : [sentences.slice(0, 1), sentences.slice(-2), sentences.slice(-1)];
-	return [[text], ...parts].map((part, at) => {
-		const found = terms(part.join("\n"));
-		const distinct = new Set(found);
-		const length = sum(
-			Array.from(distinct, (term) => (isCharacterPair(term) && !index.has(term) ? UNSEEN_PAIR : weigh(term))),
-		);
-		return {
-			terms: distinct,
-			pairs: new Set(found.slice(1).map((term, place) => `${found[place]} ${term}`)),
-			bar: BAR * Math.min(Math.max(length, 1), MAX_LENGTH) ** LENGTH_POWER * (at === 0 ? 1 : PART_BAR),
-		};
-	});
+function familyOf(term: string): string {
+	return term.slice(0, SHORTEST_ROOT);
+}
+
+function questionOf<T>({ terms, pairs }: Passage, index: TermIndex<T>): Question {
+	const weights = new Map(Array.from(terms, (term) => [term, index.weight(term)]));
+	const lengths = Array.from(weights, ([term, weight]) =>
+		isCharacterPair(term) && !index.has(term) ? UNSEEN_PAIR : weight,
+	);
+	const telling = [...terms].filter((term) => !isWeak(term));
+	const bar = BAR * Math.min(Math.max(sum(lengths), 1), MAX_LENGTH) ** LENGTH_POWER;
+	return { weights, pairs, families: Map.groupBy(telling, familyOf), bar };
 }
 
 function profileOf(fields: Fields): Profile {
-	const title = terms(fields.title);
-	const occasions = fields.when.split(/[,;，、；]| or /).map(terms);
-	const cues = [...occasions.flat(), ...terms(fields.cues)];
-	const body = terms(fields.body);
+	const title = searchTerms(fields.title);
+	const occasions = fields.when.split(/[,;，、；]| or /).map(searchTerms);
+	const tags = searchTerms(fields.cues);
+	const cues = [...occasions.flat(), ...tags];
+	const body = searchTerms(fields.body);
 	const places = new Map<string, number>();
 	for (const term of body) places.set(term, BODY_WEIGHT);
 	for (const term of cues) places.set(term, 1);
-	for (const term of title) places.set(term, TITLE_WEIGHT);
+	for (const term of [...title, ...tags]) places.set(term, TITLE_WEIGHT);
 	return {
 		places,
+		keywords: [...title, ...cues].filter((term) => !isWeak(term)),
 		sequences: [title, cues, body],
-		phrases: [title, ...occasions].map((phrase) => [...new Set(phrase)]),
+		phrases: [title, ...occasions].map((phrase) => Array.from(new Set(phrase), (term) => [term, termWorth(term)])),
 	};
 }
 
-function evidence(profile: Profile, passage: Passage, weigh: Weigh, loneTermWorth: number): number {
-	const asked = (term: string): boolean => passage.terms.has(term);
-	const shared = [...profile.places.keys()].filter(asked);
-	const isLone = sum(shared.filter((term) => !isWeak(term)).map(termWorth)) <= 1;
-	const pairs = new Map<string, number>();
-	for (const sequence of profile.sequences) {
+function kinEvidence({ places, keywords }: Profile, { weights, families }: Question): number {
+	const kin = new Map<string, number>();
+	for (const keyword of keywords) {
+		if (weights.has(keyword)) continue;
+		const term = families.get(familyOf(keyword))?.find((other) => !places.has(other) && areKin(other, keyword));
+		if (term) kin.set(term, Math.min(weights.get(term) ?? 0, termWorth(keyword)));
+	}
+	return KIN_WEIGHT * sum([...kin.values()]);
+}
+
+function pairEvidence({ sequences }: Profile, { weights, pairs }: Question): number {
+	const shared = new Map<string, number>();
+	for (const sequence of sequences) {
 		sequence.forEach((term, place) => {
-			const next = sequence[place + 1];
-			if (next && asked(term) && passage.pairs.has(`${term} ${next}`)) {
-				pairs.set(`${term} ${next}`, Math.min(weigh(term), weigh(next)));
-			}
+			const next = sequence[place + 1] ?? "";
+			const weight = Math.min(weights.get(term) ?? 0, weights.get(next) ?? 0);
+			if (weight > 0 && pairs.has(`${term} ${next}`)) shared.set(`${term} ${next}`, weight);
 		});
 	}
-	const covered = (phrase: string[]): number =>
-		sum(phrase.filter(asked).map(weigh)) / Math.max(sum(phrase.map(weigh)), MIN_PHRASE);
-	const total =
-		sum(shared.map((term) => weigh(term) * (profile.places.get(term) ?? 0))) + PAIR_BONUS * sum([...pairs.values()]);
-	return total * (1 + COVERAGE_BONUS * Math.max(...profile.phrases.map(covered))) * (isLone ? loneTermWorth : 1);
+	return PAIR_BONUS * sum([...shared.values()]);
+}
+
+/** From 0 to 1: how much of its best-covered phrase the question has. */
+function coverage({ phrases }: Profile, { weights }: Question): number {
+	const shares = phrases.map((phrase) => {
+		const covered = sum(phrase.map(([term]) => weights.get(term) ?? 0));
+		return covered / Math.max(sum(phrase.map(([term, worth]) => weights.get(term) ?? worth)), MIN_PHRASE);
+	});
+	return Math.max(...shares);
+}
+
+function sharedTerms({ places }: Profile, { weights }: Question): string[] {
+	return [...places.keys()].filter((term) => weights.has(term));
+}
+
+function relevanceOf(profile: Profile, question: Question, loneTermWorth: number): number {
+	const shared = sharedTerms(profile, question);
+	if (shared.length === 0) return 0;
+	const direct = sum(shared.map((term) => (question.weights.get(term) ?? 0) * (profile.places.get(term) ?? 0)));
+	const evidence = direct + kinEvidence(profile, question) + pairEvidence(profile, question);
+	const isLone = sum(shared.filter((term) => !isWeak(term)).map(termWorth)) < 1.5;
+	return (evidence * (1 + COVERAGE_BONUS * coverage(profile, question)) * (isLone ? loneTermWorth : 1)) / question.bar;
 }
 
 /** The documents nearest to the prompt, best first, however far that is. `more` are scored in any case. */
@@ -115,22 +141,22 @@ export function matchPrompt<T>(
 	limit: number = CANDIDATES,
 	more: T[] = [],
 ): Match<T>[] {
-	const weights = new Map<string, number>();
-	const weigh: Weigh = (term) => {
-		if (!weights.has(term)) weights.set(term, index.weight(term));
-		return weights.get(term) ?? 0;
-	};
-	const passages = passagesOf(prompt, index, weigh);
+	const [text, ...ends] = passagesOf(prompt);
+	const whole = questionOf(text, index);
+	const questions = [whole, ...ends.map((passage) => questionOf(passage, index))];
 	const loneTermWorth = 1 / (1 + LONE_TERM_PER_DECADE * Math.log10(Math.min(index.size, 100)));
+	const weightOf = (term: string): number => whole.weights.get(term) ?? 0;
 	const match = (document: T): Match<T> => {
 		const profile = profileOf(index.fieldsOf(document));
-		const scores = passages.map((passage) => evidence(profile, passage, weigh, loneTermWorth) / passage.bar);
-		const shared = [...profile.places.keys()].filter((term) => passages[0]?.terms.has(term));
-		return { document, relevance: Math.max(...scores), terms: shared.sort((a, b) => weigh(b) - weigh(a)) };
+		return {
+			document,
+			relevance: Math.max(...questions.map((question) => relevanceOf(profile, question, loneTermWorth))),
+			terms: sharedTerms(profile, whole).sort((a, b) => weightOf(b) - weightOf(a)),
+		};
 	};
-	const wanted = Math.max(limit, CANDIDATES);
-	const found = passages.flatMap((passage, at) =>
-		index.candidates(passage.terms, at === 0 ? wanted : CANDIDATES_OF_PART),
-	);
+	const found = [
+		...index.candidates(text.terms, Math.max(limit, CANDIDATES)),
+		...ends.flatMap((passage) => index.candidates(passage.terms, CANDIDATES_OF_PART)),
+	];
 	return [...new Set([...found, ...more])].map(match).sort((a, b) => b.relevance - a.relevance);
 }

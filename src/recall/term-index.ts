@@ -1,6 +1,8 @@
 /** An inverted index over whatever documents it is handed. Documents are told apart by identity. */
 
-import { terms, termsOfToken, termWorth, tokens } from "./terms.ts";
+import { searchTerms, searchTermsOfToken, termWorth } from "./search-terms.ts";
+import type { Sieve } from "./sieve.ts";
+import { tokens } from "./terms.ts";
 
 export interface Fields {
 	/** What the document is about, in its author's few words. */
@@ -15,7 +17,7 @@ export interface Fields {
 }
 
 /** A term in the body counts for this share of one in the title or the cues. */
-export const BODY_WEIGHT = 0.6;
+export const BODY_WEIGHT = 0.75;
 /** Rarity is reckoned as if this many unrelated documents were there too, so it means something in a store of one. */
 const IMAGINED_DOCUMENTS = 40;
 /** A term in one of this many documents is as rare as can be. Beyond that, the store's size changes no score. */
@@ -29,6 +31,7 @@ interface Candidate<T> {
 
 export class TermIndex<T> {
 	readonly fieldsOf: (document: T) => Fields;
+	readonly #sieve: Sieve;
 	readonly #slots = new Map<T, number>();
 	readonly #documents: (T | undefined)[] = [];
 	readonly #priorities: number[] = [];
@@ -37,8 +40,10 @@ export class TermIndex<T> {
 	readonly #listsOfToken = new Map<string, number[][]>();
 	#complete?: readonly T[];
 
-	constructor(fieldsOf: (document: T) => Fields) {
+	/** With a `sieve` it is right about that sieve's terms only. */
+	constructor(fieldsOf: (document: T) => Fields, sieve: Sieve = (text) => text) {
 		this.fieldsOf = fieldsOf;
+		this.#sieve = sieve;
 	}
 
 	get size(): number {
@@ -74,14 +79,14 @@ export class TermIndex<T> {
 		return this.#postings.get(term) ?? [];
 	}
 
-	/** A one-shot Pi spends most of our time here, before V8 has optimised it: hence one lookup a token, and no iterators. */
+	/** This runs for every word of the store before V8 has optimised it: hence one lookup a token, and no iterators. */
 	#post(text: string, posting: number): void {
-		const found = tokens(text);
+		const found = tokens(this.#sieve(text));
 		for (let at = 0; at < found.length; at++) {
 			const token = found[at] as string;
 			let lists = this.#listsOfToken.get(token);
 			if (!lists) {
-				lists = termsOfToken(token).map((term) => this.#listOf(term));
+				lists = searchTermsOfToken(token).map((term) => this.#listOf(term));
 				this.#listsOfToken.set(token, lists);
 			}
 			for (let next = 0; next < lists.length; next++) {
@@ -97,7 +102,7 @@ export class TermIndex<T> {
 			this.#documents[this.#slots.get(document) ?? 0] = undefined;
 			this.#slots.delete(document);
 			const { title, when, cues, body } = this.fieldsOf(document);
-			for (const term of terms([title, when, cues, body].join("\n"))) touched.add(term);
+			for (const term of searchTerms([title, when, cues, body].join("\n"))) touched.add(term);
 		}
 		if (touched.size > 0) this.#listsOfToken.clear();
 		for (const term of touched) {

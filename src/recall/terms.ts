@@ -1,5 +1,6 @@
 /**
- * Text as the terms that ranking compares.
+ * Text as the terms that lessons, quotes and errors are compared by. The hashes of purged entries are made of these, so
+ * what a text yields here is part of the stored format.
  *
  * - Word forms share a stem: "migrations" and "migrating" are `migrat`.
  * - An identifier is its parts and its whole: `apiClient.ts` is `api`, `client`, `ts` and `apiclient.ts`.
@@ -81,18 +82,4 @@ export function isWeak(term: string): boolean {
 /** The terms that say what a text is about. */
 export function subjectTerms(text: string): Set<string> {
 	return new Set(terms(text).filter((term) => !isWeak(term)));
-}
-
-/** Half of these pairs straddle two words, and so occur nowhere else. */
-export function isCharacterPair(term: string): boolean {
-	return term.length === 2 && IS_CJK.test(term);
-}
-
-/** How much a shared term says about a shared subject. An ordinary word is 1. */
-export function termWorth(term: string): number {
-	if (isWeak(term)) return 0.35;
-	if (/^\d{1,2}$/.test(term)) return 0.15;
-	// An error code, a file name or a long identifier names one thing.
-	if (/^[a-z]{1,4}\d{3,}$/.test(term)) return 2;
-	return /[a-z]\.[a-z]|^[a-z]{11,}$/.test(term) ? 1.5 : 1;
 }

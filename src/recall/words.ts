@@ -41,5 +41,39 @@ export const WEAK_WORDS: readonly string[] = words(`
 	問題 修正 追加 変更 使用 確認 場合 必要 実装 関数 エラー ファイル コード
 	문제 코드 파일 수정 추가 사용 에러 오류 함수 한다 해줘 어요 니다 에서 으로 하는 하고 해야 된다 는다 는데 세요`);
 
+/**
+ * More grammar and chat of German, Spanish, French, Portuguese and Russian, for ranking. It would make a prompt in those
+ * languages look longer than the same one in English. Those that programmers use in English are left out.
+ */
+export const FILLER_WORDS: ReadonlySet<string> = new Set(
+	words(`
+	alle alles als bis dann denn diese diesem diesen dieser dieses doch dort durch einem einer einfach etwas geht gerade
+	gibt habe haben hier immer jetzt kann kannst kein keine können machen mehr mein meine mir muss müssen nach
+	nur ohne schon sehr sein soll sollen sollte über um uns unser unsere unter vom vor warum weil werden wieder wir wurde zur
+	ahora algo antes aquí así aunque cada cómo cual debe desde después donde dónde entre eso ese esa esto está están estos
+	favor hace hacer hasta hay haz igual más mas mis mismo mucho muy nada necesito nos otra otro pon porfa porque puede
+	puedes qué quiero ser siempre sobre solo sólo también tengo tiene todas todos unas unos ya
+	alors après aussi avant besoin bien ça ces cette comme doit donc elle encore être faire fais fait faut
+	leur mais merci mes même moi mon notre nous où parce peut peux plaît pourquoi quand rien ses sont toujours tous tout très vous
+	agora ainda aos às coisa depois essa esse faça fazer foi isso já mais meu minha muito nas onde pela pelo pode
+	preciso quando quero sem sempre também tem você
+	без бы был была было быть вот все всё всегда где да давай его ее её есть еще ещё же здесь их когда ли меня мне может
+	можно надо нам нас наш него нет нужно ну об они перед под после почему про просто сделай сейчас так там теперь то
+	только тут ты уже хочу чем через чтобы эта эти этот`),
+);
+
+/** Ways to write one word. */
+export const SPELLINGS: readonly string[][] = `
+	app application, repo repository, lib library, function func fn, error err, command cmd, number num,
+	database db dbs, dependency dep, environment env, configuration config conf cfg, package pkg, production prod,
+	development dev, authentication auth, credential cred, certificate cert, documentation doc, message msg,
+	variable var, parameter param, argument arg, directory dir, performance perf, transaction tx txn, image img,
+	button btn, index idx indices, column col, password pwd passwd, temporary tmp, administrator admin,
+	maximum max, minimum min, vulnerability vuln, regex regexp, kubernetes k8s, postgres postgresql pg, macos mac osx,
+	internationalization i18n, accessibility a11y, synchronize synchronise sync, initialize initialise init,
+	serialize serialise, optimize optimise, normalize normalise, color colour, license licence`
+	.split(",")
+	.map(words);
+
 /** Chinese particles and pronouns. They end a word, so no pair of characters reaches across them. */
 export const HAN_PARTICLES: RegExp = /[的了吗呢吧啊我你他她它们这那请帮把是在和与或也都就很还]/u;
