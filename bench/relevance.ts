@@ -27,6 +27,13 @@ if (!process.argv.includes("--tuning")) {
 		["web, whole", run(web.lessons, web.prompts)],
 		["apps, held out", run(apps.lessons, apps.prompts)],
 		["apps, held out, stores of one entry", inStoresOfOne(apps)],
+		[
+			"apps, held out, among all sets' lessons",
+			run(
+				[web, backend, freelance, mixed, apps].flatMap((set) => set.lessons),
+				apps.prompts,
+			),
+		],
 	);
 }
 printFigures(rows.map(([name, results]) => [name, measure(results)]));

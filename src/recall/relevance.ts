@@ -5,20 +5,18 @@
  * - A word that is only kin to one of the title or the cues adds less, and cannot find a document: "celerybeat".
  * - A prompt that covers much of the title, or of one occasion, is about it: "npm install zod" and "Use pnpm, not npm".
  * - More evidence is asked of a longer passage, which shares more by chance.
- * - One shared word can be enough in a store of a few entries. In a big one something always shares a word.
  *
  * The index is asked about the prompt's terms only, so it need not know any others.
  */
 
 import { sum } from "../base/text.ts";
 import { type Passage, passagesOf } from "./passages.ts";
-import { areKin, isCharacterPair, SHORTEST_ROOT, searchTerms, termWorth } from "./search-terms.ts";
+import { areKin, isCharacterPair, isPlain, SHORTEST_ROOT, searchTerms, termWorth } from "./search-terms.ts";
 import { BODY_WEIGHT, type Fields, type TermIndex } from "./term-index.ts";
-import { isWeak } from "./terms.ts";
 
 const CANDIDATES = 12;
 const CANDIDATES_OF_PART = 3;
-const BAR = 0.96;
+const BAR = 1.06;
 const TITLE_WEIGHT = 1.15;
 const KIN_WEIGHT = 0.8;
 const LENGTH_POWER = 0.35;
@@ -26,7 +24,6 @@ const MAX_LENGTH = 60;
 const PAIR_BONUS = 0.4;
 const COVERAGE_BONUS = 0.7;
 const MIN_PHRASE = 1.5;
-const LONE_TERM_PER_DECADE = 0.12;
 const UNSEEN_PAIR = 0.2;
 
 export interface Match<T> {
@@ -67,7 +64,7 @@ function questionOf<T>({ terms, pairs }: Passage, index: TermIndex<T>): Question
 	const lengths = Array.from(weights, ([term, weight]) =>
 		isCharacterPair(term) && !index.has(term) ? UNSEEN_PAIR : weight,
 	);
-	const telling = [...terms].filter((term) => !isWeak(term));
+	const telling = [...terms].filter((term) => !isPlain(term));
 	const bar = BAR * Math.min(Math.max(sum(lengths), 1), MAX_LENGTH) ** LENGTH_POWER;
 	return { weights, pairs, families: Map.groupBy(telling, familyOf), bar };
 }
@@ -84,20 +81,22 @@ function profileOf(fields: Fields): Profile {
 	for (const term of [...title, ...tags]) places.set(term, TITLE_WEIGHT);
 	return {
 		places,
-		keywords: [...title, ...cues].filter((term) => !isWeak(term)),
+		keywords: [...title, ...cues].filter((term) => !isPlain(term)),
 		sequences: [title, cues, body],
 		phrases: [title, ...occasions].map((phrase) => Array.from(new Set(phrase), (term) => [term, termWorth(term)])),
 	};
 }
 
-function kinEvidence({ places, keywords }: Profile, { weights, families }: Question): number {
-	const kin = new Map<string, number>();
+/** The keywords that the question has only a kin word for, and the weight of each. */
+function kinOf({ places, keywords }: Profile, { weights, families }: Question): Map<string, number> {
+	const kin = new Map<string, [keyword: string, weight: number]>();
 	for (const keyword of keywords) {
 		if (weights.has(keyword)) continue;
 		const term = families.get(familyOf(keyword))?.find((other) => !places.has(other) && areKin(other, keyword));
-		if (term) kin.set(term, Math.min(weights.get(term) ?? 0, termWorth(keyword)));
+		if (term && !kin.has(term))
+			kin.set(term, [keyword, KIN_WEIGHT * Math.min(weights.get(term) ?? 0, termWorth(keyword))]);
 	}
-	return KIN_WEIGHT * sum([...kin.values()]);
+	return new Map(kin.values());
 }
 
 function pairEvidence({ sequences }: Profile, { weights, pairs }: Question): number {
@@ -113,9 +112,9 @@ function pairEvidence({ sequences }: Profile, { weights, pairs }: Question): num
 }
 
 /** From 0 to 1: how much of its best-covered phrase the question has. */
-function coverage({ phrases }: Profile, { weights }: Question): number {
+function coverage({ phrases }: Profile, { weights }: Question, kin: Map<string, number>): number {
 	const shares = phrases.map((phrase) => {
-		const covered = sum(phrase.map(([term]) => weights.get(term) ?? 0));
+		const covered = sum(phrase.map(([term]) => weights.get(term) ?? kin.get(term) ?? 0));
 		return covered / Math.max(sum(phrase.map(([term, worth]) => weights.get(term) ?? worth)), MIN_PHRASE);
 	});
 	return Math.max(...shares);
@@ -125,13 +124,13 @@ function sharedTerms({ places }: Profile, { weights }: Question): string[] {
 	return [...places.keys()].filter((term) => weights.has(term));
 }
 
-function relevanceOf(profile: Profile, question: Question, loneTermWorth: number): number {
+function relevanceOf(profile: Profile, question: Question): number {
 	const shared = sharedTerms(profile, question);
 	if (shared.length === 0) return 0;
 	const direct = sum(shared.map((term) => (question.weights.get(term) ?? 0) * (profile.places.get(term) ?? 0)));
-	const evidence = direct + kinEvidence(profile, question) + pairEvidence(profile, question);
-	const isLone = sum(shared.filter((term) => !isWeak(term)).map(termWorth)) < 1.5;
-	return (evidence * (1 + COVERAGE_BONUS * coverage(profile, question)) * (isLone ? loneTermWorth : 1)) / question.bar;
+	const kin = kinOf(profile, question);
+	const evidence = direct + sum([...kin.values()]) + pairEvidence(profile, question);
+	return (evidence * (1 + COVERAGE_BONUS * coverage(profile, question, kin))) / question.bar;
 }
 
 /** The documents nearest to the prompt, best first, however far that is. `more` are scored in any case. */
@@ -144,13 +143,12 @@ export function matchPrompt<T>(
 	const [text, ...ends] = passagesOf(prompt);
 	const whole = questionOf(text, index);
 	const questions = [whole, ...ends.map((passage) => questionOf(passage, index))];
-	const loneTermWorth = 1 / (1 + LONE_TERM_PER_DECADE * Math.log10(Math.min(index.size, 100)));
 	const weightOf = (term: string): number => whole.weights.get(term) ?? 0;
 	const match = (document: T): Match<T> => {
 		const profile = profileOf(index.fieldsOf(document));
 		return {
 			document,
-			relevance: Math.max(...questions.map((question) => relevanceOf(profile, question, loneTermWorth))),
+			relevance: Math.max(...questions.map((question) => relevanceOf(profile, question))),
 			terms: sharedTerms(profile, whole).sort((a, b) => weightOf(b) - weightOf(a)),
 		};
 	};

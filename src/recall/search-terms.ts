@@ -9,10 +9,11 @@
 import { stem } from "porter2";
 import { memoize } from "../base/text.ts";
 import { isWeak, termsOfToken, tokens } from "./terms.ts";
-import { FILLER_WORDS, SPELLINGS } from "./words.ts";
+import { EVERYDAY_WORDS, FILLER_WORDS, SPELLINGS } from "./words.ts";
 
 const GROUPS = SPELLINGS.map((group) => group.map((word) => stem(word)));
 const GROUP_OF = new Map(GROUPS.flatMap((group) => group.map((term) => [term, group])));
+const EVERYDAY_TERMS: ReadonlySet<string> = new Set(EVERYDAY_WORDS.map((word) => stem(word)));
 const HIRAGANA = /[\u3041-\u3096]/;
 const LONE_KANJI = /(?<![\u3400-\u9fff])[\u3400-\u9fff](?![\u3400-\u9fff])/g;
 /** Two words that begin alike for fewer letters do so by chance. */
@@ -48,9 +49,13 @@ export function isCharacterPair(term: string): boolean {
 	return /^[\u3400-\u9fff\uac00-\ud7af]{2}$/.test(term);
 }
 
+export function isPlain(term: string): boolean {
+	return isWeak(term) || EVERYDAY_TERMS.has(term);
+}
+
 /** How much a shared term says about a shared subject. An ordinary word is 1. */
 export function termWorth(term: string): number {
-	if (isWeak(term) || term.length === 1) return 0.5;
+	if (isPlain(term) || term.length === 1) return 0.5;
 	if (/^\d\d$/.test(term)) return 0.15;
 	if (/^[\u3400-\u9fff]/.test(term)) return 1.3;
 	// An error code, a file name or a long identifier names one thing.

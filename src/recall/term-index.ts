@@ -21,7 +21,7 @@ export const BODY_WEIGHT = 0.75;
 /** Rarity is reckoned as if this many unrelated documents were there too, so it means something in a store of one. */
 const IMAGINED_DOCUMENTS = 40;
 /** A term in one of this many documents is as rare as can be. Beyond that, the store's size changes no score. */
-const RARE = 200;
+const RARE = 500;
 const LEAST_RARITY = 0.35;
 
 interface Candidate<T> {

@@ -41,6 +41,21 @@ export const WEAK_WORDS: readonly string[] = words(`
 	問題 修正 追加 変更 使用 確認 場合 必要 実装 関数 エラー ファイル コード
 	문제 코드 파일 수정 추가 사용 에러 오류 함수 한다 해줘 어요 니다 에서 으로 하는 하고 해야 된다 는다 는데 세요`);
 
+/** More everyday speech, for ranking. */
+export const EVERYDAY_WORDS: readonly string[] = words(`
+	able accept act agree ago ahead allow amount answer apart appear area arrive attempt available away basic become
+	begin believe best bit bottom bring bunch business busy buy care carry cause certain chance choose clear close
+	common company complain complete consider contain continue couple course cover cut deal decide definitely describe
+	detail direct early eight enough enter entire especially exact expect extra fact fall far fast feel fill final
+	fire five forget forward four free front full general great guess half hand happy hard hear high hit hold home
+	hope hour huge important improve inner interest kept large late learn least left less likely list live longer lose
+	loud low made main matter meant meet mention middle mind minute moment month morning multiple near nice night nine
+	nobody normal note notice obvious often original past person pick piece plain plan possible pretty previous
+	probably proceed proper provide put question random reach ready recent regular relate rest said saw second seen
+	sense separate seven several share side similar single sit six slight soon sound special spend stand stay stuff
+	suggest suppose system talk team ten thought together told tomorrow tonight took top total touch true twice
+	understand usual wait walk watch week went wonder word world worth written wrote year`);
+
 /**
  * More grammar and chat of German, Spanish, French, Portuguese and Russian, for ranking. It would make a prompt in those
  * languages look longer than the same one in English. Those that programmers use in English are left out.
