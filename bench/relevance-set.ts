@@ -7,7 +7,7 @@ import { Catalog } from "../src/recall/catalog.ts";
 import { writeEntry } from "../src/store/format.ts";
 import { Store } from "../src/store/store.ts";
 
-function readLines(set, name) {
+export function readLines(set, name) {
 	const text = readFileSync(new URL(`relevance/${set}/${name}.jsonl`, import.meta.url), "utf8");
 	return text
 		.trim()

@@ -2,7 +2,7 @@
 
 import { DEFAULTS } from "../src/base/settings.ts";
 import { choose } from "../src/recall/choose.ts";
-import { catalogOf, loadSet, measure, printFigures, promptsFor, shownIds } from "./relevance-set.ts";
+import { catalogOf, loadSet, measure, printFigures, promptsFor, readLines, shownIds } from "./relevance-set.ts";
 
 function run(lessons, prompts) {
 	const catalog = catalogOf(lessons);
@@ -16,6 +16,7 @@ function inStoresOfOne({ lessons, prompts }) {
 const [web, backend, freelance, mixed, apps] = ["web", "backend", "freelance", "mixed", "apps"].map(loadSet);
 const rows = [
 	["web, tuning half", run(web.lessons, web.tuning)],
+	["web, extra prompts for tuning", run(web.lessons, readLines("web", "extra-prompts"))],
 	["backend, tuning", run(backend.lessons, backend.prompts)],
 	["freelance, tuning", run(freelance.lessons, freelance.prompts)],
 	["mixed, tuning", run(mixed.lessons, mixed.prompts)],

@@ -12,7 +12,7 @@ import type { Match } from "./relevance.ts";
 import { subjectTerms } from "./terms.ts";
 
 /** A pattern far behind the best one is more likely a neighbour of the subject than the subject. */
-const SHARE_OF_BEST = 0.8;
+const SHARE_OF_BEST = 0.85;
 /** Meaning lifts all of a subject's neighbours alike, which narrows their distance from the best. */
 const SHARE_WITH_MEANING = 0.87;
 /** The best match may be a near thing. Any further one has to be clear. */

@@ -5,6 +5,7 @@
  * - A word that is only kin to one of the title or the cues adds less, and cannot find a document: "celerybeat".
  * - A prompt that covers much of the title, or of one occasion, is about it: "npm install zod" and "Use pnpm, not npm".
  * - More evidence is asked of a longer passage, which shares more by chance.
+ * - Less is asked in a small store, whose few lessons are about what this user does most.
  *
  * The index is asked about the prompt's terms only, so it need not know any others.
  */
@@ -16,11 +17,11 @@ import { BODY_WEIGHT, type Fields, type TermIndex } from "./term-index.ts";
 
 const CANDIDATES = 12;
 const CANDIDATES_OF_PART = 3;
-const BAR = 1.06;
+const BAR_PER_LOG_LENGTH = 0.55;
+const GROWN_STORE = 100;
+const GROWTH_POWER = 0.03;
 const TITLE_WEIGHT = 1.15;
 const KIN_WEIGHT = 0.8;
-const LENGTH_POWER = 0.35;
-const MAX_LENGTH = 60;
 const PAIR_BONUS = 0.4;
 const COVERAGE_BONUS = 0.7;
 const MIN_PHRASE = 1.5;
@@ -65,7 +66,8 @@ function questionOf<T>({ terms, pairs }: Passage, index: TermIndex<T>): Question
 		isCharacterPair(term) && !index.has(term) ? UNSEEN_PAIR : weight,
 	);
 	const telling = [...terms].filter((term) => !isPlain(term));
-	const bar = BAR * Math.min(Math.max(sum(lengths), 1), MAX_LENGTH) ** LENGTH_POWER;
+	const growth = Math.min(Math.max(index.size, 1) / GROWN_STORE, 1);
+	const bar = (1 + BAR_PER_LOG_LENGTH * Math.log(Math.max(sum(lengths), 1))) * growth ** GROWTH_POWER;
 	return { weights, pairs, families: Map.groupBy(telling, familyOf), bar };
 }
 

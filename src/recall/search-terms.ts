@@ -55,7 +55,7 @@ export function isPlain(term: string): boolean {
 
 /** How much a shared term says about a shared subject. An ordinary word is 1. */
 export function termWorth(term: string): number {
-	if (isPlain(term) || term.length === 1) return 0.5;
+	if (isPlain(term) || term.length === 1) return 0.6;
 	if (/^\d\d$/.test(term)) return 0.15;
 	if (/^[\u3400-\u9fff]/.test(term)) return 1.3;
 	// An error code, a file name or a long identifier names one thing.

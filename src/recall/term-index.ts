@@ -17,7 +17,7 @@ export interface Fields {
 }
 
 /** A term in the body counts for this share of one in the title or the cues. */
-export const BODY_WEIGHT = 0.75;
+export const BODY_WEIGHT = 0.8;
 /** Rarity is reckoned as if this many unrelated documents were there too, so it means something in a store of one. */
 const IMAGINED_DOCUMENTS = 40;
 /** A term in one of this many documents is as rare as can be. Beyond that, the store's size changes no score. */
