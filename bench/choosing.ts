@@ -10,7 +10,7 @@ import { catalogOf, loadSet, manyLessons } from "./relevance-set.ts";
 function memory() {
 	globalThis.gc();
 	const { heapUsed, external, rss } = process.memoryUsage();
-	return { held: heapUsed + external, rss };
+	return { held: heapUsed + external, resident: rss };
 }
 
 function timed(work) {
@@ -34,17 +34,23 @@ for (let done = false; !done; ) {
 const pass = () => prompts.map((prompt) => timed(() => choose(catalog, prompt, DEFAULTS)));
 pass();
 const times = [...pass(), ...pass(), ...pass()].sort((a, b) => a - b);
-const after = memory();
-appendFileSync(join(catalog.project.root, "MEMORY.md"), "\n§\nAdded by hand\n");
-const change = timed(() => choose(catalog, prompts[0], DEFAULTS));
+const indexed = memory();
+const changes = Array.from({ length: 21 }, (_, number) => {
+	appendFileSync(join(catalog.project.root, "MEMORY.md"), `\n§\nAdded by hand, number ${number}\n`);
+	return timed(() => choose(catalog, prompts[0], DEFAULTS));
+});
+const change = changes.sort((a, b) => a - b)[changes.length >> 1];
+const changed = memory();
 
-const megabytes = (key) => ((after[key] - before[key]) / 2 ** 20).toFixed(0);
+const added = (after) =>
+	["held", "resident"].map((key) => `${((after[key] - before[key]) / 2 ** 20).toFixed(0)} MB ${key}`).join(", ");
 const entries = `${size.toLocaleString("en-US")} entries`;
 console.log(
 	JSON.stringify([
 		[`Choosing patterns, warm, p95, ${entries}`, `${times[Math.floor(times.length * 0.95)].toFixed(2)} ms`],
 		[`First prompt after a change on disk, ${entries}`, `${change.toFixed(0)} ms`],
 		[`Longest pause while indexing in the background, ${entries}`, `${Math.max(...slices).toFixed(0)} ms`],
-		[`Added memory, ${entries}`, `${megabytes("held")} MB held, ${megabytes("rss")} MB resident`],
+		[`Added memory, ${entries}`, added(indexed)],
+		[`Added memory after ${changes.length} changes on disk, ${entries}`, added(changed)],
 	]),
 );

@@ -19,10 +19,11 @@ function unpackedTarball(folder) {
 	return join(folder, "package");
 }
 
-/** The cases take turns, and each round's times are divided by that round's bare Pi, so that drift cancels. */
-async function wallTimes(bundle) {
+/** The cases take turns at going first, and each round's times are divided by that round's bare Pi, so that drift cancels. */
+async function wallTimes(bundle, blank) {
 	const cases = [
 		["bare Pi"],
+		["an extension that does nothing", blank],
 		["package", bundle],
 		["source", ROOT],
 		["package, 1,000 entries", bundle, 1000],
@@ -35,14 +36,14 @@ async function wallTimes(bundle) {
 		runs.push({ name, box, times: [] });
 	}
 	for (let round = -2; round < ROUNDS; round++) {
-		for (const { box, times } of runs) {
+		for (const { box, times } of runs.map((_, at) => runs.at((at + round) % runs.length))) {
 			const start = performance.now();
 			await box.run(["-p", PROMPT]);
 			if (round >= 0) times.push(performance.now() - start);
 			await box.idle();
 		}
 	}
-	const [bare, empty] = runs;
+	const [bare, , empty] = runs;
 	const rows = runs.map(({ name, times }) => {
 		const ratio = median(times.map((time, round) => time / bare.times[round]));
 		return [`\`pi -p\`, ${name}`, `${median(times).toFixed(0)} ms, ${ratio.toFixed(3)}×`];
@@ -87,7 +88,8 @@ function inProcess(entries) {
 }
 
 const packing = await Sandbox.create();
-const rows = [...(await wallTimes(unpackedTarball(packing.home))), ...inProcess(1000), ...inProcess(10_000)];
+const blank = write(join(packing.home, "blank.ts"), "export default function () {}\n");
+const rows = [...(await wallTimes(unpackedTarball(packing.home), blank)), ...inProcess(1000), ...inProcess(10_000)];
 await packing.dispose();
 if (!process.argv.includes("--quick")) {
 	rows.push(

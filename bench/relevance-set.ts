@@ -7,7 +7,7 @@ import { Catalog } from "../src/recall/catalog.ts";
 import { writeEntry } from "../src/store/format.ts";
 import { Store } from "../src/store/store.ts";
 
-export function readLines(set, name) {
+function readLines(set, name) {
 	const text = readFileSync(new URL(`relevance/${set}/${name}.jsonl`, import.meta.url), "utf8");
 	return text
 		.trim()
@@ -50,9 +50,34 @@ export function catalogOf(lessons) {
 	return new Catalog(new Store(folder), { name: folder, names: [folder], root: folder });
 }
 
-/** For a new user's store of this one lesson: the prompts that want it, and all those that want nothing. */
-export function promptsFor(lesson, prompts) {
-	return prompts.filter((prompt) => prompt.kind === "none" || prompt.relevant[0] === lesson.id);
+/** A new user's store of each lesson, with the prompts that want it and all those that want nothing. */
+function storesOfOne({ lessons, prompts }) {
+	return lessons.map((lesson) => ({
+		lessons: [lesson],
+		prompts: prompts.filter((prompt) => prompt.kind === "none" || prompt.relevant[0] === lesson.id),
+	}));
+}
+
+/** By name, each row of a table of figures: its stores, each with the prompts that are put to it. */
+export function trials(tuningOnly) {
+	const sets = ["web", "backend", "freelance", "mixed", "apps"].map(loadSet);
+	const [web, backend, freelance, mixed, apps] = sets;
+	const tuning = {
+		"web, tuning half": [{ ...web, prompts: web.tuning }],
+		"web, extra prompts": [{ ...web, prompts: readLines("web", "extra-prompts") }],
+		backend: [backend],
+		freelance: [freelance],
+		mixed: [mixed],
+		"mixed, stores of one": storesOfOne(mixed),
+	};
+	const heldOut = {
+		"web, held-out half": [{ ...web, prompts: web.heldOut }],
+		"web, whole": [web],
+		apps: [apps],
+		"apps, stores of one": storesOfOne(apps),
+		"apps, among all lessons": [{ ...apps, lessons: sets.flatMap((set) => set.lessons) }],
+	};
+	return tuningOnly ? tuning : { ...tuning, ...heldOut };
 }
 
 export function shownIds(choices) {

@@ -19,9 +19,9 @@ import {
 	manyLessons,
 	measure,
 	printFigures,
-	promptsFor,
 	scratchFolder,
 	shownIds,
+	trials,
 } from "./relevance-set.ts";
 
 const options = {
@@ -35,7 +35,7 @@ if (!url && !isRuntimeInstalled(folder)) await installRuntime(folder);
 const embedder = url ? new EmbeddingServer(url, model) : new LocalModel({ folder, model, download: true });
 const meaning = new Meaning(new Store(scratchFolder()), embedder, () => false);
 
-async function scored(lessons, prompts) {
+async function scored({ lessons, prompts }) {
 	const catalog = catalogOf(lessons);
 	await meaning.catchUp(catalog.entries());
 	const rows = [];
@@ -62,15 +62,11 @@ function curve(name, rows) {
 	printFigures([...line("words", false), ...line("words and meaning", true)]);
 }
 
-const [web, mixed] = [loadSet("web"), loadSet("mixed")];
-const alone = [];
-for (const lesson of mixed.lessons) alone.push(...(await scored([lesson], promptsFor(lesson, mixed.prompts))));
-const sets = {
-	"web, tuning half": await scored(web.lessons, web.tuning),
-	...(tuning ? {} : { "web, held-out half": await scored(web.lessons, web.heldOut) }),
-	"mixed (all tuned on)": await scored(mixed.lessons, mixed.prompts),
-	"mixed, stores of one entry": alone,
-};
+const sets = {};
+for (const [name, stores] of Object.entries(trials(tuning))) {
+	sets[name] = [];
+	for (const store of stores) sets[name].push(...(await scored(store)));
+}
 console.log(`Words and meaning, with ${embedder.name}:\n`);
 printFigures(Object.entries(sets).map(([name, rows]) => [name, figures(rows, true)]));
 const curved = tuning ? "web, tuning half" : "web, held-out half";
@@ -83,7 +79,7 @@ if (!url && !tuning) {
 	console.log(`\nEmbedding 1,000 entries: ${((performance.now() - start) / 1000).toFixed(0)} s`);
 	indexOf(catalog);
 	const times = [];
-	for (const { prompt } of web.prompts) {
+	for (const { prompt } of loadSet("web").prompts) {
 		const before = performance.now();
 		matchEntries(catalog, prompt, 6, await meaning.similarities(prompt, catalog.entries()));
 		times.push(performance.now() - before);

@@ -107,6 +107,13 @@ function merge(known: Entry, { content }: Lesson, occasion: Occasion, draft: Dra
 	return entry;
 }
 
+/** A pattern saved again in the same words keeps its record, or a model could wipe a bad one by repeating it. */
+function inherited({ file, content }: Lesson, replaced: Entry | undefined): Partial<Content> {
+	if (replaced?.file !== file || replaced.summary !== content.summary || replaced.detail !== content.detail) return {};
+	const { confidence, helped, misled, ignored, applied } = replaced;
+	return { confidence, helped, misled, ignored, applied };
+}
+
 export async function learn(proposal: Proposal, occasion: Occasion): Promise<Learned> {
 	const { store, project, origin, source, approval } = occasion;
 	const lesson = admit(proposal, project, occasion.evidence);
@@ -132,7 +139,13 @@ export async function learn(proposal: Proposal, occasion: Occasion): Promise<Lea
 		refuseIfRetired(lesson, occasion);
 
 		const pending = approval ? { status: "pending", replaces: replaced?.id } : {};
-		const entry = draft.add(file, { ...content, source, session: origin.session, ...pending });
+		const entry = draft.add(file, {
+			...content,
+			...inherited(lesson, replaced),
+			source,
+			session: origin.session,
+			...pending,
+		});
 		draft.notes.push(`${approval ? "Waiting in /hindsight pending" : "Learned"}: ${entry.summary}`);
 		const superseded = [replaced, ...twinsHere.filter((twin) => twin.file === "MEMORY.md" || file === "USER.md")];
 		if (!approval) for (const old of superseded) if (old) retire(old, entry, draft);

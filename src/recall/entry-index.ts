@@ -32,9 +32,9 @@ export function indexOf(catalog: Catalog): TermIndex<Entry> {
 
 /** An index that is right about this prompt. A one-shot Pi asks once, so only a second question gets the whole index. */
 export function indexFor(catalog: Catalog, prompt: string): TermIndex<Entry> {
-	const isFirst = !catalog.index;
+	const sieve = catalog.index ? undefined : sieveFor(passagesOf(prompt)[0].terms);
 	const kept = keptIndex(catalog);
-	const index = isFirst ? new TermIndex(entryFields, sieveFor(passagesOf(prompt)[0].terms)) : kept;
+	const index = sieve ? new TermIndex(entryFields, sieve) : kept;
 	index.update(catalog.entries());
 	return index;
 }

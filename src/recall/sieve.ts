@@ -5,16 +5,23 @@
 
 import { spellingsOf } from "./search-terms.ts";
 
+const MAX_TERMS = 80;
 /** Where a stem can differ from its word: "query" is `queri`, "sizing" `size`, "dying" `die`, "usability" `usabl`. */
 const RESPELLED_END = /(?<=.)(?:(?<=b)le?|ie|[eiy])$/;
-/** Words that are joined or folded on the way to their terms: `snake_case`, `café`. CJK text is not. */
-const ALWAYS =
-	"\\w[_'-]+\\w|[^\\s -~\\u3001\\u3002\\u3041-\\u3096\\u30a1-\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af，：；！？（）]";
+/** Letters that are folded on the way to a term, as in `café`: all outside ASCII but CJK and its punctuation. */
+const FOLDED = "[^\\s -~\\u3001\\u3002\\u3041-\\u3096\\u30a1-\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af，：；！？（）]";
 
 export type Sieve = (text: string) => string;
 
-export function sieveFor(terms: Iterable<string>): Sieve {
-	const roots = [...terms].flatMap(spellingsOf).map((term) => term.replace(RESPELLED_END, "").replace(/[.+]/g, "\\$&"));
-	const word = new RegExp(`(?<!\\S)\\S*?(?:${[...roots, ALWAYS].join("|")})\\S*`, "gi");
+/** `fullname` is also a term of `full_name`. */
+function patternOf(term: string): string {
+	return Array.from(term.replace(RESPELLED_END, ""), (letter) => letter.replace(/[.+]/, "\\$&")).join("[_'-]*");
+}
+
+/** Nothing for so many terms that most words would pass. */
+export function sieveFor(terms: ReadonlySet<string>): Sieve | undefined {
+	if (terms.size > MAX_TERMS) return undefined;
+	const roots = [...terms].flatMap(spellingsOf).map(patternOf);
+	const word = new RegExp(`(?<!\\S)\\S*?(?:${[...roots, FOLDED].join("|")})\\S*`, "gi");
 	return (text) => text.match(word)?.join(" ") ?? "";
 }

@@ -50,7 +50,9 @@ export function* eachBlock(source: string, file: StoreFile, previous: readonly B
 	for (const [index, start] of starts.entries()) {
 		const text = withoutTrailer(source.slice(start, starts[index + 1]));
 		const cached = known.get(text);
-		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readBlock(text, file);
+		// A slice keeps its whole source in memory, which would be one more copy of the file for each change.
+		const readAnew = (): ReturnType<typeof readBlock> => readBlock(known.size > 0 ? structuredClone(text) : text, file);
+		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readAnew();
 		const block = { entry, usable, problems, start, end: start + text.length };
 		if (usable && ids.has(entry.id)) {
 			const id = derivedId(file, text);

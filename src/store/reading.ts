@@ -59,5 +59,6 @@ export class Reading {
 		const listed = problems.slice(0, PROBLEMS_LISTED).map((problem) => clip(problem, 200));
 		if (problems.length > listed.length) listed.push(`and ${problems.length - listed.length} more`);
 		if (listed.length > 0) this.problem = [`Please correct ${this.#path}:`, ...listed].join("\n  ");
+		this.#source = "";
 	}
 }

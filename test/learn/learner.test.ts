@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEFAULTS } from "../../src/base/settings.ts";
 import { Curator } from "../../src/learn/curate.ts";
-import { isSameLesson } from "../../src/learn/duplicates.ts";
+import { fingerprint, isSameLesson } from "../../src/learn/duplicates.ts";
 import { learn, rate } from "../../src/learn/learner.ts";
 import { keepUp } from "../../src/learn/upkeep.ts";
 import { Desk } from "../../src/review/desk.ts";
@@ -118,6 +118,16 @@ test("replaces archives the old entry, which can be learned again, as after clea
 	for (const lesson of [npm, PNPM]) expect((await learn(lesson, during("c"))).isNew).toBe(true);
 });
 
+test("a pattern that is replaced by its own words keeps its record, and other words start afresh", async () => {
+	const { during } = setUp();
+	const old = (await learn(PNPM, during("a"))).entry;
+	const { confidence } = await rate(old.id, "misled", undefined, during("b", { shown: [old.id] }));
+	const copy = (await learn({ ...PNPM, when: "install", replaces: old.id }, during("b"))).entry;
+	const other = (await learn({ ...PNPM, detail: "Except in docs/.", replaces: copy.id }, during("b"))).entry;
+	expect(confidence).toBeLessThan(0.6);
+	expect([copy, other]).toMatchObject([{ when: "install", confidence, misled: 1 }, { confidence: 0.6 }]);
+});
+
 test("what was forgotten stays forgotten, reworded or not, until the user says it again", async () => {
 	const { during, curator } = setUp();
 	const words = "run prisma generate after editing schema.prisma";
@@ -156,6 +166,14 @@ test("a purge leaves no version of the text in any file, and it is still not lea
 	await expect(learn(REWORDED, during("b"))).rejects.toThrow(/forget this/);
 	await expect(curator.restore(id)).rejects.toThrow(/purged/);
 	expect(await curator.undo()).toContain(PNPM.summary);
+});
+
+test.each([
+	["Run the db migrations before deploying to prod", "f40066596d8f4661ba1216bd134ec5f6"],
+	["保存する前に値を消す", "a3030bf8f16dc63c6b277564c68f78a3"],
+	["Use pnpm, not npm", "33afa99386e6fd2d5fa82d0f1fca0743"],
+])("the stored hash of the purged %s still matches it", (summary, stored) => {
+	expect(fingerprint(summary)).toBe(stored);
 });
 
 test("a lesson from two projects is offered as a global one, which takes the place of both", async () => {

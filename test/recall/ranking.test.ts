@@ -32,6 +32,9 @@ test.each([
 	["Call getUserProfile through the cache", "why is get_user_profile slow"],
 	["Keep src/billing/invoiceTotals.ts free of floats", "look at invoiceTotals.ts"],
 	["Build the C++ bindings with ninja", "the c++ bindings are broken"],
+	["Take a database snapshot before touching the configuration", "change the db config"],
+	["Restart the celerybeat scheduler after a deploy", "the celery scheduler is stuck"],
+	["保存した値が消えるときはロックを使う", "値が消えてしまう"],
 	["修改数据库表结构后要运行迁移", "帮我改一下数据库的表结构"],
 	["テストの前に Redis を起動する", "Redis を使うテストを実行して"],
 	["배포 전에 마이그레이션을 실행한다", "마이그레이션 배포해줘"],
@@ -50,6 +53,13 @@ test.each([
 		[],
 		[],
 	]);
+});
+
+test.each([
+	["Use continuous collision detection on fast bodies", "continue where we left off"],
+	["Siempre hacer copia antes de migrar", "quiero hacer siempre esto antes"],
+])("everyday words do not find %s", (summary, prompt) => {
+	expect(chosen(catalogOf([{ summary }]), prompt)).toEqual([]);
 });
 
 test("C, C++ and C# are different terms", () => {

@@ -101,3 +101,11 @@ test("a log drops its older half when full, and survives half a line", () => {
 	expect(log.read().slice(-2)).toEqual([{ number: 99 }, { number: 100 }]);
 	expect(fs.statSync(log.path).size).toBeLessThan(450);
 });
+
+test("a log gives its recent records, and the rest when they are asked for", () => {
+	const log = new RecordLog(join(tempFolder(), "log.jsonl"), 4000);
+	for (const record of [9, 1, 5, 6].map((at) => ({ at, text: "消\n" }))) log.append(record);
+	const times = (isRecent) => log.read(isRecent).map((record) => record.at);
+	expect([times(({ at }) => at > 2), times(), times(({ at }) => at > 5)]).toEqual([[5, 6], [9, 1, 5, 6], [6]]);
+	expect(log.read()[0].text).toBe("消\n");
+});
