@@ -7,7 +7,7 @@ export default defineConfig([
 		target: "node22",
 		shims: true,
 		removeNodeProtocol: false,
-		noExternal: ["nanoid", "porter2"],
+		noExternal: ["nanoid"],
 		// The bundle is a function of `require`, through which src/index.ts hands it Pi's own modules.
 		// The brackets make V8 compile it at once, which puts it in Node's compile cache.
 		banner: { js: "module.exports = (function (require) { const module = {};" },

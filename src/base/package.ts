@@ -14,9 +14,10 @@ export const PACKAGE_ROOT: string = findRoot(dirname(fileURLToPath(import.meta.u
 interface Libraries {
 	yaml: typeof import("yaml");
 	"jsonc-parser": typeof import("jsonc-parser");
+	porter2: typeof import("porter2");
 }
 
-/** Loads a library when a file first needs it. Importing yaml alone would cost more than our whole start-up. */
+/** Loads a library when it is first needed, and several times faster than `import` can through Pi's loader. */
 export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
 	return createRequire(join(PACKAGE_ROOT, "package.json"))(name);
 }

@@ -6,9 +6,8 @@
  * - In Japanese a lone kanji is a word, whose forms are in the hiragana after it: 消える and 消えて.
  */
 
-import { stem } from "porter2";
 import { memoize } from "../base/text.ts";
-import { isWeak, termsOfToken, tokens } from "./terms.ts";
+import { isWeak, stem, termsOfToken, tokens } from "./terms.ts";
 import { EVERYDAY_WORDS, FILLER_WORDS, SPELLINGS } from "./words.ts";
 
 const GROUPS = SPELLINGS.map((group) => group.map((word) => stem(word)));

@@ -8,9 +8,11 @@
  * - Chinese, Japanese and Korean become overlapping pairs of characters: 数据库 is 数据 and 据库.
  */
 
-import { stem } from "porter2";
+import { library } from "../base/package.ts";
 import { memoize } from "../base/text.ts";
 import { HAN_PARTICLES, STOP_WORDS, WEAK_WORDS } from "./words.ts";
+
+export const { stem } = library("porter2");
 
 const CJK = "\\u3040-\\u30fa\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af";
 const ASCII_TOKEN = /\w+(?:[.-]\w+)*(?:\+\+|#(?!\w))?/g;
