@@ -1,13 +1,28 @@
 /** Our lines in the transcript: one quiet line each, which Pi's expand key opens. */
 
-import type { AgentToolResult, ExtensionAPI, Theme } from "@earendil-works/pi-coding-agent";
+import type { AgentToolResult, ExtensionAPI, Theme, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { type Component, Text, TruncatedText } from "@earendil-works/pi-tui";
 import { oneLine, printable } from "../base/text.ts";
-import { itemLines } from "../recall/block.ts";
+import { isBlock, itemLines } from "../recall/block.ts";
 import type { Marks } from "./marks.ts";
-import { textOf } from "./transcript.ts";
+import { OWN_TOOLS, textOf } from "./transcript.ts";
+
+/** A collapsed result shows its last lines, where the block that we append would push the error out of sight. */
+function withoutBlocks(renderers: ToolRenderers | undefined): ToolRenderers | undefined {
+	const { renderShell, renderCall, renderResult } = renderers ?? {};
+	if (!renderResult) return renderers;
+	return {
+		renderShell,
+		renderCall,
+		renderResult(result, options, ...rest) {
+			const own = result.content.filter((part, at) => at === 0 || part.type !== "text" || !isBlock(part.text));
+			return renderResult(options.expanded ? result : { ...result, content: own }, options, ...rest);
+		},
+	};
+}
 
 export function registerRenderers(pi: ExtensionAPI): void {
+	pi.registerToolRenderer((name, next) => (OWN_TOOLS.includes(name) ? next() : withoutBlocks(next())));
 	pi.registerEntryRenderer<Marks["hindsight-shown"]>("hindsight-shown", ({ data }, { expanded, keyText }, theme) => {
 		const items = itemLines(data?.text ?? "");
 		if (items.length === 0) return undefined;

@@ -11,7 +11,7 @@ import type { Session } from "./session.ts";
 export const MESSAGE_TYPE = "hindsight";
 /** What Pi puts before a prompt for `@files` and skills. */
 const EXPANDED = /^.*<\/(?:file|skill)>\s*/s;
-const OWN_TOOLS = ["recall", "learn_pattern", "notes"];
+export const OWN_TOOLS = ["recall", "learn_pattern", "notes"];
 
 type Parts = string | readonly { type: string; text?: string }[];
 

@@ -1,5 +1,5 @@
 import { describe, expect } from "vitest";
-import { learns, PNPM, test } from "../support/fixtures.ts";
+import { learns, once, PNPM, test } from "../support/fixtures.ts";
 import { until } from "../support/sandbox.ts";
 import { HAS_TMUX, Terminal } from "../support/terminal.ts";
 
@@ -50,6 +50,16 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 			expect([entry().summary, entry().pinned, entry().project]).toEqual(["不要强制推送到 main", true, undefined]);
 		},
 	);
+
+	test("a failing command shows its own last lines, and its fix as one line below", async ({ box }) => {
+		box.seed("MEMORY.md", { id: "hint_db", summary: "Start compose first", error: "connect ECONNREFUSED" });
+		box.model.agent = once("bash", { command: "printf 'connect ECONN%s\\n' REFUSED; exit 1" });
+		const terminal = await open(box, 80);
+		await terminal.enter("look around");
+		const screen = await terminal.shows(/connect ECONNREFUSED.*↳ hindsight.*Start compose first.*Done/s);
+		expect(screen).not.toContain("<hindsight>");
+		expect(box.model.prompts[1].last).toContain("<hindsight>");
+	});
 
 	test("a lesson is announced, its injection is one line that expands, and the settings have a model picker", async ({
 		box,

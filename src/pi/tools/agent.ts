@@ -3,16 +3,14 @@
 import { isOff } from "../../base/switches.ts";
 import type { Host } from "../host.ts";
 import type { Session } from "../session.ts";
-import { evidenceIn, shownIn } from "../transcript.ts";
+import { evidenceIn, OWN_TOOLS, shownIn } from "../transcript.ts";
 import { learnPatternTool } from "./learn-pattern.ts";
 import { recallTool } from "./recall.ts";
 
-const NAMES = ["learn_pattern", "recall", "notes"];
-
 /** Takes our tools away where hindsight is off. Only `/hindsight on` adds them, so the user's own choice stands. */
 export function setToolsActive({ pi }: Session, active: boolean): void {
-	const others = pi.getActiveTools().filter((name) => !NAMES.includes(name));
-	pi.setActiveTools(active ? [...others, ...NAMES] : others);
+	const others = pi.getActiveTools().filter((name) => !OWN_TOOLS.includes(name));
+	pi.setActiveTools(active ? [...others, ...OWN_TOOLS] : others);
 }
 
 export function registerAgentTools(host: Host): void {
