@@ -22,6 +22,18 @@ export function library<Name extends keyof Libraries>(name: Name): Libraries[Nam
 	return createRequire(join(PACKAGE_ROOT, "package.json"))(name);
 }
 
+let lastImport: Promise<unknown> = Promise.resolve();
+
+/**
+ * For every `import()` after start-up. Pi's loader gives a second importer a module that is still half evaluated, and
+ * tool calls run side by side, so imports take turns.
+ */
+export function lazily<Module>(load: () => Promise<Module>): Promise<Module> {
+	const loaded = lastImport.then(load, load);
+	lastImport = loaded;
+	return loaded;
+}
+
 export function promptFile(name: string): string {
 	return readFileSync(join(PACKAGE_ROOT, "prompts", `${name}.md`), "utf8")
 		.replaceAll("\r\n", "\n")

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { describe, tolerate } from "../base/errors.ts";
 import { readText, realTarget } from "../base/files.ts";
+import { lazily } from "../base/package.ts";
 import { expandHome, pathWithin } from "../base/project.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { clip, count } from "../base/text.ts";
@@ -69,7 +70,7 @@ async function weigh(
 	isShown: (entry: Entry) => boolean,
 ): Promise<{ topic: string; choices: Choice[] }> {
 	if (session.catalog.entries().length === 0) return { topic: prompt, choices: [] };
-	const { choose, withTopic } = await import("../recall/choose.ts");
+	const { choose, withTopic } = await lazily(() => import("../recall/choose.ts"));
 	const topic = withTopic(prompt, () => earlierPrompts(session));
 	const similarities = await session.similarities(topic);
 	return { topic, choices: choose(session.catalog, topic, session.settings, isShown, similarities) };
@@ -121,11 +122,11 @@ export async function briefResult(session: Session, event: ToolResultEvent, unde
 		);
 	const caution = (path && event.toolName === "read" && session.notekeeper?.caution(path)) || "";
 	const answers = event.isError
-		? (await import("../recall/failures.ts")).answersTo(textOf(event.content), catalog.entries())
+		? (await lazily(() => import("../recall/failures.ts"))).answersTo(textOf(event.content), catalog.entries())
 		: [];
 	const related = [...new Set([...answers, ...(path ? citing(session, path) : [])])];
 	if (related.length === 0) return wrapBlock([caution]);
-	const { heldBack } = await import("../recall/choose.ts");
+	const { heldBack } = await lazily(() => import("../recall/choose.ts"));
 	const shown = shownIn(session, underway);
 	const wanted = related
 		.filter((entry) => !heldBack(entry, project, settings))

@@ -1,6 +1,7 @@
 /** Delivers briefings through Pi's hooks, always by adding to the end of the conversation. */
 
 import type { NormalizedBuildSystemPromptOptions, SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
+import { lazily } from "../base/package.ts";
 import { briefPrompt, briefResult, stableSections } from "./briefing.ts";
 import type { Host } from "./host.ts";
 import { mark } from "./marks.ts";
@@ -20,7 +21,7 @@ function takeStock(session: Session): void {
 /** A few milliseconds at a time, so that the first prompt finds it done and typing never waits for it. */
 function indexInBackground(session: Session): void {
 	const step = async (): Promise<void> => {
-		const { indexSome } = await import("../recall/entry-index.ts");
+		const { indexSome } = await lazily(() => import("../recall/entry-index.ts"));
 		if (!indexSome(session.catalog)) return indexInBackground(session);
 		takeStock(session);
 		(await session.sense.get(session.settings))?.warmUp(session.catalog.entries());

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, getAgentDir, getPackageDir } from "@earendil-works/pi-coding-agent";
 import { fuzzyFilter } from "@earendil-works/pi-tui";
-import { PACKAGE_ROOT } from "../base/package.ts";
+import { lazily, PACKAGE_ROOT } from "../base/package.ts";
 import { expandHome } from "../base/project.ts";
 import type { Access, Route } from "../review/fork.ts";
 import { type Job, type ModelChoice, modelName } from "../review/jobs.ts";
@@ -94,7 +94,9 @@ export async function routeFor(session: Session, job: Job): Promise<Route> {
 		model.provider === LLAMA_PROVIDER || (model.api === VIRTUAL_API && providers.includes(LLAMA_PROVIDER));
 	const mustSearch =
 		access.fromExtension && model.provider !== LLAMA_PROVIDER && settings.reviewerExtensions.length === 0;
-	const found = mustSearch ? await (await import("./provider-search.ts")).providerExtensions(model, ctx.cwd) : [];
+	const found = mustSearch
+		? await (await lazily(() => import("./provider-search.ts"))).providerExtensions(model, ctx.cwd)
+		: [];
 	const named = settings.reviewerExtensions.map((name) =>
 		name.startsWith(".") ? join(store.folder, name) : expandHome(name),
 	);

@@ -1,5 +1,6 @@
 /** Recall by meaning is loaded only where it is on, so a default install starts no slower for it. */
 
+import { lazily } from "../base/package.ts";
 import type { Settings } from "../base/settings.ts";
 import type { Client, Sense } from "../recall/meaning/sense.ts";
 import type { Store } from "../store/store.ts";
@@ -16,7 +17,7 @@ export class SenseKeeper {
 	}
 
 	async get(settings: Settings): Promise<Sense | undefined> {
-		const module = settings.semantic ? await import("../recall/meaning/sense.ts") : undefined;
+		const module = settings.semantic ? await lazily(() => import("../recall/meaning/sense.ts")) : undefined;
 		const source = `${settings.semanticModel} ${settings.semanticUrl}`;
 		if (!module || this.#open?.source !== source) this.close();
 		if (module) this.#open ??= { source, sense: new module.Sense(this.#store, settings, this.#client) };

@@ -128,6 +128,19 @@ test("a failing tool brings its fix and a cited file its pattern, once each, and
 	expect(shown).toMatch(/hint_port.*hint_file/s);
 });
 
+test("tool calls that run side by side all work, though the first is still loading their code", async ({ box }) => {
+	const together = (name, ...all) => ({ calls: all.map((args) => ({ name, args })) });
+	const lessons = ["Rotate the webhook certificate", "Vacuum the ledger"];
+	box.model.agent = inTurn(
+		together("recall", { query: "webhook" }, { query: "ledger" }),
+		together("read", { path: "gone.ts" }, { path: "lost.ts" }),
+		together("learn_pattern", ...lessons.map((summary) => ({ summary, type: "workflow", detail: "" }))),
+	);
+	expect((await box.ask("look around")).stderr).toBe("");
+	expect(box.model.prompts[1].text.match(/Nothing stored matches/g)).toHaveLength(2);
+	expect(box.summaries().sort()).toEqual(lessons);
+});
+
 test("a codemode script sees its results unchanged", async ({ box }) => {
 	seed(box);
 	write(join(box.project, "src/money.ts"), "export {}");

@@ -1,3 +1,4 @@
+import { lazily } from "../../base/package.ts";
 import type { Host } from "../host.ts";
 
 /** The commands' code is loaded when one is first used or completed. */
@@ -10,8 +11,9 @@ export function registerCommands(host: Host): void {
 		const lead = name === "forget" ? "forget " : "";
 		host.pi.registerCommand(name, {
 			description,
-			handler: async (args, ctx) => (await import("./run.ts")).run(lead + args, host.session(ctx)),
-			getArgumentCompletions: async (typed) => (await import("./run.ts")).complete(lead, typed, host.current),
+			handler: async (args, ctx) => (await lazily(() => import("./run.ts"))).run(lead + args, host.session(ctx)),
+			getArgumentCompletions: async (typed) =>
+				(await lazily(() => import("./run.ts"))).complete(lead, typed, host.current),
 		});
 	}
 }

@@ -2,6 +2,7 @@
 
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../../base/files.ts";
+import { lazily } from "../../base/package.ts";
 import { isOff } from "../../base/switches.ts";
 import { type Notebook, openNotebooks, type Place } from "../../notebooks/layouts.ts";
 import type { Session } from "../session.ts";
@@ -24,7 +25,7 @@ export async function openNotekeeper(session: Session): Promise<Notekeeper | und
 	await session.inBackground(() => {
 		if (!isOff(session.situation)) books = openNotebooks(placeOf(session));
 	});
-	if (books.length > 0) session.notekeeper ??= new (await import("./notekeeper.ts")).Notekeeper(session);
+	if (books.length > 0) session.notekeeper ??= new (await lazily(() => import("./notekeeper.ts"))).Notekeeper(session);
 	if (session.notekeeper) session.notekeeper.books = books;
 	return books.length > 0 ? session.notekeeper : undefined;
 }

@@ -1,5 +1,6 @@
 import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
+import { lazily } from "../../base/package.ts";
 import type { Occasion } from "../../learn/learner.ts";
 import type { Proposal } from "../../learn/proposal.ts";
 import { renderItems, wrapBlock } from "../../recall/block.ts";
@@ -46,7 +47,7 @@ export function learnPatternTool(occasion: (ctx: ExtensionContext) => Occasion):
 		}),
 		prepareArguments: forgive,
 		async execute(_id, proposal, _signal, _onUpdate, ctx) {
-			const { learn } = await import("../../learn/learner.ts");
+			const { learn } = await lazily(() => import("../../learn/learner.ts"));
 			const { entry, isNew, remark } = await learn(proposal, occasion(ctx));
 			const place = `${entry.id} in ${entry.file}, for ${entry.project ? "this project" : "every project"}`;
 			const outcome = isNew

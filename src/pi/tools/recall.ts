@@ -1,5 +1,6 @@
 import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
+import { lazily } from "../../base/package.ts";
 import { count } from "../../base/text.ts";
 import { renderPart, wrapBlock } from "../../recall/block.ts";
 import type { Catalog } from "../../recall/catalog.ts";
@@ -27,7 +28,7 @@ export function recallTool(shelves: (ctx: ExtensionContext) => Shelves): ToolDef
 			return { query: asText(given.query ?? given.id) ?? "", maxResults: Number(given.maxresults) || DEFAULT_RESULTS };
 		},
 		async execute(_id, { query, maxResults = DEFAULT_RESULTS }, _signal, _onUpdate, ctx) {
-			const { search } = await import("../../recall/choose.ts");
+			const { search } = await lazily(() => import("../../recall/choose.ts"));
 			const shelf = shelves(ctx);
 			const { catalog, notekeeper } = shelf;
 			const limit = Math.min(Math.max(Math.floor(maxResults), 1), MAX_RESULTS);
