@@ -9,7 +9,7 @@ export type Similarities = ReadonlyMap<Entry, number>;
 
 const NEAREST = 8;
 const WORD_WEIGHT = 0.25;
-const BAR = 0.53;
+const BAR = 0.55;
 
 /** Without similarities, and for an entry that has none yet, words decide alone. */
 export function matchEntries(
