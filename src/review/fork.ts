@@ -1,8 +1,8 @@
 /** Starts a reviewer: a detached `pi -p` that shares no stream with us, so that nobody ever waits for it. */
 
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readFileSync, rmSync } from "node:fs";
-import { nanoid } from "nanoid";
 import { describe, ifExists } from "../base/errors.ts";
 import { makeFolder } from "../base/files.ts";
 import type { Desk } from "./desk.ts";
@@ -64,7 +64,7 @@ export function forkReviewer(desk: Desk, job: Job, route: Route, onEnd: (failure
 	const ticket = desk.slots.takeTicket(lane);
 	if (!ticket) return false;
 	const cwd = desk.store.statePath("reviewer");
-	const stderr = desk.store.statePath("reviewer", `${nanoid(8)}.stderr`);
+	const stderr = desk.store.statePath("reviewer", `${randomUUID()}.stderr`);
 	const order: Order = { lane, session: job.session, model: route.model, access: route.access, stderr };
 	const env = {
 		...route.env,

@@ -1,7 +1,7 @@
 /** Reviews that are still to be done: one JSON file each in state/jobs, removed once it is settled. */
 
+import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
-import { nanoid } from "nanoid";
 import { fileVersion, listFolder, readJson, replaceFile } from "../base/files.ts";
 import { isRunning } from "../base/lock.ts";
 import type { Project } from "../base/project.ts";
@@ -109,7 +109,7 @@ export class JobQueue {
 	add(fields: NewJob): Job {
 		const created = Date.now();
 		// The clock's finer digits keep jobs of one millisecond in order.
-		const id = `${created}-${process.hrtime.bigint().toString().slice(-12)}-${nanoid(6)}`;
+		const id = `${created}-${process.hrtime.bigint().toString().slice(-12)}-${randomUUID()}`;
 		const job: Job = {
 			steps: [],
 			earlier: "",

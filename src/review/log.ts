@@ -1,7 +1,7 @@
 /** How each review ended, and the notices about it that no UI has shown yet. */
 
+import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
-import { nanoid } from "nanoid";
 import { listFolder, readJson, replaceFile } from "../base/files.ts";
 import { RecordLog } from "../base/record-log.ts";
 import { maskSecrets } from "../base/secrets.ts";
@@ -60,7 +60,7 @@ export class ReviewLog extends RecordLog<Review> {
 	}
 
 	add(review: Pick<Review, "kind" | "session" | "project" | "outcome"> & Partial<Review>): void {
-		this.append({ id: nanoid(10), at: Date.now(), jobs: [], changes: [], spending: [], ...review });
+		this.append({ id: randomUUID(), at: Date.now(), jobs: [], changes: [], spending: [], ...review });
 	}
 
 	/** A full log has thousands of reviews, too many to parse while Pi waits. */
@@ -88,7 +88,7 @@ export class Notices {
 	}
 
 	post(notice: Notice): void {
-		const path = this.#store.statePath("notices", `${Date.now()}-${nanoid(6)}.json`);
+		const path = this.#store.statePath("notices", `${Date.now()}-${randomUUID()}.json`);
 		replaceFile(path, JSON.stringify({ ...notice, text: maskSecrets(notice.text) }));
 		for (const old of this.#paths().slice(0, -MAX_NOTICES)) rmSync(old, { force: true });
 	}

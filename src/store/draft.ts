@@ -1,9 +1,15 @@
+import { nanoid } from "nanoid";
 import { Refusal } from "../base/errors.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import { timestamp } from "../base/time.ts";
-import { type Content, type Entry, MAX_ENTRY_BYTES, newId, type StoreFile } from "./entry.ts";
+import { type Content, type Entry, idPrefix, MAX_ENTRY_BYTES, type StoreFile } from "./entry.ts";
 import { patchEntry, readEntry, writeEntry } from "./format.ts";
 import type { Step } from "./history.ts";
+
+function newId(file: StoreFile): string {
+	// Without `-` and `_`, a double click in a terminal selects the whole id.
+	return `${idPrefix(file)}${nanoid(10).replace(/[-_]/g, "x")}`;
+}
 
 /** The edits that make up one change. Nothing is written until the store commits them together. */
 export class Draft {

@@ -1,4 +1,3 @@
-import { nanoid } from "nanoid";
 import type { Project } from "../base/project.ts";
 import { DAY } from "../base/time.ts";
 
@@ -51,11 +50,6 @@ export interface Entry extends Readonly<Content> {
 	readonly file: StoreFile;
 	/** As it stands in the file, from its `§` to the end of its body. */
 	readonly text: string;
-}
-
-export function newId(file: StoreFile): string {
-	// Without `-` and `_`, a double click in a terminal selects the whole id.
-	return `${idPrefix(file)}${nanoid(10).replace(/[-_]/g, "x")}`;
 }
 
 export function idPrefix(file: StoreFile): string {

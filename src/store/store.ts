@@ -2,16 +2,15 @@
 
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { nanoid } from "nanoid";
-import { Refusal, tolerate } from "../base/errors.ts";
-import { editText, makeFolder } from "../base/files.ts";
+import { tolerate } from "../base/errors.ts";
+import { makeFolder } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
+import { lazily } from "../base/package.ts";
 import { RecordLog } from "../base/record-log.ts";
-import { createMask, type Mask } from "../base/secrets.ts";
-import { applyEdits, type Block, readBlocks } from "./document.ts";
-import { Draft } from "./draft.ts";
+import type { Block } from "./document.ts";
+import type { Draft } from "./draft.ts";
 import type { Entry, StoreFile } from "./entry.ts";
-import { type Change, HISTORY_BYTES, type Origin, type Step } from "./history.ts";
+import { type Change, HISTORY_BYTES, type Origin } from "./history.ts";
 import { Reading } from "./reading.ts";
 
 const LIVE: StoreFile[] = ["USER.md", "MEMORY.md"];
@@ -61,11 +60,20 @@ export class Store {
 		return LIVE.every((file) => this.#reading(file).advance(deadline));
 	}
 
+	#readOrThrow(file: StoreFile): Reading {
+		const reading = this.#read(file);
+		if (reading.failure) throw reading.failure;
+		return reading;
+	}
+
 	/** Throws when the file cannot be read. */
 	entries(file: StoreFile): readonly Entry[] {
-		const { entries, failure } = this.#read(file);
-		if (failure) throw failure;
-		return entries;
+		return this.#readOrThrow(file).entries;
+	}
+
+	/** As `entries`, with the place of each in the file, and with those that cannot be used. */
+	blocks(file: StoreFile): readonly Block[] {
+		return this.#readOrThrow(file).blocks;
 	}
 
 	/** USER.md and MEMORY.md. Throws when either cannot be read. */
@@ -92,59 +100,8 @@ export class Store {
 	}
 
 	/** Runs `plan` on the current files while no other Pi can write, then commits what it drafted. */
-	change<T>(origin: Origin, plan: (draft: Draft) => T): Promise<T> {
-		return withFolderLock(this.folder, () => {
-			const draft = new Draft();
-			const result = plan(draft);
-			if (draft.steps.length > 0 || draft.undoes) this.#commit(origin, draft);
-			return result;
-		});
-	}
-
-	#commit(origin: Origin, { steps, notes, evidence, undoes }: Draft): void {
-		const mask = createMask();
-		const byFile = (some: Step[]): [StoreFile, Step[]][] => [...Map.groupBy(some, (step) => step.file)];
-		for (const [file, group] of byFile(steps)) {
-			this.entries(file);
-			reconcile(group, this.#read(file).blocks, mask);
-		}
-		this.create();
-		// All is written before anything is removed: a failure between two files leaves an entry twice, never lost.
-		const phases = [steps.filter((step) => step.after !== null), steps.filter((step) => step.after === null)];
-		for (const [file, group] of phases.flatMap(byFile)) {
-			editText(this.path(file), (source) => {
-				const blocks = readBlocks(source, file, this.#readings.get(file)?.blocks);
-				reconcile(group, blocks, mask);
-				const edits = group.map(({ id, after, above }) => ({ id, text: after, above }));
-				return applyEdits(source, blocks, edits);
-			});
-		}
-		const masked = steps.map((step) => ({
-			...step,
-			before: step.before && mask(step.before),
-			after: step.after && mask(step.after),
-		}));
-		const record = { ...origin, id: nanoid(10), at: Date.now(), notes: notes.map(mask), steps: masked };
-		this.history.append({ ...record, evidence, undoes });
-	}
-}
-
-/** Checks the steps against the file as it is now, and notes what each really replaces and where that stood. */
-function reconcile(steps: Step[], blocks: readonly Block[], mask: Mask): void {
-	const entries = blocks.filter((block) => block.usable).map((block) => block.entry);
-	const current = new Map(entries.map((entry) => [entry.id, entry.text]));
-	const plain = (text: string): string => mask(text).replace(/\r\n?/g, "\n");
-	for (const step of steps) {
-		const text = current.get(step.id);
-		const isStale = step.before && (text ? text !== step.before && plain(text) !== plain(step.before) : step.after);
-		if (isStale) throw new Refusal(`${step.id} has been edited in ${step.file} since. It was left as it is.`);
-		step.before = text ?? null;
-	}
-	const removals = new Map(steps.filter((step) => step.after === null).map((step) => [step.id, step]));
-	let following: string | undefined;
-	for (const { id } of entries.toReversed()) {
-		const removal = removals.get(id);
-		if (removal) removal.above = following;
-		else following = id;
+	async change<T>(origin: Origin, plan: (draft: Draft) => T): Promise<T> {
+		const { transact } = await lazily(() => import("./commit.ts"));
+		return withFolderLock(this.folder, () => transact(this, origin, plan));
 	}
 }

@@ -1,0 +1,62 @@
+/** Writes a drafted change to the files and the history. The caller holds the store's lock. */
+
+import { nanoid } from "nanoid";
+import { Refusal } from "../base/errors.ts";
+import { editText } from "../base/files.ts";
+import { createMask, type Mask } from "../base/secrets.ts";
+import { applyEdits, type Block, readBlocks } from "./document.ts";
+import { Draft } from "./draft.ts";
+import type { StoreFile } from "./entry.ts";
+import type { Origin, Step } from "./history.ts";
+import type { Store } from "./store.ts";
+
+export function transact<T>(store: Store, origin: Origin, plan: (draft: Draft) => T): T {
+	const draft = new Draft();
+	const result = plan(draft);
+	if (draft.steps.length > 0 || draft.undoes) commit(store, origin, draft);
+	return result;
+}
+
+function commit(store: Store, origin: Origin, { steps, notes, evidence, undoes }: Draft): void {
+	const mask = createMask();
+	const byFile = (some: Step[]): [StoreFile, Step[]][] => [...Map.groupBy(some, (step) => step.file)];
+	for (const [file, group] of byFile(steps)) reconcile(group, store.blocks(file), mask);
+	store.create();
+	// All is written before anything is removed: a failure between two files leaves an entry twice, never lost.
+	const phases = [steps.filter((step) => step.after !== null), steps.filter((step) => step.after === null)];
+	for (const [file, group] of phases.flatMap(byFile)) {
+		editText(store.path(file), (source) => {
+			const blocks = readBlocks(source, file, store.blocks(file));
+			reconcile(group, blocks, mask);
+			const edits = group.map(({ id, after, above }) => ({ id, text: after, above }));
+			return applyEdits(source, blocks, edits);
+		});
+	}
+	const masked = steps.map((step) => ({
+		...step,
+		before: step.before && mask(step.before),
+		after: step.after && mask(step.after),
+	}));
+	const record = { ...origin, id: nanoid(10), at: Date.now(), notes: notes.map(mask), steps: masked };
+	store.history.append({ ...record, evidence, undoes });
+}
+
+/** Checks the steps against the file as it is now, and notes what each really replaces and where that stood. */
+function reconcile(steps: Step[], blocks: readonly Block[], mask: Mask): void {
+	const entries = blocks.filter((block) => block.usable).map((block) => block.entry);
+	const current = new Map(entries.map((entry) => [entry.id, entry.text]));
+	const plain = (text: string): string => mask(text).replace(/\r\n?/g, "\n");
+	for (const step of steps) {
+		const text = current.get(step.id);
+		const isStale = step.before && (text ? text !== step.before && plain(text) !== plain(step.before) : step.after);
+		if (isStale) throw new Refusal(`${step.id} has been edited in ${step.file} since. It was left as it is.`);
+		step.before = text ?? null;
+	}
+	const removals = new Map(steps.filter((step) => step.after === null).map((step) => [step.id, step]));
+	let following: string | undefined;
+	for (const { id } of entries.toReversed()) {
+		const removal = removals.get(id);
+		if (removal) removal.above = following;
+		else following = id;
+	}
+}
