@@ -1,4 +1,4 @@
-/** Word ranking on the labelled sets. `--tuning` leaves the held-out prompts unread. */
+/** Word ranking on the labelled sets. `--tuning` leaves out the held-out prompts. */
 
 import { DEFAULTS } from "../src/base/settings.ts";
 import { choose } from "../src/recall/choose.ts";

@@ -1,6 +1,6 @@
 /**
  * Words and meaning together, beside words alone. It installs the runtime and the default model into .cache.
- * `--url <address> --model <name>` measures a server's model instead. `--tuning` leaves the held-out prompts unread.
+ * `--url <address> --model <name>` measures a server's model instead. `--tuning` leaves out the held-out prompts.
  */
 
 import { fileURLToPath } from "node:url";
