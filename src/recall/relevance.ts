@@ -5,7 +5,7 @@
  * - A word that is only kin to one of the title or the cues adds less, and cannot find a document: "celerybeat".
  * - A prompt that covers much of the title, or of one occasion, is about it: "npm install zod" and "Use pnpm, not npm".
  * - More evidence is asked of a longer passage, which shares more by chance.
- * - Less is asked in a small store, whose few lessons are about what this user does most.
+ * - In a small store one word of a short occasion is enough: "install a package". In a big one too many would be met.
  *
  * The index is asked about the prompt's terms only, so it need not know any others.
  */
@@ -18,8 +18,8 @@ import { BODY_WEIGHT, type Fields, type TermIndex } from "./term-index.ts";
 const CANDIDATES = 12;
 const CANDIDATES_OF_PART = 3;
 const BAR_PER_LOG_LENGTH = 0.55;
-const GROWN_STORE = 100;
-const GROWTH_POWER = 0.015;
+const GROWN_STORE = 25;
+const SHORT_OCCASION_BONUS = 0.3;
 const TITLE_WEIGHT = 1.15;
 const KIN_WEIGHT = 0.8;
 const PAIR_BONUS = 0.4;
@@ -66,12 +66,11 @@ function questionOf<T>({ terms, pairs }: Passage, index: TermIndex<T>): Question
 		isCharacterPair(term) && !index.has(term) ? UNSEEN_PAIR : weight,
 	);
 	const telling = [...terms].filter((term) => !isPlain(term));
-	const growth = Math.min(Math.max(index.size, 1) / GROWN_STORE, 1);
-	const bar = (1 + BAR_PER_LOG_LENGTH * Math.log(Math.max(sum(lengths), 1))) * growth ** GROWTH_POWER;
+	const bar = 1 + BAR_PER_LOG_LENGTH * Math.log(Math.max(sum(lengths), 1));
 	return { weights, pairs, families: Map.groupBy(telling, familyOf), bar };
 }
 
-function profileOf(fields: Fields): Profile {
+function profileOf(fields: Fields, storeSize: number): Profile {
 	const title = searchTerms(fields.title);
 	const occasions = fields.when.split(/[,;，、；]| or /).map(searchTerms);
 	const tags = searchTerms(fields.cues);
@@ -81,6 +80,10 @@ function profileOf(fields: Fields): Profile {
 	for (const term of body) places.set(term, BODY_WEIGHT);
 	for (const term of cues) places.set(term, 1);
 	for (const term of [...title, ...tags]) places.set(term, TITLE_WEIGHT);
+	const bonus = SHORT_OCCASION_BONUS * Math.max(1 - storeSize / GROWN_STORE, 0);
+	for (const term of occasions.filter((occasion) => occasion.length <= 2).flat()) {
+		if (!isPlain(term)) places.set(term, Math.max(1 + bonus, places.get(term) ?? 0));
+	}
 	return {
 		places,
 		keywords: [...title, ...cues].filter((term) => !isPlain(term)),
@@ -147,7 +150,7 @@ export function matchPrompt<T>(
 	const questions = [whole, ...ends.map((passage) => questionOf(passage, index))];
 	const weightOf = (term: string): number => whole.weights.get(term) ?? 0;
 	const match = (document: T): Match<T> => {
-		const profile = profileOf(index.fieldsOf(document));
+		const profile = profileOf(index.fieldsOf(document), index.size);
 		return {
 			document,
 			relevance: Math.max(...questions.map((question) => relevanceOf(profile, question))),
