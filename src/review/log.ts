@@ -6,7 +6,7 @@ import { listFolder, readJson, replaceFile } from "../base/files.ts";
 import { RecordLog } from "../base/record-log.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { sum } from "../base/text.ts";
-import { DAY } from "../base/time.ts";
+import { localDay } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
 import type { Job, ModelChoice } from "./jobs.ts";
@@ -69,9 +69,10 @@ export class ReviewLog extends RecordLog<Review> {
 	}
 
 	tokensToday(): number {
+		const today = localDay();
 		const midnight = new Date().setHours(0, 0, 0, 0);
 		// One dated in the future, by a clock that was wrong, would use up every day's budget until then.
-		return tokensOf(this.since(midnight).filter((review) => review.at < midnight + DAY));
+		return tokensOf(this.since(midnight).filter((review) => localDay(0, review.at) === today));
 	}
 }
 

@@ -7,6 +7,11 @@ import { call, inTurn } from "../support/scripted-model.ts";
 
 const yes = () => ({ confirmed: true });
 
+test("why names a short form as the user typed it", async ({ box }) => {
+	box.seed("MEMORY.md", { id: "hint_db", summary: "Take a database snapshot first" });
+	expect(await box.command(["snapshot the db", "/hindsight why"])).toMatch(/matched: (?:db, snapshot|snapshot, db)/);
+});
+
 test("why gives the matched words, the near misses and the exact text", async ({ box }) => {
 	box.seed(
 		"MEMORY.md",

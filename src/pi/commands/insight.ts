@@ -7,7 +7,8 @@ import { isOff } from "../../base/switches.ts";
 import { clip, count, oneLine } from "../../base/text.ts";
 import { localTime } from "../../base/time.ts";
 import type { Choice } from "../../recall/choose.ts";
-import { termsOfToken, tokens } from "../../recall/terms.ts";
+import { searchTermsOfToken } from "../../recall/search-terms.ts";
+import { tokens } from "../../recall/terms.ts";
 import { modelName } from "../../review/jobs.ts";
 import { FILES } from "../../store/entry.ts";
 import { lastMark } from "../marks.ts";
@@ -23,7 +24,8 @@ const WORDS = 8;
 /** The prompt's own words, not their stems. */
 function explain({ document, terms, relevance, similarity, leftOut }: Choice, prompt: string): string {
 	const words = terms.map(
-		(term) => (/^[ -~]+$/.test(term) && tokens(prompt).find((token) => termsOfToken(token).includes(term))) || term,
+		(term) =>
+			(/^[ -~]+$/.test(term) && tokens(prompt).find((token) => searchTermsOfToken(token).includes(term))) || term,
 	);
 	const matched = words.length > 0 ? `matched: ${[...new Set(words)].slice(0, WORDS).join(", ")}` : "no word in common";
 	const lines = [
