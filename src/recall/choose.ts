@@ -78,7 +78,6 @@ export function choose(
 	isShown: (entry: Entry) => boolean = () => false,
 	similarities?: Similarities,
 ): Choice[] {
-	if (catalog.entries().length === 0) return [];
 	const matches = matchEntries(catalog, prompt, settings.maxInjected * 2, similarities);
 	return decide(matches, catalog.project, settings, isShown);
 }

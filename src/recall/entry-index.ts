@@ -33,6 +33,7 @@ export function indexOf(catalog: Catalog): TermIndex<Entry> {
 /** An index that is right about this prompt. A one-shot Pi asks once, so only a second question gets the whole index. */
 export function indexFor(catalog: Catalog, prompt: string): TermIndex<Entry> {
 	const sieve = catalog.index ? undefined : sieveFor(passagesOf(prompt)[0].terms);
+	// Made even when it is left empty: that it exists tells the next question from the first.
 	const kept = keptIndex(catalog);
 	const index = sieve ? new TermIndex(entryFields, sieve) : kept;
 	index.update(catalog.entries());

@@ -19,7 +19,8 @@ export function matchEntries(
 	similarities?: Similarities,
 ): Match<Entry>[] {
 	const nearest = [...(similarities ?? [])].sort((a, b) => b[1] - a[1]).slice(0, Math.max(limit, NEAREST));
-	const current = nearest.map(([entry]) => entry).filter((entry) => catalog.entries().includes(entry));
+	const entries = catalog.entries();
+	const current = nearest.map(([entry]) => entry).filter((entry) => entries.includes(entry));
 	const fused = matchPrompt(indexFor(catalog, prompt), prompt, limit, current).map((match) => {
 		const similarity = similarities?.get(match.document);
 		return similarity === undefined

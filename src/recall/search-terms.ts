@@ -7,7 +7,7 @@
  */
 
 import { memoize } from "../base/text.ts";
-import { isWeak, stem, termsOfToken, tokens } from "./terms.ts";
+import { isWeak, stem, type Terms, termsBy, termsOfToken } from "./terms.ts";
 import { EVERYDAY_WORDS, FILLER_WORDS, SPELLINGS } from "./words.ts";
 
 const GROUPS = SPELLINGS.map((group) => group.map((word) => stem(word)));
@@ -29,12 +29,7 @@ export const searchTermsOfToken: (token: string) => readonly string[] = memoize(
 	return HIRAGANA.test(token) ? [...found, ...(token.match(LONE_KANJI) ?? [])] : found;
 });
 
-/** In the order of the text, with repeats. */
-export function searchTerms(text: string): string[] {
-	const found: string[] = [];
-	for (const token of tokens(text)) found.push(...searchTermsOfToken(token));
-	return found;
-}
+export const searchTerms: Terms = termsBy(searchTermsOfToken);
 
 /** One term begins with the other, but for a last vowel. That finds what stems miss: compounds, and other languages. */
 export function areKin(a: string, b: string): boolean {

@@ -70,12 +70,18 @@ export function tokens(text: string): string[] {
 
 export const termsOfToken: (token: string) => readonly string[] = memoize(tokenTerms);
 
-/** In the order of the text, with repeats. */
-export function terms(text: string): string[] {
-	const found: string[] = [];
-	for (const token of tokens(text)) found.push(...termsOfToken(token));
-	return found;
+/** A text's terms, in its order and with repeats. */
+export type Terms = (text: string) => string[];
+
+export function termsBy(ofToken: (token: string) => readonly string[]): Terms {
+	return (text) => {
+		const found: string[] = [];
+		for (const token of tokens(text)) found.push(...ofToken(token));
+		return found;
+	};
 }
+
+export const terms: Terms = termsBy(termsOfToken);
 
 export function isWeak(term: string): boolean {
 	return WEAK_TERMS.has(term);

@@ -20,13 +20,18 @@ export function transact<T>(store: Store, origin: Origin, plan: (draft: Draft) =
 function commit(store: Store, origin: Origin, { steps, notes, evidence, undoes }: Draft): void {
 	const mask = createMask();
 	const byFile = (some: Step[]): [StoreFile, Step[]][] => [...Map.groupBy(some, (step) => step.file)];
-	for (const [file, group] of byFile(steps)) reconcile(group, store.blocks(file), mask);
+	const known = new Map<StoreFile, readonly Block[]>();
+	for (const [file, group] of byFile(steps)) {
+		const blocks = store.blocks(file);
+		reconcile(group, blocks, mask);
+		known.set(file, blocks);
+	}
 	store.create();
 	// All is written before anything is removed: a failure between two files leaves an entry twice, never lost.
 	const phases = [steps.filter((step) => step.after !== null), steps.filter((step) => step.after === null)];
 	for (const [file, group] of phases.flatMap(byFile)) {
 		editText(store.path(file), (source) => {
-			const blocks = readBlocks(source, file, store.blocks(file));
+			const blocks = readBlocks(source, file, known.get(file));
 			reconcile(group, blocks, mask);
 			const edits = group.map(({ id, after, above }) => ({ id, text: after, above }));
 			return applyEdits(source, blocks, edits);

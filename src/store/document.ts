@@ -45,14 +45,14 @@ function readBlock(text: string, file: StoreFile): Omit<Block, "start" | "end"> 
 /** `previous` are the blocks of an earlier reading: an entry whose text is unchanged stays the same object. */
 export function* eachBlock(source: string, file: StoreFile, previous: readonly Block[] = []): Generator<Block> {
 	const known = new Map(previous.map((block) => [block.entry.text, block]));
+	// A slice keeps its whole source in memory, which would be one more copy of the file for each change.
+	const detached = (text: string): string => (known.size > 0 ? structuredClone(text) : text);
 	const ids = new Set<string>();
 	const starts = Array.from(source.matchAll(ENTRY_START), (match) => match.index - (match[1]?.length ?? 0));
 	for (const [index, start] of starts.entries()) {
 		const text = withoutTrailer(source.slice(start, starts[index + 1]));
 		const cached = known.get(text);
-		// A slice keeps its whole source in memory, which would be one more copy of the file for each change.
-		const readAnew = (): ReturnType<typeof readBlock> => readBlock(known.size > 0 ? structuredClone(text) : text, file);
-		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readAnew();
+		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readBlock(detached(text), file);
 		const block = { entry, usable, problems, start, end: start + text.length };
 		if (usable && ids.has(entry.id)) {
 			const id = derivedId(file, text);
