@@ -13,5 +13,5 @@ export default defineConfig([
 		banner: { js: "module.exports = (function (require) { const module = {};" },
 		footer: { js: "return module.exports; });" },
 	},
-	{ entry: ["src/recall/meaning/model-process.ts"], format: "esm", target: "node22", removeNodeProtocol: false },
+	{ entry: ["src/meaning/model-process.ts"], format: "esm", target: "node22", removeNodeProtocol: false },
 ]);

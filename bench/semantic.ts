@@ -6,12 +6,12 @@
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { DEFAULTS } from "../src/base/settings.ts";
+import { EmbeddingServer, LocalModel } from "../src/meaning/embedder.ts";
+import { installRuntime, isRuntimeInstalled } from "../src/meaning/runtime.ts";
+import { Vectors } from "../src/meaning/vectors.ts";
 import { decide } from "../src/recall/choose.ts";
 import { indexOf } from "../src/recall/entry-index.ts";
 import { matchEntries } from "../src/recall/fusion.ts";
-import { EmbeddingServer, LocalModel } from "../src/recall/meaning/embedder.ts";
-import { Meaning } from "../src/recall/meaning/meaning.ts";
-import { installRuntime, isRuntimeInstalled } from "../src/recall/meaning/runtime.ts";
 import { Store } from "../src/store/store.ts";
 import {
 	catalogOf,
@@ -33,7 +33,7 @@ const { url, model, tuning } = parseArgs({ options }).values;
 const folder = fileURLToPath(new URL("../.cache/semantic", import.meta.url));
 if (!url && !isRuntimeInstalled(folder)) await installRuntime(folder);
 const embedder = url ? new EmbeddingServer(url, model) : new LocalModel({ folder, model, download: true });
-const meaning = new Meaning(new Store(scratchFolder()), embedder, () => false);
+const meaning = new Vectors(new Store(scratchFolder()), embedder, () => false);
 
 async function scored({ lessons, prompts }) {
 	const catalog = catalogOf(lessons);

@@ -8,7 +8,7 @@
 import { writeFileSync } from "node:fs";
 import { DEFAULTS } from "../src/base/settings.ts";
 import { rate } from "../src/learn/learner.ts";
-import { keepUp } from "../src/learn/upkeep.ts";
+import { runUpkeep } from "../src/learn/upkeep.ts";
 import { Catalog } from "../src/recall/catalog.ts";
 import { choose } from "../src/recall/choose.ts";
 import { Store } from "../src/store/store.ts";
@@ -59,7 +59,7 @@ async function simulate(seed, rated) {
 			const blamed = wrong.has(id) === random() < ACCURACY;
 			if (rated) await rate(id, blamed ? "misled" : "helped", undefined, { store, origin, shown });
 		}
-		await keepUp(store, project, DEFAULTS.minConfidence, origin);
+		await runUpkeep(store, project, DEFAULTS.minConfidence, origin);
 		// Every run is a new session, so no verdict can be a repeat, and reading the history would only be slow.
 		store.history.rewrite([]);
 	}

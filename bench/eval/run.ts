@@ -2,7 +2,7 @@
 
 import { parseArgs } from "node:util";
 import { useOwnModel } from "../../scripts/own-model.ts";
-import { Desk } from "../../src/review/desk.ts";
+import { ReviewQueue } from "../../src/review/queue.ts";
 import { Sandbox, until } from "../../test/support/sandbox.ts";
 import { WITH_LESSON, WITHOUT_LESSON } from "./cases.ts";
 
@@ -20,7 +20,7 @@ async function review({ steps, shown = [], stored = [], instructions }) {
 		box.config({ reviewTimeoutSeconds: TIMEOUT_SECONDS });
 		box.seed("MEMORY.md", ...[...shown, ...stored].map((entry) => ({ ...entry, project: box.project })));
 		const [provider, ...id] = model.split("/");
-		const { queue } = new Desk(box.store);
+		const { queue } = new ReviewQueue(box.store);
 		const job = queue.add({
 			kind: "review",
 			session: "evaluation",

@@ -12,7 +12,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ifExists, tolerate } from "./errors.ts";
 import { listFolder, makeFolder } from "./files.ts";
-import { hash } from "./text.ts";
+import { hash } from "./strings.ts";
 
 /** A holder touches its file this often. One that stops is on another machine and dead, or its pid was reused. */
 export const HEARTBEAT_MS = 10_000;

@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { ifExists } from "./errors.ts";
 import { fileVersion, makeFolder, replaceFile } from "./files.ts";
-import { takeWithin } from "./text.ts";
+import { takeWithin } from "./strings.ts";
 
 const LINE_FEED = 0x0a;
 

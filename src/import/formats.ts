@@ -2,9 +2,9 @@
 
 import { basename } from "node:path";
 import { library } from "../base/package.ts";
-import { oneLine, printable } from "../base/text.ts";
-import { BULLET, liveText, parseMarkdown } from "../notebooks/markdown.ts";
+import { oneLine, printable } from "../base/strings.ts";
 import type { EntryType } from "../store/entry.ts";
+import { BULLET, liveText, parseMarkdown } from "../text/markdown.ts";
 
 const SUMMARY_LIMIT = 200;
 const SEPARATOR = /^[^\S\n]*§[^\S\n]*$/m;

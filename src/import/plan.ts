@@ -4,7 +4,7 @@ import { describe, Refusal } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import type { Project } from "../base/project.ts";
 import { maskSecrets } from "../base/secrets.ts";
-import { clip, oneLine } from "../base/text.ts";
+import { clip, oneLine } from "../base/strings.ts";
 import { timestamp } from "../base/time.ts";
 import { isSameLesson } from "../learn/duplicates.ts";
 import { forgottenLike } from "../learn/learner.ts";
@@ -14,12 +14,12 @@ import { appliesTo, type Content, type StoreFile } from "../store/entry.ts";
 import { derivedId, writeEntry } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { type Fact, readFacts } from "./formats.ts";
-import type { Source } from "./sources.ts";
+import type { MemoryFile } from "./sources.ts";
 
 const MAX_FACTS = 5000;
 
 export interface Addition {
-	source: Source;
+	source: MemoryFile;
 	/** Made from the text, so a second import knows it even after the user has reworded it. */
 	id: string;
 	file: StoreFile;
@@ -33,7 +33,7 @@ export interface Plan {
 	refused: string[];
 }
 
-function additionOf({ bare: _, created, ...fact }: Fact, source: Source, project: Project): Addition {
+function additionOf({ bare: _, created, ...fact }: Fact, source: MemoryFile, project: Project): Addition {
 	const clean = cleanProposal(fact, project);
 	const file = fact.type === "preference" ? "USER.md" : "MEMORY.md";
 	const content: Content = {
@@ -48,13 +48,13 @@ function additionOf({ bare: _, created, ...fact }: Fact, source: Source, project
 	return { source, id, file, content };
 }
 
-export function planImport(sources: Source[], store: Store, project: Project): Plan {
+export function planImport(sources: MemoryFile[], store: Store, project: Project): Plan {
 	const plan: Plan = { additions: [], known: 0, refused: [] };
 	const stored = store.live().filter((entry) => appliesTo(entry, project));
 	const retired = store.entries("ARCHIVE.md").filter((entry) => entry.reason !== "cleared");
 	const ids = new Set([...store.live(), ...retired].map((entry) => entry.id));
 
-	const consider = (fact: Fact, source: Source): void => {
+	const consider = (fact: Fact, source: MemoryFile): void => {
 		const addition = additionOf(fact, source, project);
 		const { summary, detail } = addition.content;
 		const wordings = [summary, ...(fact.bare ? [fact.bare] : [])];

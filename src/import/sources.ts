@@ -6,7 +6,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { listFolder } from "../base/files.ts";
 import { expandHome, type Project } from "../base/project.ts";
 
-export interface Source {
+export interface MemoryFile {
 	path: string;
 	/** The tool that wrote it, where its place tells. */
 	tool?: string;
@@ -21,7 +21,7 @@ function markdownIn(folder: string): string[] {
 }
 
 /** The user's own stores, and those of this project. */
-export function discoverSources(project: Project, cwd: string, agentDir: string): Source[] {
+export function discoverSources(project: Project, cwd: string, agentDir: string): MemoryFile[] {
 	const { HERMES_HOME, CLAUDE_CONFIG_DIR } = process.env;
 	const starts = [...new Set([cwd, project.root, ...project.names.filter((name) => resolve(name) === name)])];
 	const claude = CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
@@ -37,7 +37,7 @@ export function discoverSources(project: Project, cwd: string, agentDir: string)
 }
 
 /** A file, or the Markdown files of a folder. One in no place that we know is for this project, unless it is a USER.md. */
-export function sourcesAt(typed: string, cwd: string, known: Source[]): Source[] {
+export function sourcesAt(typed: string, cwd: string, known: MemoryFile[]): MemoryFile[] {
 	const path = resolve(cwd, expandHome(typed.replace(/^@/, "").replace(/^(["'])(.*)\1$/, "$2")));
 	const stats = statSync(path, { throwIfNoEntry: false });
 	if (!stats)

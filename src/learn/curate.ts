@@ -3,7 +3,7 @@
 import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { maskSecrets } from "../base/secrets.ts";
-import { count, printable } from "../base/text.ts";
+import { count, printable } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
 import { type Change, lastUndoable, type Origin } from "../store/history.ts";

@@ -1,7 +1,7 @@
 /** Whether two summaries are one lesson. In doubt they are two: a second entry costs little, a lost one more. */
 
-import { hash, memoize } from "../base/text.ts";
-import { subjectTerms, terms } from "../recall/terms.ts";
+import { hash, memoize } from "../base/strings.ts";
+import { subjectTerms, terms } from "../text/terms.ts";
 import { contradicts } from "./stance.ts";
 
 /** The share of all subject terms that both must have. */

@@ -2,7 +2,7 @@
 
 import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
-import { clip, oneLine, percent } from "../base/text.ts";
+import { clip, oneLine, percent } from "../base/strings.ts";
 import type { Similarities } from "../recall/fusion.ts";
 import type { Draft } from "../store/draft.ts";
 import { appliesTo, type Content, type Entry, isPending, isPromoted, isStanding } from "../store/entry.ts";
@@ -10,13 +10,13 @@ import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { afterRelearning, afterVerdict, type Verdict } from "./confidence.ts";
 import { fingerprint, isRewording, isSameLesson, resembles } from "./duplicates.ts";
-import { admit, type Lesson, type Proposal } from "./proposal.ts";
+import { type Lesson, type Proposal, placeLesson } from "./proposal.ts";
 import { type Evidence, sharesSubject } from "./quote.ts";
 
 export const FORGOTTEN = "forgotten";
 
 /** Where a lesson comes from. */
-export interface Occasion {
+export interface LearningContext {
 	store: Store;
 	project: Project;
 	origin: Origin;
@@ -45,7 +45,7 @@ export function forgottenLike(summary: string, store: Store, project: Project): 
 		.findLast((entry) => (entry.hash ? entry.hash === hash : resembles(summary, entry.summary)));
 }
 
-function refuseIfRetired({ content, said }: Lesson, { store, project }: Occasion): void {
+function refuseIfRetired({ content, said }: Lesson, { store, project }: LearningContext): void {
 	const forgotten = forgottenLike(content.summary, store, project);
 	const promoted = store.entries("ARCHIVE.md").filter((entry) => isPromoted(entry) && appliesTo(entry, project));
 	const shared = promoted.find((entry) => isSameLesson(content.summary, entry.summary));
@@ -83,21 +83,21 @@ function speaksAgainst(old: Entry, quote: string): boolean {
 	return sameForm && changes.test(quote);
 }
 
-function hasCounted({ store, origin }: Occasion, evidence: string): boolean {
+function hasCounted({ store, origin }: LearningContext, evidence: string): boolean {
 	return store.history
 		.read()
 		.some((change) => change.session === origin.session && change.evidence?.includes(evidence));
 }
 
 /** A second telling may add the cues that the first lacked. Only one from a session that did not know it is evidence. */
-function merge(known: Entry, { content }: Lesson, occasion: Occasion, draft: Draft): Entry {
+function merge(known: Entry, { content }: Lesson, context: LearningContext, draft: Draft): Entry {
 	// Whatever is added to these reaches every prompt or every project, and nobody has vouched for it.
 	const open = !isStanding(known) && known.project !== undefined;
 	const lacking = (["when", "files", "error"] as const).filter((key) => open && !known[key] && content[key]);
 	const changes: Partial<Content> = Object.fromEntries(lacking.map((key) => [key, content[key]]));
 	const evidence = `relearned ${known.id}`;
-	const independent = known.session !== occasion.origin.session && !occasion.shown.has(known.id);
-	if (independent && known.file === "MEMORY.md" && !hasCounted(occasion, evidence)) {
+	const independent = known.session !== context.origin.session && !context.shown.has(known.id);
+	if (independent && known.file === "MEMORY.md" && !hasCounted(context, evidence)) {
 		Object.assign(changes, afterRelearning(known));
 		draft.evidence.push(evidence);
 	}
@@ -114,11 +114,11 @@ function inherited({ file, content }: Lesson, replaced: Entry | undefined): Part
 	return { confidence, helped, misled, ignored, applied };
 }
 
-export async function learn(proposal: Proposal, occasion: Occasion): Promise<Learned> {
-	const { store, project, origin, source, approval } = occasion;
-	const lesson = admit(proposal, project, occasion.evidence);
+export async function learn(proposal: Proposal, context: LearningContext): Promise<Learned> {
+	const { store, project, origin, source, approval } = context;
+	const lesson = placeLesson(proposal, project, context.evidence);
 	const { file, content, remark } = lesson;
-	const likenesses = await occasion.likenesses?.(content.summary);
+	const likenesses = await context.likenesses?.(content.summary);
 	const isTwin = (entry: Entry): boolean =>
 		isSameLesson(content.summary, entry.summary) ||
 		isRewording(content.summary, entry.summary, likenesses?.get(entry) ?? 0);
@@ -134,9 +134,9 @@ export async function learn(proposal: Proposal, occasion: Occasion): Promise<Lea
 		const known = twinsHere.find(covers);
 		if (known) {
 			if (replaced && !approval) retire(replaced, known, draft);
-			return { entry: merge(known, lesson, occasion, draft), isNew: false, remark };
+			return { entry: merge(known, lesson, context, draft), isNew: false, remark };
 		}
-		refuseIfRetired(lesson, occasion);
+		refuseIfRetired(lesson, context);
 
 		const pending = approval ? { status: "pending", replaces: replaced?.id } : {};
 		const entry = draft.add(file, {
@@ -162,14 +162,19 @@ export function retire(old: Entry, successor: Entry, draft: Draft): void {
 }
 
 /** Gives the entry as it is afterwards. A session counts each verdict on an entry once. */
-export function rate(id: string, verdict: Verdict, reason: string | undefined, occasion: Occasion): Promise<Entry> {
-	const { store, origin, shown } = occasion;
+export function rate(
+	id: string,
+	verdict: Verdict,
+	reason: string | undefined,
+	context: LearningContext,
+): Promise<Entry> {
+	const { store, origin, shown } = context;
 	return store.change(origin, (draft) => {
 		const entry = shown.has(id) ? store.live().find((candidate) => candidate.id === id) : undefined;
 		if (!entry)
 			throw new Refusal(`Not rated: ${clip(oneLine(id), 40)} is not among the entries that the agent was shown.`);
 		const evidence = `${verdict} ${id}`;
-		if (entry.file === "USER.md" || hasCounted(occasion, evidence)) return entry;
+		if (entry.file === "USER.md" || hasCounted(context, evidence)) return entry;
 		const rated = draft.patch(entry, afterVerdict(entry, verdict));
 		draft.evidence.push(evidence);
 		const why = reason ? ` (${clip(oneLine(reason), 200)})` : "";

@@ -3,7 +3,7 @@
 import { Refusal } from "../base/errors.ts";
 import { type Project, pathWithin } from "../base/project.ts";
 import { createMask } from "../base/secrets.ts";
-import { clip, oneLine, printable } from "../base/text.ts";
+import { clip, oneLine, printable } from "../base/strings.ts";
 import { checkSize } from "../store/draft.ts";
 import { type Content, type EntryType, MAX_ENTRY_BYTES, START_CONFIDENCE, type StoreFile } from "../store/entry.ts";
 import { refusalOf } from "./guards.ts";
@@ -66,7 +66,7 @@ export function cleanProposal(proposal: Proposal, project: Project): Content {
 }
 
 /** Decides the file and the scope. Only the user's own words make a preference or reach beyond the project. */
-export function admit(proposal: Proposal, project: Project, evidence: Evidence): Lesson {
+export function placeLesson(proposal: Proposal, project: Project, evidence: Evidence): Lesson {
 	const content = cleanProposal(proposal, project);
 	const preference = content.type === "preference";
 	const global = proposal.scope === "global";

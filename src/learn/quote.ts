@@ -3,8 +3,8 @@
  * reaches USER.md or every project is checked, by code, against what the user typed.
  */
 
-import { oneLine } from "../base/text.ts";
-import { subjectTerms, terms } from "../recall/terms.ts";
+import { oneLine } from "../base/strings.ts";
+import { subjectTerms, terms } from "../text/terms.ts";
 import { contradicts, endsNegated } from "./stance.ts";
 
 export interface Said {
@@ -54,10 +54,10 @@ export function sharesSubject(text: string, quote: string): boolean {
 	return !contentTerms(text).isDisjointFrom(new Set(terms(quote)));
 }
 
-export type Verdict = { said: Said; summary: string } | { said?: undefined; doubt: string };
+export type QuoteCheck = { said: Said; summary: string } | { said?: undefined; doubt: string };
 
 /** When it holds, the summary to store: the model's, or the quote itself where the model's has outside words. */
-export function verifyQuote(summary: string, quote: string | undefined, evidence: Evidence): Verdict {
+export function verifyQuote(summary: string, quote: string | undefined, evidence: Evidence): QuoteCheck {
 	if (!quote) return { doubt: "no quote was given" };
 	const said = findQuote(quote, evidence.typed);
 	if (!said) return { doubt: "the quote is not in what the user typed" };

@@ -1,6 +1,6 @@
 /** Whether two texts take opposite sides, as "Use pnpm, not npm" and "Use npm, not pnpm" do. */
 
-import { terms } from "../recall/terms.ts";
+import { terms } from "../text/terms.ts";
 
 const CLAUSE_END = /[,;:!?，。；：！？、\n]|\.(?:\s|$)|\s(?:but|because|so|—|-)\s/i;
 const NEGATOR =

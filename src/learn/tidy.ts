@@ -3,7 +3,7 @@
 import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { maskSecrets } from "../base/secrets.ts";
-import { clip, oneLine, sum } from "../base/text.ts";
+import { clip, oneLine, sum } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import { byRank, type Entry, isStanding } from "../store/entry.ts";
 import { cleanProposal } from "./proposal.ts";

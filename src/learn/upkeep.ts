@@ -18,7 +18,7 @@ function isDiscredited(entry: Entry, minConfidence: number): boolean {
 	return entry.confidence < HOPELESS || Date.now() - (confirmedAt(entry) ?? 0) > GRACE_DAYS * DAY;
 }
 
-export function keepUp(store: Store, project: Project, minConfidence: number, origin: Origin): Promise<void> {
+export function runUpkeep(store: Store, project: Project, minConfidence: number, origin: Origin): Promise<void> {
 	return store.change(origin, (draft) => {
 		const patterns = store.entries("MEMORY.md").filter((entry) => !isStanding(entry));
 		const discredited = new Set(patterns.filter((entry) => isDiscredited(entry, minConfidence)));

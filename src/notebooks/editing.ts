@@ -1,7 +1,7 @@
 /** Edits to a page's text. Each follows the page's own line ends and bullets, and leaves every other byte. */
 
 import { lineEndOf } from "../base/files.ts";
-import { BULLET, essence, type Heading, liveText, type Note, parseMarkdown } from "./markdown.ts";
+import { BULLET, essence, type Heading, liveText, type Note, parseMarkdown } from "../text/markdown.ts";
 import { safeText } from "./reading.ts";
 
 function splice(source: string, start: number, end: number, text: string): string {

@@ -3,7 +3,7 @@
 import { type Dirent, opendirSync } from "node:fs";
 import { extname, join } from "node:path";
 import { tolerate } from "../base/errors.ts";
-import { oneLine, takeWithin } from "../base/text.ts";
+import { oneLine, takeWithin } from "../base/strings.ts";
 
 const TOP_LEVEL = 200;
 const WALK_BUDGET = 6000;

@@ -3,18 +3,18 @@
 import { fileVersion, readText } from "../base/files.ts";
 import { promptSections } from "../base/package.ts";
 import { maskSecrets } from "../base/secrets.ts";
-import { clip, printable, takeWithin } from "../base/text.ts";
-import { inert } from "../recall/block.ts";
-import { matchPrompt } from "../recall/relevance.ts";
-import { TermIndex } from "../recall/term-index.ts";
+import { clip, printable, takeWithin } from "../base/strings.ts";
+import { escapeTags } from "../recall/block.ts";
+import { essence, liveText, parseMarkdown } from "../text/markdown.ts";
+import { matchPrompt } from "../text/relevance.ts";
+import { TermIndex } from "../text/term-index.ts";
 import type { Page } from "./layouts.ts";
-import { essence, liveText, parseMarkdown } from "./markdown.ts";
 
 export const notebookText = promptSections("notebooks");
 const RAW_JSON = /<!--\s*RAW_JSON_START[\s\S]*?(?:RAW_JSON_END\s*-->|$)/g;
 const FOUND_LIMIT = 1200;
 
-export interface Passage {
+export interface PageNote {
 	page: Page;
 	/** With their `#` marks. */
 	headings: string[];
@@ -23,10 +23,10 @@ export interface Passage {
 
 /** It cannot pass for one of our stored entries either. */
 export function safeText(text: string): string {
-	return inert(maskSecrets(printable(text))).replace(/^(?=\[(?:USER|\d+%|withdrawn)\])/gm, "\\");
+	return escapeTags(maskSecrets(printable(text))).replace(/^(?=\[(?:USER|\d+%|withdrawn)\])/gm, "\\");
 }
 
-function readPage(page: Page): Passage[] {
+function readPage(page: Page): PageNote[] {
 	const source = safeText((readText(page.path) ?? "").replace(RAW_JSON, ""));
 	return parseMarkdown(source).notes.flatMap((note) => {
 		const text = liveText(note.text);
@@ -42,10 +42,10 @@ function readPage(page: Page): Passage[] {
 export function readPages(
 	pages: Page[],
 	onProblem: (error: unknown) => void,
-	read: (page: Page) => Passage[] = readPage,
-): Passage[] {
+	read: (page: Page) => PageNote[] = readPage,
+): PageNote[] {
 	const firstIn = new Map<string, Page>();
-	const isRepeat = ({ page, text }: Passage): boolean => {
+	const isRepeat = ({ page, text }: PageNote): boolean => {
 		const key = `${page.day} ${essence(text)}`;
 		if (!firstIn.has(key)) firstIn.set(key, page);
 		return firstIn.get(key) !== page;
@@ -61,7 +61,7 @@ export function readPages(
 }
 
 /** Each passage with the file name and the headings that differ from those of the one before. */
-function withContext(passages: Passage[]): string[] {
+function withContext(passages: PageNote[]): string[] {
 	return passages.map(({ page, headings, text }, index) => {
 		const before = passages[index - 1]?.page === page ? passages[index - 1] : undefined;
 		const changedAt = headings.findIndex((heading, depth) => heading !== before?.headings[depth]);
@@ -71,7 +71,7 @@ function withContext(passages: Passage[]): string[] {
 }
 
 /** The first or last entries that fit the budget, and where the others are. */
-export function excerpt(passages: Passage[], budget: number, keep: "first" | "last"): string {
+export function excerpt(passages: PageNote[], budget: number, keep: "first" | "last"): string {
 	const sizes = new Map(withContext(passages).map((text, index) => [passages[index], text.length + 1]));
 	const ordered = keep === "first" ? passages : passages.toReversed();
 	// One entry that is larger than the whole budget does not keep out all that follow it.
@@ -86,8 +86,8 @@ export function excerpt(passages: Passage[], budget: number, keep: "first" | "la
 
 /** Searches every page, and reads again only those that have changed. */
 export class NoteSearch {
-	readonly #read = new Map<string, { version: string; passages: Passage[] }>();
-	readonly #index = new TermIndex<Passage>(({ page, headings, text }) => ({
+	readonly #read = new Map<string, { version: string; passages: PageNote[] }>();
+	readonly #index = new TermIndex<PageNote>(({ page, headings, text }) => ({
 		title: text.split("\n", 1)[0] ?? "",
 		when: page.day ?? "",
 		cues: "",
@@ -95,7 +95,7 @@ export class NoteSearch {
 	}));
 
 	find(pages: Page[], query: string, limit: number, onProblem: (error: unknown) => void): string[] {
-		const cached = (page: Page): Passage[] => {
+		const cached = (page: Page): PageNote[] => {
 			const version = fileVersion(page.path);
 			const known = this.#read.get(page.path);
 			const passages = known?.version === version ? known.passages : readPage(page);

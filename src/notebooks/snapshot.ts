@@ -2,7 +2,7 @@
 
 import { dirname } from "node:path";
 import type { Budgets } from "../base/settings.ts";
-import { takeWithin } from "../base/text.ts";
+import { takeWithin } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
 import { type Notebook, type Page, pagesOf } from "./layouts.ts";
 import { projectOutline } from "./outline.ts";

@@ -8,7 +8,7 @@ import { editText, readJson, realTarget, replaceFile } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import { maskSecrets } from "../base/secrets.ts";
-import { hash, oneLine, printable } from "../base/text.ts";
+import { hash, oneLine, printable } from "../base/strings.ts";
 import { refusalOf } from "../learn/guards.ts";
 import { MAX_ENTRY_BYTES } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";

@@ -11,7 +11,7 @@
 
 import { promptSections } from "../base/package.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
-import { hang, oneLine, percent, printable, takeWithin } from "../base/text.ts";
+import { indentContinuation, oneLine, percent, printable, takeWithin } from "../base/strings.ts";
 import { age } from "../base/time.ts";
 import { byRank, confirmedAt, type Entry, isStanding, staleDays } from "../store/entry.ts";
 
@@ -23,7 +23,7 @@ export const injectionText = promptSections("injection");
 const ITEM = /^\[(\d+%|USER|withdrawn)\] (.*) \(([\w.-]+)\)((?:\n {2}.*)*)/gm;
 
 /** Stored text that can close no tag and give the terminal no orders. Code such as `Array<string>` is unchanged. */
-export function inert(text: string): string {
+export function escapeTags(text: string): string {
 	return printable(text).replace(/[<＜](?=\s*\/\s*[a-z]|\s*hindsight|\||system\b)/gi, "‹");
 }
 
@@ -31,7 +31,7 @@ function wording(entry: Entry, mask: Mask): string {
 	const quote =
 		entry.quote && entry.quote !== entry.summary ? injectionText("quote", { quote: oneLine(entry.quote) }) : "";
 	const lines = [oneLine(entry.summary), printable(entry.detail).trimEnd(), quote].filter(Boolean);
-	return hang(inert(mask(printable(lines.join("\n")))));
+	return indentContinuation(escapeTags(mask(printable(lines.join("\n")))));
 }
 
 export function renderItems(entries: readonly Entry[]): string {

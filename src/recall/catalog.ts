@@ -1,7 +1,7 @@
 import type { Project } from "../base/project.ts";
 import { appliesTo, type Entry, isPending } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
-import type { TermIndex } from "./term-index.ts";
+import type { TermIndex } from "../text/term-index.ts";
 
 /** The entries in force in one project, kept in step with the files. */
 export class Catalog {

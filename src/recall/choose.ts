@@ -4,12 +4,12 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Project } from "../base/project.ts";
 import type { Settings } from "../base/settings.ts";
-import { percent } from "../base/text.ts";
+import { percent } from "../base/strings.ts";
 import { type Entry, isStanding, strength } from "../store/entry.ts";
+import type { Match } from "../text/relevance.ts";
+import { subjectTerms } from "../text/terms.ts";
 import type { Catalog } from "./catalog.ts";
 import { matchEntries, type Similarities } from "./fusion.ts";
-import type { Match } from "./relevance.ts";
-import { subjectTerms } from "./terms.ts";
 
 /** A pattern far behind the best one is more likely a neighbour of the subject than the subject. */
 const SHARE_OF_BEST = 0.85;

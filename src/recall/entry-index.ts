@@ -1,10 +1,10 @@
 /** A catalog's entries as documents of a `TermIndex`. */
 
 import type { Entry } from "../store/entry.ts";
+import { passagesOf } from "../text/passages.ts";
+import { prefilterFor } from "../text/prefilter.ts";
+import { type Fields, TermIndex } from "../text/term-index.ts";
 import type { Catalog } from "./catalog.ts";
-import { passagesOf } from "./passages.ts";
-import { sieveFor } from "./sieve.ts";
-import { type Fields, TermIndex } from "./term-index.ts";
 
 const SLICE_MS = 4;
 
@@ -32,10 +32,10 @@ export function indexOf(catalog: Catalog): TermIndex<Entry> {
 
 /** An index that is right about this prompt. A one-shot Pi asks once, so only a second question gets the whole index. */
 export function indexFor(catalog: Catalog, prompt: string): TermIndex<Entry> {
-	const sieve = catalog.index ? undefined : sieveFor(passagesOf(prompt)[0].terms);
+	const prefilter = catalog.index ? undefined : prefilterFor(passagesOf(prompt)[0].terms);
 	// Made even when it is left empty: that it exists tells the next question from the first.
 	const kept = keptIndex(catalog);
-	const index = sieve ? new TermIndex(entryFields, sieve) : kept;
+	const index = prefilter ? new TermIndex(entryFields, prefilter) : kept;
 	index.update(catalog.entries());
 	return index;
 }

@@ -1,8 +1,8 @@
 /** Whether a failing tool's output is the error that a pattern answers. */
 
-import { clipMiddle, printable } from "../base/text.ts";
+import { clipMiddle, printable } from "../base/strings.ts";
 import type { Entry } from "../store/entry.ts";
-import { isWeak, terms } from "./terms.ts";
+import { isWeak, terms } from "../text/terms.ts";
 
 const MAX_OUTPUT = 40_000;
 /** An error may wrap or be split over this many lines. */

@@ -1,9 +1,9 @@
 /** Words and meaning as one relevance. Either can lift a near miss of the other, and meaning can veto a chance word. */
 
 import type { Entry } from "../store/entry.ts";
+import { type Match, matchPrompt } from "../text/relevance.ts";
 import type { Catalog } from "./catalog.ts";
 import { indexFor } from "./entry-index.ts";
-import { type Match, matchPrompt } from "./relevance.ts";
 
 export type Similarities = ReadonlyMap<Entry, number>;
 

@@ -5,11 +5,11 @@ import { rmSync } from "node:fs";
 import { listFolder, readJson, replaceFile } from "../base/files.ts";
 import { RecordLog } from "../base/record-log.ts";
 import { maskSecrets } from "../base/secrets.ts";
-import { sum } from "../base/text.ts";
+import { sum } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
-import type { Job, ModelChoice } from "./jobs.ts";
+import type { Job, ModelChoice } from "./job-files.ts";
 
 const LOG_BYTES = 2 * 1024 * 1024;
 const MAX_NOTICES = 50;

@@ -4,15 +4,15 @@
  */
 
 import { Lock } from "../base/lock.ts";
-import { hash } from "../base/text.ts";
+import { hash } from "../base/strings.ts";
 import type { Store } from "../store/store.ts";
-import { type Job, modelName } from "./jobs.ts";
+import { type Job, modelName } from "./job-files.ts";
 
 export const TICKETS = 8;
 const SLOTS = 2;
 
 /** Jobs of one lane can be merged into one review. */
-export function laneOf(job: Pick<Job, "kind" | "session" | "model" | "project" | "journal">): string {
+export function batchKeyOf(job: Pick<Job, "kind" | "session" | "model" | "project" | "journal">): string {
 	return hash([job.kind, job.session, modelName(job.model), job.project.name, job.journal?.day].join("\n"));
 }
 

@@ -7,7 +7,7 @@ import { createMask, type Mask } from "../base/secrets.ts";
 import { applyEdits, type Block, readBlocks } from "./document.ts";
 import { Draft } from "./draft.ts";
 import type { StoreFile } from "./entry.ts";
-import type { Origin, Step } from "./history.ts";
+import type { EntryChange, Origin } from "./history.ts";
 import type { Store } from "./store.ts";
 
 export function transact<T>(store: Store, origin: Origin, plan: (draft: Draft) => T): T {
@@ -19,7 +19,7 @@ export function transact<T>(store: Store, origin: Origin, plan: (draft: Draft) =
 
 function commit(store: Store, origin: Origin, { steps, notes, evidence, undoes }: Draft): void {
 	const mask = createMask();
-	const byFile = (some: Step[]): [StoreFile, Step[]][] => [...Map.groupBy(some, (step) => step.file)];
+	const byFile = (some: EntryChange[]): [StoreFile, EntryChange[]][] => [...Map.groupBy(some, (step) => step.file)];
 	const known = new Map<StoreFile, readonly Block[]>();
 	for (const [file, group] of byFile(steps)) {
 		const blocks = store.blocks(file);
@@ -47,7 +47,7 @@ function commit(store: Store, origin: Origin, { steps, notes, evidence, undoes }
 }
 
 /** Checks the steps against the file as it is now, and notes what each really replaces and where that stood. */
-function reconcile(steps: Step[], blocks: readonly Block[], mask: Mask): void {
+function reconcile(steps: EntryChange[], blocks: readonly Block[], mask: Mask): void {
 	const entries = blocks.filter((block) => block.usable).map((block) => block.entry);
 	const current = new Map(entries.map((entry) => [entry.id, entry.text]));
 	const plain = (text: string): string => mask(text).replace(/\r\n?/g, "\n");

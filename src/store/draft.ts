@@ -4,7 +4,7 @@ import { createMask, type Mask } from "../base/secrets.ts";
 import { timestamp } from "../base/time.ts";
 import { type Content, type Entry, idPrefix, MAX_ENTRY_BYTES, type StoreFile } from "./entry.ts";
 import { patchEntry, readEntry, writeEntry } from "./format.ts";
-import type { Step } from "./history.ts";
+import type { EntryChange } from "./history.ts";
 
 function newId(file: StoreFile): string {
 	// Without `-` and `_`, a double click in a terminal selects the whole id.
@@ -16,15 +16,15 @@ export class Draft {
 	readonly notes: string[] = [];
 	readonly evidence: string[] = [];
 	undoes?: string;
-	readonly #steps = new Map<string, Step>();
+	readonly #steps = new Map<string, EntryChange>();
 	readonly #mask: Mask = createMask();
 
-	get steps(): Step[] {
+	get steps(): EntryChange[] {
 		return [...this.#steps.values()].filter((step) => step.before !== step.after);
 	}
 
 	/** A second edit of an entry builds on the first. */
-	put(step: Step): void {
+	put(step: EntryChange): void {
 		const key = `${step.file} ${step.id}`;
 		const earlier = this.#steps.get(key);
 		this.#steps.set(key, earlier ? { ...earlier, after: step.after } : step);

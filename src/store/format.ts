@@ -12,7 +12,7 @@
  * marker, or a heading at the very end) is written with a backslash before it.
  */
 
-import { hash } from "../base/text.ts";
+import { hash } from "../base/strings.ts";
 import { type Content, type Entry, type Header, idPrefix, START_CONFIDENCE, type StoreFile } from "./entry.ts";
 import { HEADER_KEYS, isKnownKey, keyOf, keySpans, type Problem, readHeader, writeHeaderLine } from "./header.ts";
 

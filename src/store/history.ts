@@ -2,7 +2,7 @@
 
 import type { StoreFile } from "./entry.ts";
 
-export interface Step {
+export interface EntryChange {
 	file: StoreFile;
 	id: string;
 	/** The entry's text, or null where there was none. */
@@ -24,7 +24,7 @@ export interface Change extends Origin {
 	at: number;
 	/** A line for the user about each thing done, such as "Learned: …". */
 	notes: string[];
-	steps: Step[];
+	steps: EntryChange[];
 	/** `<verdict> <entry id>` for the evidence that it counted. A session counts each once. */
 	evidence?: string[];
 	/** The id of the change that this one reverts. */

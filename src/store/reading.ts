@@ -1,6 +1,6 @@
 import { describe } from "../base/errors.ts";
 import { fileVersion, readText } from "../base/files.ts";
-import { clip } from "../base/text.ts";
+import { clip } from "../base/strings.ts";
 import { type Block, describeProblems, eachBlock } from "./document.ts";
 import type { Entry, StoreFile } from "./entry.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createMask } from "../../src/base/secrets.ts";
-import { printable } from "../../src/base/text.ts";
+import { printable } from "../../src/base/strings.ts";
 
 const mask = createMask({ DEPLOY_TOKEN: "plain-looking-value", SSH_KEY: "/home/me/.ssh/id", HOME: "/home/someone" });
 const RANDOM = "Zq8Lm3Xw7Rt2Vb9Nk4Hs6Jd1Fg5Pc0AyTe3U";

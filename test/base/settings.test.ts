@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEFAULTS, loadSettings, SETTING_KEYS, saveSettings, settingsPath } from "../../src/base/settings.ts";
-import { resolveSwitches } from "../../src/base/switches.ts";
+import { resolveSwitches } from "../../src/core/switches.ts";
 import { projectAt, tempFolder } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 

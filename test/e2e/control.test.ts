@@ -48,7 +48,7 @@ test("search, show, edit, pin and --json work without the browser", async ({ box
 
 test("help fits one screen, and names every command", async ({ box }) => {
 	const help = await box.command("/hindsight help");
-	const { complete } = await import("../../src/pi/commands/run.ts");
+	const { complete } = await import("../../src/commands/run.ts");
 	expect(complete("", "", undefined).filter(({ value }) => !help.includes(value))).toEqual([]);
 	expect(Math.max(...help.split("\n").map((line) => line.length))).toBeLessThanOrEqual(78);
 	expect(help.split("\n").length).toBeLessThan(16);

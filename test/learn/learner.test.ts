@@ -4,9 +4,9 @@ import { DEFAULTS } from "../../src/base/settings.ts";
 import { Curator } from "../../src/learn/curate.ts";
 import { fingerprint, isSameLesson } from "../../src/learn/duplicates.ts";
 import { learn, rate } from "../../src/learn/learner.ts";
-import { keepUp } from "../../src/learn/upkeep.ts";
-import { Desk } from "../../src/review/desk.ts";
-import { purge } from "../../src/review/purge.ts";
+import { purge } from "../../src/learn/purge.ts";
+import { runUpkeep } from "../../src/learn/upkeep.ts";
+import { ReviewQueue } from "../../src/review/queue.ts";
 import { PNPM, projectAt, tempStore } from "../support/fixtures.ts";
 import { filesUnder, write } from "../support/sandbox.ts";
 
@@ -152,7 +152,7 @@ test("what was forgotten stays forgotten, reworded or not, until the user says i
 
 test("a purge leaves no version of the text in any file, and it is still not learned again", async () => {
 	const { store, project, during, curator } = setUp();
-	const desk = new Desk(store);
+	const desk = new ReviewQueue(store);
 	const job = desk.queue.add({ kind: "review", session: "a", project, model: { provider: "p", id: "m" } });
 	await learn(PNPM, during("a"));
 	const { id } = (
@@ -195,7 +195,7 @@ test("upkeep archives the discredited and the weakest beyond 1,000, never a pinn
 		...many,
 	].join("\n");
 	write(store.path("MEMORY.md"), text);
-	await keepUp(store, project, 0.3, {});
+	await runUpkeep(store, project, 0.3, {});
 	expect(store.entries("ARCHIVE.md").map(({ id, reason }) => `${id} ${reason}`)).toEqual([
 		"hint_bad discredited",
 		"hint_500 over capacity",

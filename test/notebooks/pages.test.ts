@@ -5,10 +5,10 @@ import { DEFAULTS } from "../../src/base/settings.ts";
 import { localDay } from "../../src/base/time.ts";
 import { addEntry, findNote, replaceText, strike } from "../../src/notebooks/editing.ts";
 import { openNotebooks, projectNotebook } from "../../src/notebooks/layouts.ts";
-import { liveText, parseMarkdown } from "../../src/notebooks/markdown.ts";
 import { projectOutline } from "../../src/notebooks/outline.ts";
 import { notebookSnapshot } from "../../src/notebooks/snapshot.ts";
 import { changePages, journalEntry } from "../../src/notebooks/writing.ts";
+import { liveText, parseMarkdown } from "../../src/text/markdown.ts";
 import { tempFolder, tempStore } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 

@@ -5,8 +5,8 @@ import { renderItems } from "../../src/recall/block.ts";
 import { Catalog } from "../../src/recall/catalog.ts";
 import { choose, search } from "../../src/recall/choose.ts";
 import { answersTo } from "../../src/recall/failures.ts";
-import { terms } from "../../src/recall/terms.ts";
 import { writeEntry } from "../../src/store/format.ts";
+import { terms } from "../../src/text/terms.ts";
 import { projectAt, tempStore } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { createMask } from "../../src/base/secrets.ts";
-import { Desk } from "../../src/review/desk.ts";
-import { renderDigest } from "../../src/review/digest.ts";
-import { isWorthReviewing, outline, prepareStep } from "../../src/review/turns.ts";
+import { renderDigest } from "../../src/review/child/digest.ts";
+import { ReviewQueue } from "../../src/review/queue.ts";
+import { isWorthReviewing, outline, prepareStep } from "../../src/review/steps.ts";
 import { projectAt, tempStore } from "../support/fixtures.ts";
 
 const prepared = (role, text) => prepareStep({ role, text, at: 0 }, createMask({}), false).text;
@@ -55,7 +55,7 @@ test.each([
 });
 
 test("a failing job backs off, is told of once, and is given up after five attempts", () => {
-	const desk = new Desk(tempStore());
+	const desk = new ReviewQueue(tempStore());
 	desk.queue.add({ kind: "review", session: "s", project: projectAt("/app"), model: { provider: "p", id: "m" } });
 	const waits = [];
 	for (let jobs = desk.jobs(); jobs.length > 0; jobs = desk.jobs()) {
@@ -73,7 +73,7 @@ test("a failing job backs off, is told of once, and is given up after five attem
 });
 
 test("a job that nobody took for two weeks is dropped, and logged", () => {
-	const desk = new Desk(tempStore());
+	const desk = new ReviewQueue(tempStore());
 	const job = desk.queue.add({
 		kind: "review",
 		session: "s",

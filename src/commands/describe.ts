@@ -1,0 +1,102 @@
+/** Entries as people read them. */
+
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { createMask, maskSecrets } from "../base/secrets.ts";
+import { clip, oneLine, percent } from "../base/strings.ts";
+import { age } from "../base/time.ts";
+import type { Session } from "../core/session.ts";
+import { heldBack } from "../recall/choose.ts";
+import { appliesTo, byRank, confirmedAt, type Entry, isPending, staleDays } from "../store/entry.ts";
+
+export function entriesHere(session: Session, all: boolean = false): Entry[] {
+	return session.store
+		.live()
+		.filter((entry) => all || appliesTo(entry, session.project))
+		.sort(byRank);
+}
+
+export function label(entry: Entry): string {
+	return entry.file === "USER.md" ? "USER" : percent(entry.confidence);
+}
+
+export function bar(share: number, width: number = 10): string {
+	const filled = share > 0 ? Math.max(1, Math.round(share * width)) : 0;
+	return "█".repeat(filled) + "░".repeat(width - filled);
+}
+
+export function ageOf(entry: Entry): string {
+	const time = confirmedAt(entry);
+	return time === undefined ? "" : age(time);
+}
+
+function remarks(entry: Entry, session: Session): string[] {
+	if (entry.file === "ARCHIVE.md") return [entry.reason ?? "archived"];
+	const here = appliesTo(entry, session.project);
+	const held = here && heldBack(entry, session.project, session.settings);
+	return [
+		!entry.project && "global",
+		!here && entry.project,
+		entry.pinned && "pinned",
+		isPending(entry) && "pending",
+		staleDays(entry) > 0 && `${ageOf(entry)} old`,
+		held && `held back: ${held}`,
+	].filter((remark) => typeof remark === "string");
+}
+
+export function numbered(entries: readonly Entry[], session: Session): string[] {
+	const mask = createMask();
+	const width = String(entries.length).length;
+	return entries.map((entry, index) => {
+		const about = [entry.id, ...remarks(entry, session)].join(", ");
+		return `${String(index + 1).padStart(width)}. [${label(entry)}] ${oneLine(mask(`${entry.summary} (${about})`))}`;
+	});
+}
+
+/** Everything about one entry, with the evidence for it. */
+export function details(entry: Entry, session: Session): string {
+	const rated = session.store.history
+		.read()
+		.filter((change) => change.evidence?.some((item) => item.endsWith(` ${entry.id}`)));
+	const facts: [string, string | undefined][] = [
+		["id", `${entry.id} in ${entry.file}`],
+		["type", entry.type],
+		["scope", entry.project ?? "every project"],
+		[
+			"state",
+			remarks(entry, session)
+				.filter((remark) => remark !== "global")
+				.join(", "),
+		],
+		["when", entry.when],
+		["tags", entry.tags.join(", ")],
+		["files", entry.files?.join(", ")],
+		["error", entry.error],
+		["you said", entry.quote],
+		["verdicts", `${entry.helped ?? 0} helped, ${entry.misled ?? 0} misled, ${entry.ignored ?? 0} ignored`],
+		...rated
+			.slice(-3)
+			.map((change): [string, string] => [
+				`${age(change.at)} ago`,
+				change.notes.join(" ").replace(`: ${entry.summary}`, ""),
+			]),
+		["created", [entry.created, entry.source && `by ${entry.source}`].filter(Boolean).join(" ")],
+		["session", entry.session && `pi --session ${entry.session}`],
+	];
+	const table = facts.filter(([, value]) => value).map(([name, value]) => `${name.padEnd(9)} ${oneLine(value ?? "")}`);
+	return maskSecrets(
+		[`[${label(entry)}] ${entry.summary}`, entry.detail, table.join("\n")].filter(Boolean).join("\n\n"),
+	);
+}
+
+export function asCompletions(entries: readonly Entry[]): AutocompleteItem[] {
+	const mask = createMask();
+	return entries.map((entry) => ({
+		value: entry.id,
+		label: entry.id,
+		description: oneLine(mask(clip(entry.summary, 300))),
+	}));
+}
+
+export function completeIds(_words: string[], session: Session): AutocompleteItem[] {
+	return asCompletions(session.catalog.entries().toSorted(byRank));
+}

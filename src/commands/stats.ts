@@ -1,0 +1,115 @@
+import { maskSecrets } from "../base/secrets.ts";
+import { clip, count, oneLine, percent, sum } from "../base/strings.ts";
+import { DAY, localDay } from "../base/time.ts";
+import type { Session } from "../core/session.ts";
+import { costOf, tokensOf } from "../review/log.ts";
+import { type Entry, TYPES } from "../store/entry.ts";
+import { bar, entriesHere } from "./describe.ts";
+import type { Command } from "./invocation.ts";
+import { tally } from "./list.ts";
+
+const WEEKS = 4;
+const NAMED = 3;
+const BANDS = { "80-100%": 0.8, "60-79%": 0.6, "30-59%": 0.3, "under 30%": 0 };
+
+type Counts = Record<string, number>;
+type Named = Pick<Entry, "id" | "summary">[];
+
+interface Stats {
+	total: number;
+	byFile: Counts;
+	byType: Counts;
+	/** These two are of learned patterns: what the user stated is always at 100%. */
+	meanConfidence: number | null;
+	byConfidence: Counts;
+	learnedByWeek: Counts;
+	verdicts: Counts;
+	oftenIgnored: Named;
+	readyToPromote: Named;
+	reviews: { count: number; tokens: number; cost: number; tokensToday: number };
+}
+
+function countBy(entries: Entry[], keys: readonly string[], keyOf: (entry: Entry) => string | undefined): Counts {
+	const groups = Map.groupBy(entries, keyOf);
+	return Object.fromEntries(keys.map((key) => [key, groups.get(key)?.length ?? 0]));
+}
+
+function isProven(entry: Entry): boolean {
+	return entry.file === "MEMORY.md" && entry.confidence >= 0.8 && (entry.helped ?? 0) >= 3;
+}
+
+function gather(session: Session, entries: Entry[], all: boolean): Stats {
+	const learned = entries.filter((entry) => entry.file === "MEMORY.md");
+	const weeks = Array.from({ length: WEEKS }, (_, week) => localDay(7 * week + 6));
+	const weekOf = (entry: Entry): string | undefined =>
+		weeks[Math.floor((Date.now() - Date.parse(entry.created ?? "")) / DAY / 7)];
+	const verdicts = (kind: "helped" | "misled" | "ignored"): number => sum(entries.map((entry) => entry[kind] ?? 0));
+	const named = (some: Entry[]): Named => some.map(({ id, summary }) => ({ id, summary: maskSecrets(summary) }));
+	const reviews = session.desk.log
+		.read()
+		.filter((review) => review.outcome !== "skipped" && (all || session.project.names.includes(review.project)));
+	return {
+		total: entries.length,
+		byFile: countBy(entries, ["MEMORY.md", "USER.md"], (entry) => entry.file),
+		byType: countBy(entries, TYPES, (entry) => entry.type),
+		meanConfidence: learned.length > 0 ? sum(learned.map((entry) => entry.confidence)) / learned.length : null,
+		byConfidence: countBy(
+			learned,
+			Object.keys(BANDS),
+			(entry) => Object.entries(BANDS).find(([, from]) => entry.confidence >= from)?.[0],
+		),
+		learnedByWeek: countBy(learned, weeks, weekOf),
+		verdicts: { helped: verdicts("helped"), misled: verdicts("misled"), ignored: verdicts("ignored") },
+		oftenIgnored: named(
+			entries.filter((entry) => (entry.ignored ?? 0) >= 2).sort((a, b) => (b.ignored ?? 0) - (a.ignored ?? 0)),
+		),
+		readyToPromote: named(entries.filter(isProven)),
+		reviews: {
+			count: reviews.length,
+			tokens: tokensOf(reviews),
+			cost: costOf(reviews),
+			tokensToday: session.desk.log.tokensToday(),
+		},
+	};
+}
+
+function chart(title: string, counts: Counts): string[] {
+	const most = Math.max(...Object.values(counts));
+	if (most === 0) return [];
+	return Object.entries(counts).map(
+		([name, amount], row) => `${(row ? "" : title).padEnd(13)} ${name.padEnd(18)} ${bar(amount / most)} ${amount}`,
+	);
+}
+
+function names(title: string, entries: Named): string[] {
+	const lines = entries.slice(0, NAMED).map(({ id, summary }) => `  ${id} ${clip(oneLine(summary), 56)}`);
+	return entries.length > 0 ? [`${title}: ${entries.length}`, ...lines] : [];
+}
+
+export const STATS_COMMANDS: Command[] = [
+	{
+		name: "stats",
+		usage: "[--all] [--json]",
+		help: "Counts, verdicts and cost",
+		flags: ["--all", "--json"],
+		run(call) {
+			const entries = entriesHere(call.session, call.has("--all"));
+			const stats = gather(call.session, entries, call.has("--all"));
+			if (call.has("--json")) return JSON.stringify(stats, null, 2);
+			const { byFile, meanConfidence, reviews } = stats;
+			const budget = call.session.settings.dailyReviewTokens;
+			return [
+				`${tally(entries)} (USER.md ${byFile["USER.md"]}, MEMORY.md ${byFile["MEMORY.md"]})`,
+				...(meanConfidence === null ? [] : [`Mean confidence of learned patterns: ${percent(meanConfidence)}`]),
+				...chart("Type", stats.byType),
+				...chart("Confidence", stats.byConfidence),
+				...chart("Week from", stats.learnedByWeek),
+				...chart("Verdicts", stats.verdicts),
+				...names("Often ignored (reword or pin them)", stats.oftenIgnored),
+				...names("Proven (share them with /hindsight promote)", stats.readyToPromote),
+				`${count(reviews.count, "review")}: ${count(reviews.tokens, "token")}, $${reviews.cost.toFixed(4)}`,
+				`Today's budget ${bar(Math.min(1, reviews.tokensToday / Math.max(budget, 1)))} ${reviews.tokensToday.toLocaleString("en-US")} of ${count(budget, "token")}`,
+			].join("\n");
+		},
+	},
+];

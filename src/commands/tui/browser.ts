@@ -1,0 +1,192 @@
+/** `/hindsight` in the TUI: the list, an entry's details, and a key for each change. */
+
+import { basename } from "node:path";
+import { rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
+import {
+	type Component,
+	type Focusable,
+	getKeybindings,
+	type KeyId,
+	matchesKey,
+	Text,
+	type TUI,
+	truncateToWidth,
+} from "@earendil-works/pi-tui";
+import { describe } from "../../base/errors.ts";
+import { createMask, maskSecrets } from "../../base/secrets.ts";
+import { oneLine, printable } from "../../base/strings.ts";
+import { appliesTo, type Entry, isPending } from "../../store/entry.ts";
+import { editEntry } from "../change.ts";
+import { ageOf, bar, details, entriesHere, label } from "../describe.ts";
+import type { Invocation } from "../invocation.ts";
+import { NO_PATTERNS, tally } from "../list.ts";
+import { FilterList, framed } from "./parts.ts";
+
+/** The rows that the frame, the filter, the hints and Pi's footer take. */
+const CHROME_ROWS = 12;
+
+interface Action {
+	key: KeyId;
+	name: string;
+	run(call: Invocation, entry: Entry): Promise<string>;
+}
+
+/** Letters go to the filter, so these take Ctrl. */
+const ACTIONS: Action[] = [
+	{ key: "ctrl+x", name: "forget", run: ({ curator }, entry) => curator.forget([entry.id]) },
+	{ key: "ctrl+p", name: "pin", run: ({ curator }, entry) => curator.pin([entry.id], !entry.pinned) },
+	{ key: "ctrl+g", name: "scope", run: ({ curator }, entry) => curator.scope(entry.id, entry.project !== undefined) },
+];
+const APPROVE: Action = { key: "ctrl+y", name: "approve", run: ({ curator }, entry) => curator.approve([entry.id]) };
+const EDIT_KEY = "ctrl+e";
+const UNDO_KEY = "ctrl+z";
+
+class Browser implements Component, Focusable {
+	readonly capturesViewportInput = true;
+	/** What the last key did. */
+	message = "";
+	/** Closes the screen. With an id, it opens again after Pi's editor has had that entry. */
+	done: (editId?: string) => void = () => {};
+	readonly #call: Invocation;
+	readonly #tui: TUI;
+	readonly #theme: Theme;
+	readonly #list: FilterList;
+	#entries: Entry[] = [];
+	/** The details that are open, and how far they are scrolled. */
+	#page?: { text: Text; scroll: number };
+
+	constructor(call: Invocation, tui: TUI, theme: Theme) {
+		this.#call = call;
+		this.#tui = tui;
+		this.#theme = theme;
+		this.#list = new FilterList(this.#rows);
+		this.#list.onSelect = () => this.#openDetails();
+		this.#list.onCancel = () => this.done();
+	}
+
+	get focused(): boolean {
+		return this.#list.focused;
+	}
+
+	set focused(focused: boolean) {
+		this.#list.focused = focused;
+	}
+
+	get #rows(): number {
+		return Math.min(Math.max(this.#tui.terminal.rows - CHROME_ROWS, 4), 20);
+	}
+
+	get #selected(): Entry | undefined {
+		const id = this.#list.selected;
+		return this.#entries.find((entry) => entry.id === id);
+	}
+
+	get #actions(): Action[] {
+		return this.#selected && isPending(this.#selected) ? [APPROVE, ...ACTIONS] : ACTIONS;
+	}
+
+	reload(): void {
+		const { session } = this.#call;
+		const selected = this.#list.selected;
+		this.#entries = entriesHere(session, this.#call.has("--all"));
+		this.#call.rememberRows(this.#entries);
+		const mask = createMask();
+		const digits = String(this.#entries.length).length;
+		const items = this.#entries.map((entry, index) => {
+			const scope = !entry.project
+				? "global"
+				: appliesTo(entry, session.project)
+					? "project"
+					: oneLine(basename(entry.project));
+			const state = isPending(entry) ? "(pending) " : entry.pinned ? "(pinned) " : "";
+			const columns = [
+				String(index + 1).padStart(digits),
+				bar(entry.confidence, 5),
+				label(entry).padStart(4),
+				truncateToWidth(scope, 7, "", true),
+				ageOf(entry).padStart(4),
+			];
+			const row = `${columns.join(" ")}  ${state}${oneLine(mask(entry.summary))}`;
+			return {
+				value: entry.id,
+				label: row,
+				keywords: [scope, state, entry.id, entry.type, entry.summary, entry.detail, entry.when, ...entry.tags].join(
+					" ",
+				),
+			};
+		});
+		this.#list.setItems(items);
+		if (this.#page && this.#list.selected === selected) this.#openDetails();
+		else this.#page = undefined;
+	}
+
+	#openDetails(): void {
+		const entry = this.#selected;
+		this.#page = entry && { text: new Text(printable(details(entry, this.#call.session)), 1, 0), scroll: 0 };
+	}
+
+	async #perform(change: () => Promise<string>): Promise<void> {
+		try {
+			this.message = await change();
+			this.reload();
+		} catch (error) {
+			this.message = describe(error);
+		}
+		this.#tui.requestRender();
+	}
+
+	handleInput(data: string): void {
+		const entry = this.#selected;
+		const action = this.#actions.find(({ key }) => matchesKey(data, key));
+		const pressed = (name: "up" | "down" | "cancel" | "confirm"): boolean =>
+			getKeybindings().matches(data, `tui.select.${name}`);
+		this.message = "";
+		if (matchesKey(data, UNDO_KEY)) void this.#perform(() => this.#call.curator.undo());
+		else if (entry && action) void this.#perform(() => action.run(this.#call, entry));
+		else if (entry && matchesKey(data, EDIT_KEY)) this.done(entry.id);
+		else if (!this.#page) this.#list.handleInput(data);
+		else if (pressed("cancel") || pressed("confirm")) this.#page = undefined;
+		else this.#page.scroll += Number(pressed("down")) - Number(pressed("up"));
+		this.#tui.requestRender();
+	}
+
+	#body(width: number): readonly string[] {
+		if (this.#entries.length === 0) return new Text(NO_PATTERNS, 1, 0).render(width);
+		if (!this.#page) return this.#list.render(width);
+		const lines = this.#page.text.render(width);
+		const height = this.#rows + 1;
+		this.#page.scroll = Math.max(0, Math.min(this.#page.scroll, lines.length - height));
+		const end = this.#page.scroll + height;
+		return [...lines.slice(this.#page.scroll, end), end < lines.length ? this.#theme.fg("dim", " ↓ more") : ""];
+	}
+
+	render(width: number): string[] {
+		const keys = [{ key: EDIT_KEY, name: "edit" }, ...this.#actions, { key: UNDO_KEY, name: "undo" }];
+		// The first binding alone, so that the hints are one line at 80 columns.
+		const hint = (name: "confirm" | "cancel", label: string): string =>
+			rawKeyHint(getKeybindings().getKeys(`tui.select.${name}`)[0] ?? "", label);
+		const moves = this.#page ? [hint("cancel", "back")] : [hint("confirm", "details"), hint("cancel", "close")];
+		const hints = [...moves, ...keys.map(({ key, name }) => rawKeyHint(key.replace("ctrl+", "^"), name))].join("  ");
+		const message = truncateToWidth(` ${this.#theme.fg("warning", oneLine(maskSecrets(this.message)))}`, width);
+		return framed(this.#theme, width, `Hindsight · ${tally(this.#entries)}`, [...this.#body(width), message], hints);
+	}
+
+	invalidate(): void {
+		this.#page?.text.invalidate();
+	}
+}
+
+export async function browse(call: Invocation): Promise<undefined> {
+	// An unreadable file is an error message, not a broken screen.
+	call.session.store.live();
+	let browser: Browser | undefined;
+	for (let message = ""; ; ) {
+		const editId = await call.session.ctx.ui.custom<string | undefined>((tui, theme, _keys, done) => {
+			browser ??= new Browser(call, tui, theme);
+			Object.assign(browser, { done, message }).reload();
+			return browser;
+		});
+		if (!editId) return undefined;
+		message = await editEntry(call, editId).catch(describe);
+	}
+}

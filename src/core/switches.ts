@@ -1,0 +1,38 @@
+import { normaliseProjectName, type Project } from "../base/project.ts";
+import { parseBoolean, type Settings } from "../base/settings.ts";
+
+export type Mode = "on" | "read" | "off";
+
+export interface SwitchInputs {
+	mode: Mode;
+	settings: Settings;
+	project: Project;
+	paused: boolean;
+	/** A subagent, whose "user" is a model, or a run that the user asked to leave no trace. */
+	unattended: boolean;
+}
+
+export interface Switches {
+	inject: boolean;
+	review: boolean;
+	write: boolean;
+}
+
+/** PI_HINDSIGHT. Undefined for a value that we do not know. */
+export function parseMode(value: string | undefined): Mode | undefined {
+	if (!value?.trim()) return "on";
+	if (/^read(-?only)?$/i.test(value.trim())) return "read";
+	const enabled = parseBoolean(value);
+	return enabled === undefined ? undefined : enabled ? "on" : "off";
+}
+
+export function isOff({ mode, settings, project }: SwitchInputs): boolean {
+	return mode === "off" || settings.disabledProjects.some((name) => project.names.includes(normaliseProjectName(name)));
+}
+
+export function resolveSwitches(situation: SwitchInputs): Switches {
+	const { mode, settings, paused, unattended } = situation;
+	const on = !isOff(situation);
+	const write = on && mode !== "read" && !paused;
+	return { inject: on && settings.inject, review: write && settings.autoReflect && !unattended, write };
+}

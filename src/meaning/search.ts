@@ -1,0 +1,141 @@
+/** Meaning as an optional signal: it answers within a budget or not at all, and a failure is told once. */
+
+import { isAbsolute } from "node:path";
+import { describe } from "../base/errors.ts";
+import { expandHome } from "../base/project.ts";
+import type { Settings } from "../base/settings.ts";
+import type { Similarities } from "../recall/fusion.ts";
+import type { Entry } from "../store/entry.ts";
+import type { Store } from "../store/store.ts";
+import { type Embedder, EmbeddingServer, LocalModel } from "./embedder.ts";
+import { isRuntimeInstalled } from "./runtime.ts";
+import { Vectors } from "./vectors.ts";
+
+/** The first answer includes loading the model. */
+const FIRST_BUDGET_MS = 1500;
+const BUDGET_MS = 300;
+/** This many new entries are embedded before the prompt. More are done in the background. */
+const EMBED_AT_ONCE = 8;
+const DUPLICATE_CANDIDATES = 5;
+
+export type EmbeddingSettings = Pick<Settings, "semanticModel" | "semanticUrl">;
+
+export function runtimeFolder(store: Store): string {
+	return store.statePath("semantic");
+}
+
+export function isFolder(model: string): boolean {
+	return isAbsolute(expandHome(model));
+}
+
+/** With `onDownload`, what is missing of the model is fetched. */
+export function openEmbedder(
+	store: Store,
+	{ semanticModel, semanticUrl }: EmbeddingSettings,
+	onDownload?: (text: string) => void,
+): Embedder {
+	if (semanticUrl) return new EmbeddingServer(semanticUrl, semanticModel);
+	const folder = runtimeFolder(store);
+	if (!isRuntimeInstalled(folder)) throw new Error("The embedding runtime is not installed");
+	return new LocalModel({ folder, model: expandHome(semanticModel), download: onDownload !== undefined }, onDownload);
+}
+
+/** Whoever uses a `MeaningSearch`. */
+export interface Client {
+	mayWrite(): boolean;
+	warn(message: string): void;
+	/** For one that keeps no person waiting. */
+	budgetMs?: number;
+}
+
+export class MeaningSearch {
+	readonly #client: Client;
+	#meaning?: Vectors;
+	#isClosed = false;
+	#hasAnswered = false;
+	/** A request that overran is still out, so another would only wait behind it. */
+	#isLate = false;
+	#isCatchingUp = false;
+
+	constructor(store: Store, source: EmbeddingSettings, client: Client) {
+		this.#client = client;
+		try {
+			this.#meaning = new Vectors(store, openEmbedder(store, source), client.mayWrite);
+		} catch (error) {
+			this.#fail(error);
+		}
+	}
+
+	#fail(error: unknown): undefined {
+		if (this.#isClosed) return;
+		this.close();
+		this.#client.warn(
+			`Recall by meaning failed, so words alone are used. ${describe(error)}. Run /hindsight semantic on to mend it.`,
+		);
+	}
+
+	close(): void {
+		this.#isClosed = true;
+		this.#meaning?.embedder.close();
+		this.#meaning = undefined;
+	}
+
+	/** Loads the model and embeds what is new, without anyone waiting. */
+	warmUp(entries: readonly Entry[]): void {
+		const meaning = this.#meaning;
+		if (!meaning || this.#isCatchingUp) return;
+		this.#isCatchingUp = true;
+		Promise.all([meaning.similarities("ready", []), meaning.catchUp(entries)])
+			.catch((error) => this.#fail(error))
+			.finally(() => {
+				this.#isCatchingUp = false;
+			});
+	}
+
+	async #inTime<T>(work: (meaning: Vectors) => Promise<T>): Promise<T | undefined> {
+		if (!this.#meaning || this.#isLate) return undefined;
+		const overrun = Promise.withResolvers<undefined>();
+		const timer = setTimeout(
+			() => {
+				this.#isLate = true;
+				this.#client.warn(
+					"The embedding model was not ready in time, so words alone were used. It joins in when it is.",
+				);
+				overrun.resolve(undefined);
+			},
+			this.#client.budgetMs ?? (this.#hasAnswered ? BUDGET_MS : FIRST_BUDGET_MS),
+		);
+		const answer = work(this.#meaning)
+			.catch((error) => this.#fail(error))
+			.finally(() => {
+				clearTimeout(timer);
+				this.#hasAnswered = true;
+				this.#isLate = false;
+			});
+		return Promise.race([answer, overrun.promise]);
+	}
+
+	async similarities(text: string, entries: readonly Entry[]): Promise<Similarities | undefined> {
+		if (entries.length === 0 || !text.trim()) return undefined;
+		return this.#inTime(async (meaning) => {
+			const missing = meaning.missing(entries);
+			if (missing.length > EMBED_AT_ONCE) this.warmUp(entries);
+			else await meaning.catchUp(missing);
+			return meaning.similarities(text, entries);
+		});
+	}
+
+	/** The entries nearest to a summary, with how alike their own summaries are to it. */
+	async likenesses(summary: string, entries: readonly Entry[]): Promise<Similarities | undefined> {
+		const ranked = [...((await this.similarities(summary, entries)) ?? [])].sort((a, b) => b[1] - a[1]);
+		const nearest = ranked.slice(0, DUPLICATE_CANDIDATES).map(([entry]) => entry);
+		if (nearest.length === 0) return undefined;
+		const scores = await this.#inTime((meaning) =>
+			meaning.likeness(
+				summary,
+				nearest.map((entry) => entry.summary),
+			),
+		);
+		return scores && new Map(nearest.map((entry, at) => [entry, scores[at] ?? 0]));
+	}
+}

@@ -1,0 +1,145 @@
+/** How near a text is to each entry in meaning. Vectors are cached on disk by model and by content. */
+
+import { promptFile } from "../base/package.ts";
+import { RecordLog } from "../base/record-log.ts";
+import { createMask } from "../base/secrets.ts";
+import { clip, hash } from "../base/strings.ts";
+import type { Entry } from "../store/entry.ts";
+import type { Store } from "../store/store.ts";
+import type { Embedder } from "./embedder.ts";
+
+const CACHE_BYTES = 64 * 1024 * 1024;
+const TEXT_LIMIT = 1000;
+/** What the default model gives two texts that have only their trade in common. */
+const UNRELATED = 0.15;
+
+/** A vector of length 1, stored a byte a dimension. */
+type Vector = Float32Array;
+
+/** Texts that are embedded apart and averaged. */
+interface Subject {
+	key: string;
+	texts: string[];
+}
+
+function dot(a: Vector, b: Vector): number {
+	let total = 0;
+	for (let at = 0; at < a.length; at++) total += (a[at] as number) * (b[at] as number);
+	return total;
+}
+
+function unit(values: ArrayLike<number>): Vector {
+	const vector = Float32Array.from(values);
+	const length = Math.sqrt(dot(vector, vector)) || 1;
+	for (let at = 0; at < vector.length; at++) vector[at] = (vector[at] as number) / length;
+	return vector;
+}
+
+function pack(vector: Vector): string {
+	const largest = Math.max(...vector.map(Math.abs)) || 1;
+	return Buffer.from(Int8Array.from(vector, (value) => Math.round((127 * value) / largest)).buffer).toString("base64");
+}
+
+function unpack(packed: string): Vector {
+	return unit(new Int8Array(Buffer.from(packed, "base64")));
+}
+
+function subjectOf(texts: string[]): Subject {
+	return { key: hash(texts.join("\0"), 16), texts };
+}
+
+export class Vectors {
+	readonly embedder: Embedder;
+	readonly #cache: RecordLog<[key: string, packed: string]>;
+	readonly #mayWrite: () => boolean;
+	readonly #vectors = new Map<string, Vector>();
+	readonly #subjects = new WeakMap<Entry, Subject>();
+	/** Unrelated texts in several scripts, to learn what this model calls unrelated. */
+	readonly #anchors = promptFile("anchors")
+		.split("\n")
+		.flatMap((line) => (line.startsWith("- ") ? subjectOf([line.slice(2)]) : []));
+
+	constructor(store: Store, embedder: Embedder, mayWrite: () => boolean) {
+		this.embedder = embedder;
+		this.#mayWrite = mayWrite;
+		this.#cache = new RecordLog(store.statePath("vectors", `${hash(embedder.name)}.jsonl`), CACHE_BYTES);
+		for (const [key, packed] of this.#cache.read()) this.#vectors.set(key, unpack(packed));
+	}
+
+	/** The rule with its occasions, and again with its detail: the two together find more than either. */
+	#subject(entry: Entry): Subject {
+		const { summary, when = "", detail } = entry;
+		const subject =
+			this.#subjects.get(entry) ??
+			subjectOf([`${summary}. ${when}`, [when, summary, detail].filter(Boolean).join(". ")]);
+		this.#subjects.set(entry, subject);
+		return subject;
+	}
+
+	async #embed(texts: string[]): Promise<Vector[]> {
+		const mask = createMask();
+		return (await this.embedder.embed(texts.map((text) => clip(mask(text), TEXT_LIMIT)))).map(unit);
+	}
+
+	async #learn(subjects: Subject[], onProgress?: (done: number, total: number) => void): Promise<void> {
+		const isMissing = ({ key }: Subject): boolean => !this.#vectors.has(key);
+		const missing = subjects.filter(isMissing);
+		for (let done = 0; done < missing.length; done += this.embedder.batch) {
+			onProgress?.(done, missing.length);
+			const batch = missing.slice(done, done + this.embedder.batch).filter(isMissing);
+			const vectors = batch.length > 0 ? await this.#embed(batch.flatMap(({ texts }) => texts)) : [];
+			for (const { key, texts } of batch) {
+				const packed = pack(
+					vectors.splice(0, texts.length).reduce((total, next) => total.map((value, at) => value + (next[at] ?? 0))),
+				);
+				this.#vectors.set(key, unpack(packed));
+				if (this.#mayWrite()) this.#cache.append([key, packed]);
+			}
+		}
+	}
+
+	missing(entries: readonly Entry[]): Entry[] {
+		return entries.filter((entry) => !this.#vectors.has(this.#subject(entry).key));
+	}
+
+	/** Embeds what the cache lacks. */
+	catchUp(entries: readonly Entry[], onProgress?: (done: number, total: number) => void): Promise<void> {
+		return this.#learn([...this.#anchors, ...entries.map((entry) => this.#subject(entry))], onProgress);
+	}
+
+	/**
+	 * Some models call everything similar, and an English one calls all Chinese similar. What this text shares with the
+	 * anchors is taken off, which puts every model and script on one scale, even in a store of one entry.
+	 */
+	async #scaleFor(vector: Vector): Promise<(other: Vector) => number> {
+		await this.#learn(this.#anchors);
+		const anchors = this.#anchors.flatMap(({ key }) => this.#vectors.get(key) ?? []);
+		if (anchors[0]?.length !== vector.length)
+			throw new Error(`The model has changed under its name. Delete ${this.#cache.path}`);
+		// The second highest, since one anchor may be on the text's subject by chance.
+		const background = anchors.map((anchor) => dot(vector, anchor)).sort((a, b) => b - a)[1] ?? 0;
+		const floor = Math.min(Math.max(0, (background - UNRELATED) / (1 - UNRELATED)), 0.99);
+		return (other) => (dot(vector, other) - floor) / (1 - floor);
+	}
+
+	/** For the entries that have a vector so far. */
+	async similarities(text: string, entries: readonly Entry[]): Promise<Map<Entry, number>> {
+		// The point of a long prompt is mostly at its end.
+		const [vector = unit([])] = await this.#embed([
+			text.length > 900 ? `${text.slice(0, 300)} ${text.slice(-600)}` : text,
+		]);
+		const similarity = await this.#scaleFor(vector);
+		const found = new Map<Entry, number>();
+		for (const entry of entries) {
+			const own = this.#vectors.get(this.#subject(entry).key);
+			if (own) found.set(entry, similarity(own));
+		}
+		return found;
+	}
+
+	/** Summary against summary, for telling duplicates. */
+	async likeness(summary: string, others: string[]): Promise<number[]> {
+		const [vector = unit([]), ...rest] = await this.#embed([summary, ...others]);
+		return rest.map(await this.#scaleFor(vector));
+	}
+}

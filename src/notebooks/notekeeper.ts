@@ -1,0 +1,123 @@
+/** A session's dealings with its open notebooks. */
+
+import { statSync } from "node:fs";
+import { describe, Refusal } from "../base/errors.ts";
+import { fileVersion, realTarget } from "../base/files.ts";
+import { age, DAY, localDay, localTime } from "../base/time.ts";
+import type { Session } from "../core/session.ts";
+import type { Job } from "../review/job-files.ts";
+import { type Notebook, pagesOf } from "./layouts.ts";
+import { notesTool } from "./notes-tool.ts";
+import { NoteSearch, notebookText } from "./reading.ts";
+import { notebookSnapshot } from "./snapshot.ts";
+import { Consent, journalTargets, type Target } from "./writing.ts";
+
+const TOPIC_AGE = 2 * DAY;
+const ANSWER_MS = 60_000;
+const WRITING_TOOLS = ["write", "edit"];
+
+export class Notekeeper {
+	readonly session: Session;
+	books: Notebook[] = [];
+	readonly #search = new NoteSearch();
+	#journalAtStart = "";
+	#workDone = false;
+	#asked = false;
+
+	constructor(session: Session) {
+		this.session = session;
+		session.pi.registerTool(notesTool(this));
+	}
+
+	readonly report = (error: unknown): void => this.session.warn(describe(error));
+
+	/** A snapshot holds while this stays the same. */
+	get edition(): string {
+		return [localDay(), ...this.books.map((book) => book.notes)].join("\n");
+	}
+
+	snapshot(): string {
+		return notebookSnapshot(this.books, this.session.project.root, this.session.settings.notebookBudgets, this.report);
+	}
+
+	clock(): string {
+		return notebookText("time", { time: localTime(), zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
+	}
+
+	find(query: string, limit: number): string[] {
+		return this.#search.find(this.books.flatMap(pagesOf), query, limit, this.report);
+	}
+
+	/** For a topic file that has just been read. */
+	caution(path: string): string {
+		const topics = this.books.filter((book) => book.layout === "private").flatMap(pagesOf);
+		if (!topics.some((page) => page.kind === "topic" && realTarget(page.path) === path)) return "";
+		const written = statSync(path).mtimeMs;
+		return Date.now() - written >= TOPIC_AGE
+			? notebookText("old topic", { age: age(written).replace(/d$/, " days") })
+			: "";
+	}
+
+	get #inPlanMode(): boolean {
+		return !this.session.pi.getActiveTools().some((name) => WRITING_TOOLS.includes(name));
+	}
+
+	requireWritable(): void {
+		this.session.requireWritable();
+		if (this.#inPlanMode)
+			throw new Refusal("Notes are not written while the agent has no tool that writes files, as in plan mode.");
+	}
+
+	/** The targets that may be written. For files that git tracks, the user is asked once a project. */
+	async permitted(targets: Target[], mayAsk: boolean): Promise<Target[]> {
+		const { ctx, store, project } = this.session;
+		const consent = new Consent(store, project);
+		const allowed = consent.allowed(targets);
+		if (allowed.length === targets.length || consent.answer !== undefined) return allowed;
+		const paths = targets.filter((target) => !allowed.includes(target)).map((target) => target.path);
+		if (!ctx.hasUI)
+			this.session.warn(
+				`Git tracks ${paths.join(", ")}, so it was left alone. Allow it with /hindsight notes tracked yes.`,
+			);
+		if (!ctx.hasUI || !mayAsk || this.#asked) return allowed;
+		this.#asked = true;
+		const signal = AbortSignal.timeout(ANSWER_MS);
+		const answer = await ctx.ui.confirm(
+			"Let Pi change notes that git tracks?",
+			`${paths.join("\n")}\nYou are asked once for this project.`,
+			{ signal },
+		);
+		if (!signal.aborted) consent.answer = answer;
+		return consent.allowed(targets);
+	}
+
+	/** What a review needs in order to search the notebooks and write the journal. */
+	async forJob(mayAsk: boolean): Promise<Pick<Job, "notebooks" | "journal">> {
+		const day = localDay();
+		const targets = this.#inPlanMode ? [] : await this.permitted(journalTargets(this.books, day), mayAsk);
+		return { notebooks: this.books, journal: targets.length > 0 ? { day, targets } : undefined };
+	}
+
+	#journalVersion(): string {
+		return journalTargets(this.books, localDay())
+			.map(({ path }) => fileVersion(path))
+			.join();
+	}
+
+	runBegins(): void {
+		this.#journalAtStart = this.#journalVersion();
+		this.#workDone = false;
+	}
+
+	toolWorked(name: string): void {
+		this.#workDone ||= WRITING_TOOLS.includes(name);
+	}
+
+	runEnds(): void {
+		const { switches, situation } = this.session;
+		const nobodyWrites = switches.write && !switches.review && !situation.unattended;
+		if (this.#workDone && nobodyWrites && this.#journalAtStart && this.#journalAtStart === this.#journalVersion()) {
+			this.session.warn("This work has no journal entry, because review is off. /hindsight review writes one.");
+		}
+	}
+}

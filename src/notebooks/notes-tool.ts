@@ -1,0 +1,148 @@
+import { defineTool, type ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { type Static, Type } from "typebox";
+import { Refusal } from "../base/errors.ts";
+import { readText } from "../base/files.ts";
+import { clip } from "../base/strings.ts";
+import { localDay } from "../base/time.ts";
+import { renderCall, renderResult } from "../inject/renderers.ts";
+import { sharesSubject, verifyQuote } from "../learn/quote.ts";
+import { described, oneOf, textResult, toolText } from "../tools/common.ts";
+import { evidenceIn } from "../transcript/transcript.ts";
+import { addEntry, currentText, findNote, replaceText, strike } from "./editing.ts";
+import { type Page, pagesOf, userNotebook } from "./layouts.ts";
+import type { Notekeeper } from "./notekeeper.ts";
+import { placeOf } from "./plugin.ts";
+import { excerpt, readPages, safeText } from "./reading.ts";
+import { Reorganizer } from "./reorganizer.ts";
+import { pagesOfPart } from "./snapshot.ts";
+import { changePages, cleanNote, cleanTitle, journalEntry, journalTargets, type Target } from "./writing.ts";
+
+const READ_LIMIT = 40_000;
+const CURRENT_LIMIT = 8000;
+
+const PARAMETERS = Type.Object({
+	action: oneOf(["read", "add", "replace", "delete", "reorganize"]),
+	scope: Type.Optional(oneOf(["project", "user", "today", "yesterday", "three-days", "all"], toolText("notes scope"))),
+	section: Type.Optional(Type.String(described("section"))),
+	text: Type.Optional(Type.String(described("notes text"))),
+	old: Type.Optional(Type.String(described("old"))),
+	quote: Type.Optional(Type.String(described("notes quote"))),
+});
+type Request = Static<typeof PARAMETERS>;
+
+function read({ books, report }: Notekeeper, { scope = "project" }: Request): string {
+	const order: Page["kind"][] = ["project", "user", "profile", "topic", "journal"];
+	const all = books
+		.flatMap(pagesOf)
+		.sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind) || (b.day ?? "").localeCompare(a.day ?? ""));
+	const recent = all.filter((page) => page.day && page.day >= localDay(2));
+	const ofUser = all.filter((page) => page.kind === "user" || page.kind === "profile");
+	const pages =
+		scope === "all" ? all : scope === "three-days" ? recent : scope === "user" ? ofUser : pagesOfPart(books, scope);
+	return excerpt(readPages(pages, report), READ_LIMIT, "first") || "Nothing is written there.";
+}
+
+function targetsOf({ books, session }: Notekeeper, scope: Request["scope"]): Target[] {
+	if (scope === "today" || scope === "yesterday") return journalTargets(books, localDay(scope === "today" ? 0 : 1));
+	if (scope !== "project" && scope !== "user")
+		throw new Refusal("A change takes the scope project, user, today or yesterday.");
+	const open = books.filter((book) => book.scope === scope);
+	const implied = scope === "user" ? books.flatMap((book) => userNotebook(book.layout, placeOf(session)) ?? []) : [];
+	return (open.length > 0 ? open : implied).map((book) => ({ book, path: book.notes }));
+}
+
+async function confirmed({ session }: Notekeeper, title: string, preview: string, otherwise: string): Promise<void> {
+	const shown = safeText(preview);
+	if (!session.ctx.hasUI) throw new Refusal(`Not changed: ${otherwise}\n${shown}`);
+	if (!(await session.ctx.ui.confirm(title, shown))) throw new Refusal("Not changed: the user said no.");
+}
+
+function editFor({ action, scope, section, text, old = "" }: Request): (source: string) => string {
+	const day = scope === "today" || scope === "yesterday" ? localDay(scope === "today" ? 0 : 1) : undefined;
+	if (action === "delete") {
+		return (source) => {
+			const note = findNote(source, old, section);
+			return note ? strike(source, note) : source;
+		};
+	}
+	if (day) return journalEntry(day, section ?? "", text ?? "", action === "replace" ? old : undefined);
+	const [title, entry] = [cleanTitle(section), cleanNote(text)];
+	return (source) =>
+		action === "add" ? addEntry(source, "Memory", title, entry) : (replaceText(source, old, entry, section) ?? source);
+}
+
+async function change(keeper: Notekeeper, given: Request): Promise<string> {
+	const { session } = keeper;
+	// A model that deletes often gives the entry as `text`.
+	const request = {
+		scope: "project" as const,
+		...given,
+		old: given.old ?? (given.action === "delete" ? given.text : undefined),
+	};
+	const { action, scope, section, old = "", text = "", quote } = request;
+	keeper.requireWritable();
+	const edit = editFor(request);
+	const all = targetsOf(keeper, scope);
+	if (all.length === 0)
+		throw new Refusal(
+			`No notebook for that scope is open. Use learn_pattern, or ask the user to run /hindsight notes init.`,
+		);
+
+	const sources = all.map(({ path }) => readText(path) ?? "");
+	const wholeSection = action === "replace" && (scope === "project" || scope === "user");
+	const holdsOld = (source: string): boolean =>
+		Boolean(wholeSection ? replaceText(source, old, "", section) !== undefined : findNote(source, old, section));
+	const concerned = all.filter((_, index) => action === "add" || holdsOld(sources[index] ?? ""));
+	if (concerned.length === 0) {
+		const current = [...new Set(sources.map((source) => currentText(source, section)))].join("\n\n");
+		throw new Refusal(
+			`Not changed: old does not match. The current text is:\n${safeText(clip(current, CURRENT_LIMIT))}`,
+		);
+	}
+
+	const paths = concerned.map(({ path }) => path).join("\n");
+	if (action === "delete") {
+		const entry = sources.map((source) => findNote(source, old, section)?.text).find(Boolean);
+		await confirmed(
+			keeper,
+			"Delete this note?",
+			`${entry}\n\n${paths}`,
+			"deleting needs the user's confirmation, and there is no UI.",
+		);
+	} else if (scope === "user") {
+		const verdict = verifyQuote(text, quote, evidenceIn(session));
+		const preview = `${old && `- ${old}\n`}+ ${text}\n\n${paths}`;
+		const isTheirs = verdict.said && verdict.summary === text && (action === "add" || sharesSubject(old, quote ?? ""));
+		if (!isTheirs)
+			await confirmed(keeper, "Change your own notes?", preview, "the user's own notes need a quote of their words.");
+	}
+	const targets = await keeper.permitted(concerned, true);
+	if (targets.length === 0)
+		throw new Refusal("Not changed: git tracks that file, and the user has not allowed changes to it.");
+	const changed = await changePages(session.store, targets, edit);
+	if (changed.length > 0) return `Changed ${changed.join(", ")}.`;
+	return action === "add"
+		? "That is there already."
+		: "Not changed: the text is the same, or was edited meanwhile. Read it again.";
+}
+
+export function notesTool(keeper: Notekeeper): ToolDefinition {
+	const reorganizer = new Reorganizer(keeper);
+	return defineTool({
+		name: "notes",
+		label: "Notes",
+		description: toolText("notes"),
+		parameters: PARAMETERS,
+		executionMode: "sequential",
+		async execute(_id, request, _signal, _onUpdate, ctx) {
+			keeper.session.ctx = ctx;
+			if (request.action === "read") return textResult(read(keeper, request));
+			return textResult(
+				await (request.action === "reorganize" ? reorganizer.step(request.text) : change(keeper, request)),
+			);
+		},
+		renderCall: (args, theme) =>
+			renderCall("notes", [args.action, args.scope, args.text].filter(Boolean).join(" "), theme),
+		renderResult,
+	});
+}

@@ -1,0 +1,146 @@
+/** The one message that a reviewer gets. */
+
+import { promptSections } from "../../base/package.ts";
+import { clip, indentContinuation, oneLine, sum, takeWithin } from "../../base/strings.ts";
+import type { Evidence } from "../../learn/quote.ts";
+import { tidiable } from "../../learn/tidy.ts";
+import { renderItems } from "../../recall/block.ts";
+import type { Catalog } from "../../recall/catalog.ts";
+import { indexOf } from "../../recall/entry-index.ts";
+import { matchEntries, type Similarities } from "../../recall/fusion.ts";
+import { type Entry, isStanding } from "../../store/entry.ts";
+import { type Match, matchPrompt } from "../../text/relevance.ts";
+import type { Job } from "../job-files.ts";
+import { clipStep, evidenceFrom, type Role, renderStep, type Step } from "../steps.ts";
+
+export const digestText = promptSections("digest");
+const NEAREST = 6;
+/** Far below what injection asks: the reviewer has to see an entry in order to replace it. */
+const NEAR_ENOUGH = 0.4;
+const ENTRY_DETAIL = 300;
+const MAX_SHOWN = 20;
+const KEY_ROLES: Role[] = ["user", "attached", "error"];
+
+function sizeOf(step: Step): number {
+	return renderStep(step).length + 1;
+}
+
+/** Gives up detail before it gives up steps, and the user's words last. */
+function fit(steps: Step[], budget: number): Step[] {
+	const fits = (candidate: Step[]): boolean => sum(candidate.map(sizeOf)) <= budget;
+	if (fits(steps)) return steps;
+	let shorter = steps;
+	for (const scale of [1, 0.5, 0.25]) {
+		shorter = steps.map((step) => clipStep(step, step.role === "user" ? 1 : scale));
+		if (fits(shorter)) return shorter;
+	}
+	const share = Math.min(1, budget / 2 / 8000);
+	const clipped = shorter.map((step) => (step.role === "user" ? clipStep(step, share) : step));
+	const byNeed = clipped.toReversed().sort((a, b) => Number(b.role === "user") - Number(a.role === "user"));
+	const kept = new Set(takeWithin(byNeed, budget, sizeOf));
+	return clipped.filter((step) => kept.has(step));
+}
+
+/** The leading jobs that one review can hold. */
+export function batchOf(jobs: Job[], budget: number): Job[] {
+	const batch = takeWithin(jobs, budget, (job) => sum(job.steps.map(sizeOf)));
+	return batch.length > 0 ? batch : jobs.slice(0, 1);
+}
+
+export function evidenceOf(jobs: Job[]): Evidence {
+	const { earlier = "", typedEarlier = [], instructions = "" } = jobs[0] ?? {};
+	const outlined = typeof earlier === "string" ? (earlier.match(/^\[attached\].*/gm) ?? []) : [];
+	const { typed, outside } = evidenceFrom([
+		...(typeof earlier === "string" ? [] : earlier),
+		...jobs.flatMap((job) => job.steps),
+	]);
+	return { typed: [...typedEarlier, ...typed], outside: [outside, instructions, ...outlined].join("\n") };
+}
+
+/** The patterns that may be rated: those in the context, once the run's outcome is known. */
+export function ratable(jobs: Job[]): string[] {
+	return [...new Set(jobs.filter((job) => job.final).flatMap((job) => job.shown))];
+}
+
+/** What to look stored entries up by: each thing that the user said or that went wrong, then the rest. */
+function subjectsOf(jobs: Job[]): string[] {
+	const steps = jobs.flatMap((job) => job.steps);
+	const key = steps.filter((step) => KEY_ROLES.includes(step.role));
+	const rest = steps.filter((step) => !KEY_ROLES.includes(step.role));
+	return [...key.slice(-8).map((step) => step.text), rest.map((step) => step.text).join("\n")];
+}
+
+export async function nearestEntries(
+	jobs: Job[],
+	catalog: Catalog,
+	similarities: (text: string) => Promise<Similarities | undefined>,
+): Promise<Entry[]> {
+	const matches: Match<Entry>[] = [];
+	for (const text of subjectsOf(jobs))
+		matches.push(...matchEntries(catalog, text, 3, await similarities(text)).slice(0, 3));
+	const ranked = matches.filter((match) => match.relevance >= NEAR_ENOUGH).sort((a, b) => b.relevance - a.relevance);
+	return [...new Set(ranked.map((match) => match.document))].slice(0, NEAREST);
+}
+
+function briefly(entries: Entry[]): string {
+	return renderItems(
+		entries.map((entry) => ({ ...entry, detail: clip(entry.detail, ENTRY_DETAIL), quote: undefined })),
+	);
+}
+
+/** The patterns to tidy. Where not all fit, those with a close neighbour go first, each beside it. */
+export function tidyDigest(catalog: Catalog, budget: number): string {
+	const patterns = tidiable(catalog.entries());
+	const pairs = patterns.map((entry) => {
+		const neighbour = matchPrompt(indexOf(catalog), entry.summary).find(
+			({ document }) => document !== entry && !isStanding(document),
+		);
+		return { entries: neighbour ? [entry, neighbour.document] : [entry], closeness: neighbour?.relevance ?? 0 };
+	});
+	const ordered = new Set(pairs.sort((a, b) => b.closeness - a.closeness).flatMap((pair) => pair.entries));
+	return renderItems(takeWithin([...ordered], budget, (entry) => entry.summary.length + entry.detail.length + 40));
+}
+
+export function section(heading: string, body: string | undefined): string {
+	return body ? `${digestText(heading)}\n${body}` : "";
+}
+
+export interface Background {
+	shown: Entry[];
+	known: Entry[];
+	/** REVIEW.md */
+	rules?: string;
+	/** Further sections, rendered. */
+	more?: string[];
+}
+
+/** What stays the same from review to review comes first, then the conversation, which only grows: both cache. */
+export function renderDigest(jobs: Job[], background: Background, budget: number): string {
+	const earlier = jobs[0]?.earlier ?? "";
+	const steps = fit(
+		jobs.flatMap((job) => job.steps),
+		budget,
+	);
+	const render = (some: Step[]): string => some.map(renderStep).join("\n");
+	const room = budget - sum(steps.map(sizeOf));
+	const conversation =
+		typeof earlier === "string"
+			? [section("outline", earlier), section("turns", render(steps))]
+			: [
+					section("conversation", render([...takeWithin(earlier.toReversed(), room, sizeOf).reverse(), ...steps])),
+					digestText("new", { steps: steps.length, first: clip(oneLine(render(steps.slice(0, 1))), 100) }),
+				];
+	const shown = background.shown.slice(-MAX_SHOWN);
+	return [
+		section("rules", background.rules),
+		section("instructions", jobs[0]?.instructions && `  ${indentContinuation(jobs[0].instructions)}`),
+		...conversation,
+		section("known", briefly(background.known.filter((entry) => !shown.includes(entry)))),
+		section(jobs.some((job) => job.final) ? "shown" : "shown so far", briefly(shown)),
+		...(background.more ?? []),
+		section("focus", jobs.findLast((job) => job.focus)?.focus),
+		digestText("closing"),
+	]
+		.filter(Boolean)
+		.join("\n\n");
+}

@@ -1,0 +1,178 @@
+/** Where jobs wait and are settled. The Pi that forks and the reviewer that it forks both work here. */
+
+import { rmSync, statSync } from "node:fs";
+import { describe } from "../base/errors.ts";
+import { listFolder } from "../base/files.ts";
+import { RecordLog } from "../base/record-log.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { clip, oneLine } from "../base/strings.ts";
+import { DAY } from "../base/time.ts";
+import type { Tidying } from "../learn/tidy.ts";
+import type { Store } from "../store/store.ts";
+import { BACKOFF_SECONDS, type Job, JobFiles, type ModelChoice, modelName } from "./job-files.ts";
+import { Notices, ReviewLog, type Spending } from "./log.ts";
+import { batchKeyOf, Slots } from "./slots.ts";
+
+const JOB_LIFE_DAYS = 14;
+const PAST_TURNS_BYTES = 32 * 1024 * 1024;
+const LITTER = /\.tmp$|^(?:write|waiting-\d|running-\d|session-\w+)\.\d+\.|\.stderr$/;
+
+export interface Result {
+	/** Why it failed, if it did. */
+	cause?: string;
+	/** A retry would end the same way. */
+	hopeless?: boolean;
+	spending?: Spending[];
+	proposals?: Tidying[];
+	/** Lines about what was done outside the store. */
+	remarks?: string[];
+}
+
+export class ReviewQueue {
+	readonly store: Store;
+	readonly queue: JobFiles;
+	readonly slots: Slots;
+	readonly log: ReviewLog;
+	readonly notices: Notices;
+	/** The turns of old sessions that have been reviewed. Those of live ones are marked in the session itself. */
+	readonly pastTurns: RecordLog<string[]>;
+
+	constructor(store: Store) {
+		this.store = store;
+		this.queue = new JobFiles(store);
+		this.slots = new Slots(store);
+		this.log = new ReviewLog(store);
+		this.notices = new Notices(store);
+		this.pastTurns = new RecordLog(store.statePath("past-turns.jsonl"), PAST_TURNS_BYTES);
+	}
+
+	jobs(): Job[] {
+		return this.queue.list((error) => this.notices.post({ project: "", level: "warning", text: describe(error) }));
+	}
+
+	dueIn(lane: string): Job[] {
+		const jobs = this.jobs().filter((job) => batchKeyOf(job) === lane);
+		// A new job takes those that wait for a retry along: they are its past, and the request is made anyway.
+		return jobs.some((job) => job.notBefore <= Date.now()) ? jobs : [];
+	}
+
+	/** Counts the attempt before it is made, so that a killed reviewer has used it up too. One taken along early is free. */
+	claim(jobs: Job[]): void {
+		for (const job of jobs) {
+			this.queue.save(
+				Object.assign(job, { attempts: job.attempts + Number(job.notBefore <= Date.now()), claimed: true }),
+			);
+		}
+	}
+
+	/** Ends an attempt at jobs of one lane: logs it, tells the user, and removes them or sets their retry. */
+	settle(jobs: Job[], { cause, hopeless, proposals, spending = [], remarks = [] }: Result): void {
+		const [first] = jobs;
+		if (!first) return;
+		const ids = jobs.map((job) => job.id);
+		const reviews = this.log.read();
+		const reported = reviews.findLast((review) => review.jobs.some((id) => ids.includes(id)))?.at ?? 0;
+		const changes = this.store.history
+			.read()
+			.filter((change) => change.at > reported && change.jobs?.some((id) => ids.includes(id)))
+			.flatMap((change) => change.notes);
+		const { kind, session, model } = first;
+		const project = first.project.name;
+		const why = cause && clip(oneLine(maskSecrets(cause)), 500);
+		const outcome = why ? "failed" : changes.length + remarks.length > 0 ? "saved" : "nothing";
+		this.log.add({
+			kind,
+			session,
+			project,
+			outcome,
+			jobs: ids,
+			changes: [...changes, ...remarks],
+			cause: why,
+			proposals,
+			model,
+			spending,
+		});
+
+		const news = changes.filter((note) => !note.startsWith("Rated helped"));
+		if (news.length > 0)
+			this.notices.post({ project, level: "info", text: `💾 Self-improvement review: ${news.join("\n   ")}` });
+		else if (!why && kind === "review" && jobs.some((job) => job.requested)) {
+			this.notices.post({ project, level: "info", text: "Self-improvement review: nothing to save." });
+		}
+		const previous = reviews.findLast((review) => review.outcome !== "skipped" && review.project === project);
+		const shape = (text: string = ""): string => text.replace(/\w*\d\w*(?<!\b[45]\d\d)/g, "");
+		const repeated = jobs.every((job) => job.attempts > 1) || shape(previous?.cause) === shape(why);
+		// Whoever asked for a job of another kind is waiting for it, and is told directly.
+		const unattended = kind === "review" || kind === "past";
+		const retried = unattended && !hopeless;
+		if (why && unattended && !repeated) {
+			const next = retried ? `It is tried up to ${BACKOFF_SECONDS.length} more times. ` : "";
+			const text = `Self-improvement review failed (${modelName(model)}): ${why}\n${next}See /hindsight doctor.`;
+			this.notices.post({ project, level: "warning", text });
+		}
+
+		if (kind === "past" && (!why || hopeless) && jobs.some((job) => job.attempts > 0)) {
+			this.pastTurns.append(jobs.flatMap((job) => job.turns ?? []));
+		}
+		for (const job of jobs) {
+			const wait = why && retried ? BACKOFF_SECONDS[job.attempts - 1] : undefined;
+			if (wait === undefined || !this.queue.has(job.id)) this.queue.remove(job.id);
+			else
+				this.queue.save({
+					...job,
+					claimed: false,
+					notBefore: job.notBefore > Date.now() ? job.notBefore : Date.now() + wait * 1000,
+				});
+		}
+	}
+
+	/** Works on a lane's jobs unless a reviewer is at them. */
+	#whenIdle(lane: string, session: string, work: (jobs: Job[]) => void): void {
+		const lock = this.slots.sessionLock(session);
+		if (!lock.tryTake()) return;
+		try {
+			work(this.jobs().filter((job) => batchKeyOf(job) === lane));
+		} finally {
+			lock.release();
+		}
+	}
+
+	/** Settles an attempt that ended before its reviewer could. */
+	fail(lane: string, session: string, cause: string): void {
+		this.#whenIdle(lane, session, (jobs) => {
+			this.claim(jobs.filter((job) => !job.claimed));
+			this.settle(jobs, { cause });
+		});
+	}
+
+	/** For when the user has named another model, often because this one failed. */
+	retarget(job: Job, model: ModelChoice): void {
+		this.#whenIdle(batchKeyOf(job), job.session, (jobs) => {
+			for (const waiting of jobs) this.queue.save({ ...waiting, model, needsKey: undefined, notBefore: 0 });
+		});
+	}
+
+	/** Settles the jobs of reviewers that were killed, and drops those that have waited too long. */
+	sweep(): void {
+		const expired = (job: Job): boolean => Date.now() - job.created > JOB_LIFE_DAYS * DAY;
+		for (const suspect of this.jobs().filter((job) => job.claimed || expired(job))) {
+			this.#whenIdle(batchKeyOf(suspect), suspect.session, (jobs) => {
+				const crashed = jobs.filter((job) => job.claimed && !expired(job));
+				this.settle(crashed, { cause: "The reviewer was killed or crashed." });
+				this.settle(jobs.filter(expired), { cause: `No Pi reviewed it within ${JOB_LIFE_DAYS} days.`, hopeless: true });
+			});
+		}
+	}
+
+	/** Removes what killed processes left behind. */
+	removeLitter(): void {
+		for (const folder of ["..", ".", "jobs", "notices", "locks", "reviewer"]) {
+			for (const name of listFolder(this.store.statePath(folder)).filter((file) => LITTER.test(file))) {
+				const path = this.store.statePath(folder, name);
+				const ours = folder !== ".." || /^\..+\.\d+\.tmp$/.test(name);
+				const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+				if (ours && Date.now() - changed > DAY) rmSync(path, { recursive: true, force: true });
+			}
+		}
+	}
+}

@@ -1,0 +1,44 @@
+import type { AgentToolResult } from "@earendil-works/pi-coding-agent";
+import { type TUnsafe, Type } from "typebox";
+import { promptSections } from "../base/package.ts";
+
+export const toolText = promptSections("tools");
+
+export function described(heading: string): { description: string } {
+	return { description: toolText(heading) };
+}
+
+/** As a plain `enum`, the one form that every provider takes. */
+export function oneOf<const T extends readonly string[]>(values: T, description?: string): TUnsafe<T[number]> {
+	return Type.Unsafe<T[number]>({ type: "string", enum: values, description });
+}
+
+export function textResult(...texts: string[]): AgentToolResult<undefined> {
+	return { content: texts.filter(Boolean).map((text) => ({ type: "text", text })), details: undefined };
+}
+
+/** A model's arguments with the keys in lower case, and without the blanks that small models fill optional ones with. */
+export function tidyArguments(raw: unknown): Record<string, unknown> {
+	const given = typeof raw === "object" && raw ? (raw as Record<string, unknown>) : {};
+	const isBlank = (value: unknown): boolean =>
+		value === null || (typeof value !== "number" && /^\s*(?:null|none|n\/a|undefined|\[\])?\s*$/i.test(String(value)));
+	const filled = Object.entries(given).filter(([, value]) => !isBlank(value));
+	return Object.fromEntries(filled.map(([key, value]) => [key.toLowerCase().replace(/[_-]/g, ""), value]));
+}
+
+export function asText(value: unknown): string | undefined {
+	if (Array.isArray(value)) return value.map(asText).join(", ");
+	return typeof value === "object" ? JSON.stringify(value) : value === undefined ? undefined : String(value);
+}
+
+export function asList(value: unknown): string[] | undefined {
+	return asText(value)
+		?.replace(/^\[(?=\s*["'])|(?<=["'])\s*\]$|["']/g, "")
+		.split(/\s*,\s*/);
+}
+
+/** The id in "hint_abc", "(hint_abc)" or a whole copied line. */
+export function asId(value: unknown): string | undefined {
+	const text = asText(value)?.trim();
+	return text && (/\b(?:hint|user)_[\w-]+/.exec(text)?.[0] ?? text);
+}
