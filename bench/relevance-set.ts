@@ -81,7 +81,7 @@ export function trials(tuningOnly) {
 }
 
 export function shownIds(choices) {
-	return choices.filter((choice) => !choice.leftOut).map((choice) => choice.document.id);
+	return choices.filter((choice) => !choice.leftOut).map((choice) => choice.item.id);
 }
 
 /** `results` pairs each prompt with the ids that it got. Each figure is a count and a total. */

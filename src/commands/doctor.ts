@@ -22,14 +22,14 @@ const NEAR_MISSES = 3;
 const WORDS = 8;
 
 /** The prompt's own words, not their stems. */
-function explain({ document, terms, relevance, similarity, leftOut }: Choice, prompt: string): string {
+function explain({ item, terms, relevance, similarity, leftOut }: Choice, prompt: string): string {
 	const words = terms.map(
 		(term) =>
 			(/^[ -~]+$/.test(term) && tokens(prompt).find((token) => searchTermsOfToken(token).includes(term))) || term,
 	);
 	const matched = words.length > 0 ? `matched: ${[...new Set(words)].slice(0, WORDS).join(", ")}` : "no word in common";
 	const lines = [
-		`[${label(document)}] ${oneLine(document.summary)} (${document.id})`,
+		`[${label(item)}] ${oneLine(item.summary)} (${item.id})`,
 		`relevance ${relevance.toFixed(2)}, ${similarity === undefined ? "" : `meaning ${similarity.toFixed(2)}, `}${matched}`,
 		leftOut,
 	];

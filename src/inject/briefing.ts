@@ -88,7 +88,7 @@ export async function briefPrompt(session: Session, prompt: string, keeper?: Not
 	}
 	const fresh = standing.within.filter((entry) => !shown.has(entry));
 	const { topic, choices } = await weigh(session, prompt, (entry) => shown.has(entry) || fresh.includes(entry));
-	const patterns = choices.filter((choice) => !choice.leftOut).map((choice) => choice.document);
+	const patterns = choices.filter((choice) => !choice.leftOut).map((choice) => choice.item);
 	const text = wrapBlock([
 		keeper?.clock() ?? "",
 		renderWithdrawals(withdrawn(session, shown)),

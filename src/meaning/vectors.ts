@@ -62,7 +62,7 @@ export class Vectors {
 	constructor(store: Store, embedder: Embedder, mayWrite: () => boolean) {
 		this.embedder = embedder;
 		this.#mayWrite = mayWrite;
-		this.#cache = new RecordLog(store.statePath("vectors", `${hash(embedder.name)}.jsonl`), CACHE_BYTES);
+		this.#cache = new RecordLog(store.cachePath("vectors", `${hash(embedder.name)}.jsonl`), CACHE_BYTES);
 		for (const [key, packed] of this.#cache.read()) this.#vectors.set(key, unpack(packed));
 	}
 

@@ -105,6 +105,6 @@ export class NoteSearch {
 		this.#index.update(readPages(pages, onProblem, cached));
 		return matchPrompt(this.#index, query, limit)
 			.slice(0, limit)
-			.flatMap(({ document }) => withContext([{ ...document, text: clip(document.text, FOUND_LIMIT) }]));
+			.flatMap(({ item }) => withContext([{ ...item, text: clip(item.text, FOUND_LIMIT) }]));
 	}
 }

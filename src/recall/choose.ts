@@ -44,7 +44,7 @@ export function withTopic(prompt: string, earlier: () => string[]): string {
 }
 
 function inOrder(matches: Match<Entry>[]): Match<Entry>[] {
-	const rank = (match: Match<Entry>): number => match.relevance * (0.7 + 0.3 * strength(match.document));
+	const rank = (match: Match<Entry>): number => match.relevance * (0.7 + 0.3 * strength(match.item));
 	return matches.toSorted((a, b) => rank(b) - rank(a));
 }
 
@@ -56,16 +56,16 @@ export function decide(
 ): Choice[] {
 	let best = 0;
 	let places = settings.maxInjected;
-	const reason = ({ document, relevance, similarity }: Match<Entry>): string | undefined => {
+	const reason = ({ item, relevance, similarity }: Match<Entry>): string | undefined => {
 		if (relevance < 1) return "too little in common with the prompt";
-		const held = heldBack(document, project, settings);
+		const held = heldBack(item, project, settings);
 		if (held) return held;
 		const share = similarity === undefined ? SHARE_OF_BEST : SHARE_WITH_MEANING;
 		if (best && relevance < Math.max(best * share, Math.min(RUNNER_UP, best * 0.95))) {
 			return "less relevant than the best match";
 		}
 		best = Math.max(best, relevance);
-		if (isShown(document)) return "already in the context";
+		if (isShown(item)) return "already in the context";
 		return places-- > 0 ? undefined : `maxInjected is ${settings.maxInjected}`;
 	};
 	return inOrder(matches).map((match) => ({ ...match, leftOut: reason(match) }));
@@ -91,7 +91,7 @@ export function search(catalog: Catalog, query: string, limit: number, similarit
 	if (named.length > 0) return named;
 	const matches = inOrder(matchEntries(catalog, query, limit, similarities))
 		.filter((match) => match.terms.length > 0 || match.relevance >= FAINT)
-		.map((match) => match.document);
+		.map((match) => match.item);
 	const words = query.trim().toLowerCase();
 	const holdsWords = (entry: Entry): boolean =>
 		words !== "" && `${entry.summary}\n${entry.detail}`.toLowerCase().includes(words);

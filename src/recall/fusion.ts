@@ -22,7 +22,7 @@ export function matchEntries(
 	const entries = catalog.entries();
 	const current = nearest.map(([entry]) => entry).filter((entry) => entries.includes(entry));
 	const fused = matchPrompt(indexFor(catalog, prompt), prompt, limit, current).map((match) => {
-		const similarity = similarities?.get(match.document);
+		const similarity = similarities?.get(match.item);
 		return similarity === undefined
 			? match
 			: { ...match, similarity, relevance: (similarity + WORD_WEIGHT * match.relevance) / BAR };

@@ -15,6 +15,9 @@ import { Reading } from "./reading.ts";
 
 const LIVE: StoreFile[] = ["USER.md", "MEMORY.md"];
 
+/** Folders of state/ whose content can be made again. A purge deletes them all. */
+export const CACHES = ["vectors"] as const;
+
 export class Store {
 	readonly folder: string;
 	readonly history: RecordLog<Change>;
@@ -32,6 +35,10 @@ export class Store {
 	/** Logs, queues and caches live in one subfolder, which keeps itself out of a dotfiles repository. */
 	statePath(...parts: string[]): string {
 		return join(this.folder, "state", ...parts);
+	}
+
+	cachePath(cache: (typeof CACHES)[number], ...parts: string[]): string {
+		return this.statePath(cache, ...parts);
 	}
 
 	create(): void {

@@ -28,7 +28,7 @@ const MIN_PHRASE = 1.5;
 const UNSEEN_PAIR = 0.2;
 
 export interface Match<T> {
-	document: T;
+	item: T;
 	relevance: number;
 	/** The shared terms, the most telling first. */
 	terms: string[];
@@ -149,10 +149,10 @@ export function matchPrompt<T>(
 	const whole = questionOf(text, index);
 	const questions = [whole, ...ends.map((passage) => questionOf(passage, index))];
 	const weightOf = (term: string): number => whole.weights.get(term) ?? 0;
-	const match = (document: T): Match<T> => {
-		const profile = profileOf(index.fieldsOf(document), index.size);
+	const match = (item: T): Match<T> => {
+		const profile = profileOf(index.fieldsOf(item), index.size);
 		return {
-			document,
+			item,
 			relevance: Math.max(...questions.map((question) => relevanceOf(profile, question))),
 			terms: sharedTerms(profile, whole).sort((a, b) => weightOf(b) - weightOf(a)),
 		};

@@ -23,7 +23,7 @@ function catalogOf(entries, store = tempStore()) {
 }
 
 const chosen = (catalog, prompt) =>
-	choose(catalog, prompt, DEFAULTS).flatMap((choice) => (choice.leftOut ? [] : choice.document.id));
+	choose(catalog, prompt, DEFAULTS).flatMap((choice) => (choice.leftOut ? [] : choice.item.id));
 const RAMBLE =
 	"We had a long week of planning, the designers want rounder corners, and support is buried in tickets. ".repeat(12);
 

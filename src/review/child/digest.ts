@@ -79,7 +79,7 @@ export async function nearestEntries(
 	for (const text of subjectsOf(jobs))
 		matches.push(...matchEntries(catalog, text, 3, await similarities(text)).slice(0, 3));
 	const ranked = matches.filter((match) => match.relevance >= NEAR_ENOUGH).sort((a, b) => b.relevance - a.relevance);
-	return [...new Set(ranked.map((match) => match.document))].slice(0, NEAREST);
+	return [...new Set(ranked.map((match) => match.item))].slice(0, NEAREST);
 }
 
 function briefly(entries: Entry[]): string {
@@ -93,9 +93,9 @@ export function tidyDigest(catalog: Catalog, budget: number): string {
 	const patterns = tidiable(catalog.entries());
 	const pairs = patterns.map((entry) => {
 		const neighbour = matchPrompt(indexOf(catalog), entry.summary).find(
-			({ document }) => document !== entry && !isStanding(document),
+			({ item }) => item !== entry && !isStanding(item),
 		);
-		return { entries: neighbour ? [entry, neighbour.document] : [entry], closeness: neighbour?.relevance ?? 0 };
+		return { entries: neighbour ? [entry, neighbour.item] : [entry], closeness: neighbour?.relevance ?? 0 };
 	});
 	const ordered = new Set(pairs.sort((a, b) => b.closeness - a.closeness).flatMap((pair) => pair.entries));
 	return renderItems(takeWithin([...ordered], budget, (entry) => entry.summary.length + entry.detail.length + 40));
