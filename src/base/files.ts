@@ -5,11 +5,11 @@
 
 import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { decode, type Encoding, encode, UTF8 } from "./encoding.ts";
 import { describe, ifExists, tolerate } from "./errors.ts";
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const EDIT_ATTEMPTS = 5;
+const BOM = /^\uFEFF/;
 
 export function makeFolder(path: string): void {
 	fs.mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -25,26 +25,57 @@ export function fileVersion(path: string): string {
 	return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : "absent";
 }
 
-function readDecoded(path: string): { text: string; encoding: Encoding } | undefined {
+function readBytes(path: string): Buffer | undefined {
 	const stats = fs.statSync(path, { throwIfNoEntry: false });
 	if (!stats) return undefined;
 	if (!stats.isFile()) throw new Error(`${path} is not a regular file. Move it away.`);
 	if (stats.size > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 32 MB. Move part of it elsewhere.`);
-	const bytes = ifExists(() => fs.readFileSync(path));
-	if (!bytes) return undefined;
-	const decoded = decode(bytes);
-	if (!decoded) throw new Error(`${path} is not text in a known encoding, and was left alone. Save it as UTF-8.`);
-	const conflict = /^(<{7}|>{7})( |$)/m.exec(decoded.text);
-	if (conflict) {
-		const line = lineNumber(decoded.text, conflict.index);
-		throw new Error(`${path}:${line} holds a merge-conflict marker, and was left alone. Resolve the conflict.`);
-	}
-	return decoded;
+	return ifExists(() => fs.readFileSync(path));
 }
 
-/** Undefined when there is no such file. */
+function encodingOf(bytes: Buffer): "UTF-8" | "UTF-16LE" | "UTF-16BE" {
+	const bom = bytes.toString("hex", 0, 2);
+	return bom === "fffe" ? "UTF-16LE" : bom === "feff" ? "UTF-16BE" : "UTF-8";
+}
+
+export class UndecodableFile extends Error {
+	readonly bytes: Buffer;
+
+	constructor(path: string, bytes: Buffer) {
+		const encoding = encodingOf(bytes);
+		const text = new TextDecoder(encoding).decode(bytes);
+		const cause = text.includes("\0")
+			? `${path} holds zero bytes, so it is binary data or UTF-16 without a byte-order mark`
+			: `${path}:${lineNumber(text, text.indexOf("\uFFFD"))} is not valid ${encoding}, so the file is damaged or in another encoding`;
+		super(`${cause}. It was left alone. Save it as UTF-8.`);
+		this.bytes = bytes;
+	}
+}
+
+/** The text keeps its byte-order mark. */
+function decode(path: string, bytes: Buffer): string {
+	const decoder = new TextDecoder(encodingOf(bytes), { fatal: true, ignoreBOM: true });
+	const text = tolerate(["ERR_ENCODING_INVALID_ENCODED_DATA"], () => decoder.decode(bytes));
+	if (text === undefined || text.includes("\0")) throw new UndecodableFile(path, bytes);
+	return text;
+}
+
+function encode(text: string, encoding: ReturnType<typeof encodingOf>): Buffer {
+	const bytes = Buffer.from(text, encoding === "UTF-8" ? "utf8" : "utf16le");
+	return encoding === "UTF-16BE" ? bytes.swap16() : bytes;
+}
+
+export function refuseConflicts(path: string, text: string): string {
+	const conflict = /^(<{7}|>{7})( |$)/m.exec(text);
+	if (!conflict) return text;
+	const line = lineNumber(text, conflict.index);
+	throw new Error(`${path}:${line} holds a merge-conflict marker, and was left alone. Resolve the conflict.`);
+}
+
+/** Reads UTF-8, or UTF-16 by its byte-order mark. Gives undefined when there is no such file. */
 export function readText(path: string): string | undefined {
-	return readDecoded(path)?.text;
+	const bytes = readBytes(path);
+	return bytes && refuseConflicts(path, decode(path, bytes).replace(BOM, ""));
 }
 
 export function lineNumber(text: string, offset: number): number {
@@ -64,6 +95,11 @@ export function realTarget(path: string): string {
 	return link ? realTarget(resolve(parent, link)) : join(parent, basename(path));
 }
 
+export function requireWritable(path: string): void {
+	const stats = fs.statSync(path, { throwIfNoEntry: false });
+	if (stats && !(stats.mode & 0o222)) throw new Error(`${path} is read-only. Make it writable, then try again.`);
+}
+
 /**
  * Writes beside the file, then renames. `version` is for the user's own files: the data reaches the disk first, and
  * if the file is no longer at that version nothing changes and the result is false.
@@ -72,7 +108,7 @@ export function replaceFile(path: string, data: string | Buffer, version?: strin
 	const target = realTarget(path);
 	const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
 	const existing = fs.statSync(target, { throwIfNoEntry: false });
-	if (existing && !(existing.mode & 0o222)) throw new Error(`${path} is read-only. Make it writable, then try again.`);
+	requireWritable(path);
 	try {
 		makeFolder(dirname(target));
 		fs.writeFileSync(temporary, data, { mode: 0o600, flush: version !== undefined });
@@ -94,11 +130,12 @@ export function replaceFile(path: string, data: string | Buffer, version?: strin
 export function editText(path: string, change: (text: string) => string): boolean {
 	for (let attempt = 0; attempt < EDIT_ATTEMPTS; attempt++) {
 		const version = fileVersion(path);
-		const { text, encoding } = readDecoded(path) ?? { text: "", encoding: UTF8 };
+		const original = readBytes(path) ?? Buffer.alloc(0);
+		const whole = decode(path, original);
+		const text = refuseConflicts(path, whole.replace(BOM, ""));
 		const changed = change(text);
 		if (changed === text) return false;
-		const bytes = encode(changed, encoding);
-		if (!bytes) throw new Error(`${path} is in ${encoding.name}, which cannot hold the new text. Save it as UTF-8.`);
+		const bytes = encode((BOM.exec(whole)?.[0] ?? "") + changed, encodingOf(original));
 		if (bytes.length > MAX_FILE_BYTES) throw new Error(`${path} would pass 32 MB. Move part of it elsewhere.`);
 		if (replaceFile(path, bytes, version)) return true;
 	}

@@ -12,6 +12,7 @@ function findRoot(folder: string): string {
 export const PACKAGE_ROOT: string = findRoot(dirname(fileURLToPath(import.meta.url)));
 
 interface Libraries {
+	chardet: typeof import("chardet");
 	yaml: typeof import("yaml");
 	"jsonc-parser": typeof import("jsonc-parser");
 	porter2: typeof import("porter2");

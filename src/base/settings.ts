@@ -3,7 +3,8 @@
 import { join } from "node:path";
 import type { ParseError } from "jsonc-parser";
 import { describe } from "./errors.ts";
-import { editText, lineEndOf, lineNumber, readText } from "./files.ts";
+import { editText, lineEndOf, lineNumber } from "./files.ts";
+import { readStoreText } from "./legacy-encodings.ts";
 import { withFolderLock } from "./lock.ts";
 import { library } from "./package.ts";
 
@@ -161,7 +162,7 @@ export function loadSettings(folder: string): { settings: Settings; problems: st
 	const settings = { ...DEFAULTS };
 	const problems: string[] = [];
 	try {
-		for (const [name, value] of Object.entries(parseObject(path, readText(path) ?? "{}"))) {
+		for (const [name, value] of Object.entries(parseObject(path, readStoreText(path) ?? "{}"))) {
 			try {
 				if (!/^(\$|\/\/|_)/.test(name)) Object.assign(settings, parseSetting(name, value));
 			} catch (error) {

@@ -1,5 +1,6 @@
 import { describe } from "../base/errors.ts";
-import { fileVersion, readText } from "../base/files.ts";
+import { fileVersion } from "../base/files.ts";
+import { readStoreText } from "../base/legacy-encodings.ts";
 import { clip } from "../base/strings.ts";
 import { type Block, describeProblems, eachBlock } from "./document.ts";
 import type { Entry, StoreFile } from "./entry.ts";
@@ -29,7 +30,7 @@ export class Reading {
 		try {
 			reading.#version = fileVersion(path);
 			if (previous && previous.#version === reading.#version) return previous;
-			reading.#source = readText(path) ?? "";
+			reading.#source = readStoreText(path) ?? "";
 			reading.#unread = eachBlock(reading.#source, file, previous?.blocks);
 		} catch (failure) {
 			reading.failure = failure;

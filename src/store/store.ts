@@ -3,7 +3,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tolerate } from "../base/errors.ts";
-import { makeFolder } from "../base/files.ts";
+import { fileVersion, makeFolder, readText, UndecodableFile } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { lazily } from "../base/package.ts";
 import { RecordLog } from "../base/record-log.ts";
@@ -14,6 +14,7 @@ import { type Change, HISTORY_BYTES, type Origin } from "./history.ts";
 import { Reading } from "./reading.ts";
 
 const LIVE: StoreFile[] = ["USER.md", "MEMORY.md"];
+const TEXT_FILES = [...LIVE, "ARCHIVE.md", "config.json", "REVIEW.md", "INSTRUCTIONS.md"];
 
 /** Folders of state/ whose content can be made again. A purge deletes them all. */
 export const CACHES = ["vectors"] as const;
@@ -22,6 +23,8 @@ export class Store {
 	readonly folder: string;
 	readonly history: RecordLog<Change>;
 	readonly #readings = new Map<StoreFile, Reading>();
+	/** The version at which each file's encoding was last checked. */
+	readonly #checkedVersions = new Map<string, string>();
 
 	constructor(folder: string) {
 		this.folder = folder;
@@ -48,6 +51,26 @@ export class Store {
 			makeFolder(this.statePath());
 			tolerate(["EEXIST"], () => writeFileSync(path, text, { flag: "wx", mode: 0o600 }));
 		}
+	}
+
+	/** Converts the files that are in a legacy encoding to UTF-8, and gives a notice about each. It never throws. */
+	async convertLegacyEncodings(): Promise<string[]> {
+		const notices: string[] = [];
+		for (const path of TEXT_FILES.map((file) => this.path(file))) {
+			let version = "";
+			try {
+				version = fileVersion(path);
+				if (this.#checkedVersions.get(path) === version) continue;
+				this.#checkedVersions.set(path, version);
+				readText(path);
+			} catch (error) {
+				// Every other fault is reported by the code that needs the file.
+				if (!(error instanceof UndecodableFile)) continue;
+				const { convertToUtf8 } = await lazily(() => import("./conversion.ts"));
+				notices.push(...(await convertToUtf8(path, error.bytes, version)));
+			}
+		}
+		return notices;
 	}
 
 	#reading(file: StoreFile): Reading {

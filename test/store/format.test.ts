@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { decode, encode } from "../../src/base/encoding.ts";
+import { decodeLegacy } from "../../src/base/legacy-encodings.ts";
 import { applyEdits, readBlocks } from "../../src/store/document.ts";
 import { patchEntry, writeEntry } from "../../src/store/format.ts";
 import { tempStore } from "../support/fixtures.ts";
@@ -49,8 +49,7 @@ function storeWith(content) {
 const SPELLINGS = {
 	...Object.fromEntries(["clean", "windows", "titled", "typed", "legacy"].map((name) => [name, sample(name)])),
 	"UTF-16LE": Buffer.from(`\uFEFF${clean}`, "utf16le"),
-	"UTF-16BE without a BOM": Buffer.from(clean, "utf16le").swap16(),
-	GBK: encode(clean, { name: "gbk", bom: false }),
+	"UTF-16BE": Buffer.from(`\uFEFF${clean}`, "utf16le").swap16(),
 	"CR line ends": clean.replaceAll("\n", "\r"),
 	"mixed line ends": clean.replaceAll("agent\n", "agent\r\n"),
 	"trailing spaces": clean.replaceAll("\n", " \t\n").replaceAll(" \t\n \t\n", " \t\n\n"),
@@ -61,7 +60,7 @@ const SPELLINGS = {
 	"full-width colons and no-break spaces": clean.replaceAll("type: ", "type：").replaceAll("§ ", "§\u00a0"),
 };
 
-describe.each(Object.entries(SPELLINGS))("%s", (_name, content) => {
+describe.each(Object.entries(SPELLINGS))("%s", (name, content) => {
 	test("holds the three entries", () => {
 		const store = storeWith(content);
 		expect(store.entries("MEMORY.md")).toMatchObject(THREE);
@@ -73,12 +72,10 @@ describe.each(Object.entries(SPELLINGS))("%s", (_name, content) => {
 		const bytes = () => readFileSync(store.path("MEMORY.md"));
 		await store.change({}, (draft) => draft.add("MEMORY.md", NEW));
 		expect(bytes().subarray(0, Buffer.byteLength(content))).toEqual(Buffer.from(content));
-		const before = decode(bytes());
+		const text = () => new TextDecoder(name.startsWith("UTF-16") ? name : "utf-8", { ignoreBOM: true }).decode(bytes());
+		const before = text();
 		await store.change({}, (draft) => draft.patch(store.entries("MEMORY.md")[2], { confidence: 0.9 }));
-		expect(decode(bytes())).toEqual({
-			...before,
-			text: before.text.replace(/confidence: 0\.6[ \t]*/, "confidence: 0.9"),
-		});
+		expect(text()).toBe(before.replace(/confidence: 0\.6[ \t]*/, "confidence: 0.9"));
 	});
 });
 
@@ -113,14 +110,6 @@ test("a copied id, an oversized entry and a file with no § are reported", () =>
 	expect(copied.problems()[0]).toContain("line 5: the id hint_a is used twice");
 	expect(storeWith(`§\n${"long ".repeat(3000)}`).problems()[0]).toContain("over 8 KB");
 	expect(storeWith("- Use pnpm\n- Lint first\n").problems()[0]).toContain("no line that starts with §");
-});
-
-test("windows-1252 is kept, and text that it cannot hold is refused", async () => {
-	const store = storeWith(Buffer.from("\xa7 hint_a\n---\nThe caf\xe9 \x96 tests\n", "latin1"));
-	expect(store.entries("MEMORY.md")[0].summary).toBe("The café – tests");
-	await expect(store.change({}, (draft) => draft.add("MEMORY.md", { ...NEW, summary: "中文" }))).rejects.toThrow(
-		/windows-1252.*UTF-8/,
-	);
 });
 
 describe("properties", () => {
@@ -209,7 +198,7 @@ describe("properties", () => {
 		);
 		await fc.assert(
 			fc.property(bytes, (data) => {
-				const text = decode(Buffer.from(data))?.text ?? "";
+				const text = decodeLegacy(Buffer.from(data))?.text ?? Buffer.from(data).toString();
 				for (const { entry, start, end } of readBlocks(text, "MEMORY.md"))
 					expect(text.slice(start, end)).toBe(entry.text);
 			}),

@@ -54,12 +54,17 @@ test.each([
 		"§ hint_a\n---\n<<<<<<< HEAD\nOne\n=======\nTwo\n>>>>>>> theirs\n",
 		/MEMORY\.md:3 holds a merge-conflict marker/,
 	],
-	["binary data", Buffer.from([0x89, 0x50, 0xff, 0xfe, 0xfd, 0x80, 0x81]), /not text in a known encoding/],
+	[
+		"binary data",
+		Buffer.from([0x89, 0x50, 0xff, 0xfe, 0xfd, 0x80, 0x81]),
+		/MEMORY\.md:1 is not valid UTF-8.*Save it as UTF-8/,
+	],
 	["damaged UTF-8", Buffer.concat([Buffer.from("§ hint_a\n---\ncaf"), Buffer.from([0xe9])]), /Save it as UTF-8/],
 	["33 MB", Buffer.alloc(33 * 1024 * 1024, "a"), /limit of 32 MB/],
 ])("a file with %s is neither empty nor overwritten", async (_name, content, message) => {
 	const store = tempStore();
 	write(store.path("MEMORY.md"), content);
+	expect(await store.convertLegacyEncodings()).toEqual([]);
 	expect(() => store.live()).toThrow(message);
 	await expect(add(store, "New")).rejects.toThrow(message);
 	expect(fs.readFileSync(store.path("MEMORY.md")).equals(Buffer.from(content))).toBe(true);
