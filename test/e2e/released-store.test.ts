@@ -1,0 +1,110 @@
+import { readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { expect } from "vitest";
+import { learns, test } from "../support/fixtures.ts";
+import { filesUnder, ROOT, until, write } from "../support/sandbox.ts";
+import { call } from "../support/scripted-model.ts";
+
+const SAMPLE = join(ROOT, "test/samples/format-1");
+const WRITTEN = Date.parse("2026-12-25T14:34:00Z");
+const HOUR = 3_600_000;
+const PURGED = "Deploy staging from the bastion named heron";
+const ARCHIVED = [
+	"Install packages with yarn",
+	"Restart redis before the integration tests",
+	"Indent Makefiles with tabs",
+];
+const lesson = (summary) => ({ summary, type: "workflow", detail: "The user said so." });
+
+/** Copies the sample as if it had been written an hour ago, because lessons age and jobs expire. */
+function install(box, { withJobs = false } = {}) {
+	const shift = Math.round((Date.now() - HOUR - WRITTEN) / 1000) * 1000;
+	box.git("init");
+	box.git("remote", "add", "origin", "https://example.com/team/shop.git");
+	write(join(box.project, "prisma/schema.prisma"), "// models\n");
+	for (const path of filesUnder(SAMPLE)) {
+		const file = relative(SAMPLE, path).replace("gitignore", ".gitignore");
+		if (file === "README.md" || (file.startsWith("state/jobs") && !withJobs)) continue;
+		const text = readFileSync(path, "utf8")
+			.replaceAll("{{HOME}}", box.home)
+			.replace(/(?<="(?:at|created)":)\d+/g, (time) => String(Number(time) + shift))
+			.replace(/\d{4}-\d\d-\d\dT[\d:]+Z/g, (time) =>
+				new Date(Date.parse(time) + shift).toISOString().replace(".000", ""),
+			);
+		write(box.store.path(file), text);
+	}
+}
+
+test("every lesson, the log and the unread notice are shown, and the files stay as they are", async ({ box }) => {
+	install(box);
+	const files = () => ["MEMORY.md", "USER.md", "ARCHIVE.md", "config.json"].map((file) => box.read(file));
+	const before = files();
+	const pi = await box.rpc();
+	await until(() => pi.notices.join().includes("Compress images before publishing"));
+	const shown = {
+		"list --all": ["Answer briefly", "提交信息用中文", "Use pnpm, not yarn", "Run prisma generate", "Compress images"],
+		"list --archived": ARCHIVED,
+		pending: ["Squash commits before merging"],
+		log: ["Use pnpm, not yarn", "Restart redis", "scripted/main", "scripted/cheap"],
+	};
+	for (const [command, texts] of Object.entries(shown)) {
+		const answer = await pi.command(`/hindsight ${command}`);
+		for (const text of texts) expect(answer).toContain(text);
+	}
+	expect(await pi.command("/hindsight list")).not.toContain("Compress images");
+	expect([files(), box.store.problems(), pi.errors]).toEqual([before, [], []]);
+});
+
+test("the lessons reach the model, the settings apply, and the purged lesson is still not learned", async ({ box }) => {
+	install(box);
+	const calls = [PURGED, "Name branches after the ticket"].flatMap((text) => call("learn_pattern", lesson(text)).calls);
+	box.model.reviewer = (request) => (request.afterTool ? "Done." : { calls });
+	await box.ask("no, install the lodash packages first");
+	const { system, text } = box.model.prompts[0];
+	for (const sent of ["Answer briefly", "提交信息用中文", "Run prisma generate", "Use pnpm, not yarn"])
+		expect(system + text).toContain(sent);
+	for (const withheld of [...ARCHIVED, "Squash commits", "Compress images"])
+		expect(system + text).not.toContain(withheld);
+	expect(box.model.reviews[0].body.model).toBe("cheap");
+	expect(box.summaries()).toContain("Name branches after the ticket");
+	expect(box.summaries()).not.toContain(PURGED);
+});
+
+test("undo goes back through the release's history", async ({ box }) => {
+	install(box);
+	const pi = await box.rpc();
+	// These take back two learned lessons, the promotion and the forgetting.
+	for (let step = 0; step < 4; step++) await pi.command("/hindsight undo");
+	expect(box.summaries().toSorted()).toEqual([
+		"Indent Makefiles with tabs",
+		"Restart redis before the integration tests",
+		"Run prisma generate after editing the schema",
+		"Use pnpm, not yarn",
+	]);
+	expect(box.summaries("ARCHIVE.md")).toEqual(["Install packages with yarn", "(purged)"]);
+});
+
+test("the waiting jobs of every kind run", async ({ box }) => {
+	install(box, { withJobs: true });
+	write(join(box.project, ".workbuddy/memory/MEMORY.md"), "# Notes\n");
+	const ids = box.jobs.map((path) => JSON.parse(readFileSync(path, "utf8")).id);
+	const logged = box.log.length;
+	box.model.reviewer = (request) => {
+		if (request.afterTool) return "Done.";
+		if (request.tools.includes("write_journal")) return call("write_journal", { section: "Images", text: "Moved" });
+		if (request.text.includes("kept in cents")) return learns(lesson("Keep prices in cents"))(request);
+		if (/Lisbon time zone.*round the tax/s.test(request.text)) return learns(lesson("Round tax per line"))(request);
+		return "Nothing to save.";
+	};
+	await box.rpc();
+	await until(() => box.jobs.length === 0);
+	await box.idle();
+
+	const reviews = box.log.slice(logged);
+	expect(reviews.flatMap((review) => review.jobs).sort()).toEqual(ids.sort());
+	expect(reviews.map((review) => review.kind).sort()).toEqual(["check", "past", "review", "review", "tidy"]);
+	expect(reviews.filter((review) => review.cause)).toEqual([]);
+	expect(box.summaries()).toEqual(expect.arrayContaining(["Keep prices in cents", "Round tax per line"]));
+	expect(readFileSync(join(box.project, ".workbuddy/memory/2026-12-25.md"), "utf8")).toContain("- Moved");
+	expect(box.read("state/past-turns.jsonl")).toMatch(/3c279510@.*8ea22b7b@/s);
+});
