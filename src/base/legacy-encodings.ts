@@ -21,8 +21,8 @@ const ENCODINGS: Record<string, string | undefined> = {
 	"windows-1256": undefined,
 	macintosh: undefined,
 };
-/** A few words can resemble any language, so chardet must be this much surer (of 100) to overrule that order. */
-const CLEAR_LEAD = 15;
+/** One word can resemble any language, so chardet must lead by this much (of 100) to overrule an earlier code page. */
+const LEAD_FOR_ONE_WORD = 70;
 const SAMPLE_CHARACTERS = 20_000;
 
 const ACCENTED = String.raw`[\p{sc=Latin}--\p{ASCII}]`;
@@ -34,8 +34,10 @@ const GARBLED = [
 	NOT_TEXT,
 	`(?<![a-zA-Z])${ACCENTED}{2}(?![a-zA-Z])`, // "íå" for "не"
 	`[a-zA-Z]${OTHER_ALPHABET}|${OTHER_ALPHABET}[a-zA-Z]`, // "cafй" for "café"
+	String.raw`[a-z][\p{sc=Han}\p{sc=Hangul}][a-z]`, // "r閟um" for "résum"
 	String.raw`\p{Ll}[\p{Lu}--\p{ASCII}]`,
 	String.raw`\p{L}${SYMBOL}+\p{L}`, // "b³¹d" for "błąd"
+	String.raw`[ςךםןףץ]\p{L}`, // These Greek and Hebrew letters only end a word.
 	String.raw`[\uFF61-\uFF9F]`, // Shift-JIS reads most stray bytes as half-width katakana.
 ].join("|");
 
@@ -76,10 +78,11 @@ function likeliest(candidates: Decoded[], bytes: Buffer): Decoded | undefined {
 		.split(/[ \t\r\n]+/)
 		.filter((word) => word.length > 1 && /[\x80-\xff]/.test(word));
 	const matches = library("chardet").analyse(Buffer.from(` ${words.join(" ").slice(0, SAMPLE_CHARACTERS)} `, "latin1"));
+	const lead = LEAD_FOR_ONE_WORD / Math.sqrt(words.length || 1);
 	const score = (candidate: Decoded): number => {
 		const names = [candidate.encoding, ENCODINGS[candidate.encoding]];
 		const confidence = matches.find(({ name }) => names.includes(name.toLowerCase()))?.confidence ?? 0;
-		return confidence + (candidate === candidates[0] ? CLEAR_LEAD : 0);
+		return confidence + (candidate === candidates[0] && candidate.encoding.startsWith("windows") ? lead : 0);
 	};
 	return candidates.toSorted((a, b) => score(b) - score(a))[0];
 }
@@ -103,7 +106,8 @@ export function decodeLegacy(bytes: Buffer): Decoded | undefined {
 	const candidates = hasEntries ? withEntries : all.filter(({ encoding }) => encoding !== "macintosh");
 	const faults = candidates.map(({ text }) => occurrences(GARBLED, text));
 	const fewest = Math.min(...faults);
-	if (!hasEntries && fewest > undecoded / 5) return undefined;
+	const isGarbled = fewest > undecoded / 10 && /[\x80-\xff]{3}/.test(bytes.toString("latin1"));
+	if (!hasEntries && isGarbled) return undefined;
 	return likeliest(
 		candidates.filter((_, index) => faults[index] === fewest),
 		bytes,

@@ -22,6 +22,8 @@ test.each([
 	["windows-1252", "Après chaque mise à jour, relancer"],
 	["windows-1251", "Используй pnpm"],
 	["windows-1251", "pnpm, не npm"],
+	["windows-1251", "Очисти кеш"],
+	["windows-1252", "Échapper le caractère de commentaire"],
 	["windows-1251", "Перед коммитом запускай тесты и линтер"],
 	["windows-1251", "Завжди оновлюй її залежності"],
 	["windows-1250", "Zawsze sprawdź błąd przed wysłaniem"],
@@ -59,6 +61,7 @@ test.each([
 	["REVIEW.md", "gbk", "请用中文写下每一条经验，不要记录一次性的事情。"],
 	["INSTRUCTIONS.md", "windows-1252", "Don’t say “done” too soon…"],
 	["INSTRUCTIONS.md", "windows-1251", "Отвечай по-русски."],
+	["INSTRUCTIONS.md", "windows-1252", "Give sizes as rows×columns."],
 	["INSTRUCTIONS.md", "utf-16be", "Sign off as Pi."],
 ])("%s in %s is converted", async (file, encoding, text) => {
 	const store = tempStore();
