@@ -13,7 +13,7 @@ const ADVICE: Record<string, string> = {
 	ENOTDIR: "A file is in the folder's place: move it away.",
 };
 
-/** An error as one message for a person. System errors gain the next step that they lack. */
+/** Turns an error into a message for the user, and adds the next step to a system error. */
 export function describe(error: unknown): string {
 	const message = error instanceof Error ? error.message : String(error);
 	const advice = ADVICE[errorCode(error) ?? ""];
@@ -34,5 +34,5 @@ export function ifExists<T>(action: () => T): T | undefined {
 	return tolerate(["ENOENT"], action);
 }
 
-/** The answer is no, and would be no again. Any other error is a fault that a later attempt may not meet. */
+/** A request that was rejected on its merits, so a retry is pointless. Any other error may be temporary. */
 export class Refusal extends Error {}

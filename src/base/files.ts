@@ -19,7 +19,7 @@ export function listFolder(path: string): string[] {
 	return tolerate(["ENOENT", "ENOTDIR"], () => fs.readdirSync(path).sort()) ?? [];
 }
 
-/** Differs whenever the file's content may differ. */
+/** Gives a stamp that changes whenever the file's content may have changed. */
 export function fileVersion(path: string): string {
 	const stats = fs.statSync(path, { bigint: true, throwIfNoEntry: false });
 	return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : "absent";
@@ -86,7 +86,7 @@ export function lineEndOf(text: string): string {
 	return /\r\n?|\n/.exec(text)?.[0] ?? "\n";
 }
 
-/** Where a write really lands, also through a link whose target does not exist yet. */
+/** Resolves links to find where a write lands, even if the target does not exist yet. */
 export function realTarget(path: string): string {
 	const real = ifExists(() => fs.realpathSync(path));
 	if (real) return real;
@@ -101,8 +101,8 @@ export function requireWritable(path: string): void {
 }
 
 /**
- * Writes beside the file, then renames. `version` is for the user's own files: the data reaches the disk first, and
- * if the file is no longer at that version nothing changes and the result is false.
+ * Writes a temporary file, then renames it into place. Pass `version` for a file that the user may edit: the data is
+ * then flushed to disk, and if the file has changed since that version, it is left alone and the result is false.
  */
 export function replaceFile(path: string, data: string | Buffer, version?: string): boolean {
 	const target = realTarget(path);
@@ -142,7 +142,7 @@ export function editText(path: string, change: (text: string) => string): boolea
 	throw new Error(`Another program keeps changing ${path}. Try again when it has finished.`);
 }
 
-/** For the JSON files that only we write, and always whole. */
+/** Reads one of our own JSON files. They are written whole, so a syntax error means damage. */
 export function readJson<T>(path: string): T | undefined {
 	const text = ifExists(() => fs.readFileSync(path, "utf8"));
 	try {

@@ -14,14 +14,14 @@ import { ifExists, tolerate } from "./errors.ts";
 import { listFolder, makeFolder } from "./files.ts";
 import { hash } from "./strings.ts";
 
-/** A holder touches its file this often. One that stops is on another machine and dead, or its pid was reused. */
+/** A holder touches its file this often, which exposes a dead holder on another machine or with a reused pid. */
 export const HEARTBEAT_MS = 10_000;
 const ABANDONED_MS = 60_000;
 const WAIT_MS = 20_000;
 
 export function isRunning(pid: number): boolean {
 	if (tolerate(["ESRCH"], () => tolerate(["EPERM"], () => process.kill(pid, 0)) ?? true) === undefined) return false;
-	// In a container nothing may reap a dead orphan, and it still answers signals.
+	// A zombie process still answers signals, and in a container nothing may ever reap it.
 	return !/\) Z /.test(
 		tolerate(["ENOENT", "ESRCH", "EACCES"], () => fs.readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "",
 	);
@@ -40,7 +40,7 @@ export class Lock {
 		return `${pid}.${hash(hostname(), 6)}.${this.#label}`;
 	}
 
-	/** The label of the living holder. A dead one is cleared away. */
+	/** Gives the label of the living holder, and removes a dead one. */
 	holder(): string | undefined {
 		for (const name of listFolder(this.path)) {
 			const [pid, host, label] = name.split(".");

@@ -1,4 +1,4 @@
-/** What this package carries beside its code, found the same way from the source and from the bundle. */
+/** Finds the libraries and prompts that ship with this package, both from the source and from the bundle. */
 
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -26,8 +26,8 @@ export function library<Name extends keyof Libraries>(name: Name): Libraries[Nam
 let lastImport: Promise<unknown> = Promise.resolve();
 
 /**
- * For every `import()` after start-up. Pi's loader gives a second importer a module that is still half evaluated, and
- * tool calls run side by side, so imports take turns.
+ * Wrap every `import()` after start-up in this. It runs imports one at a time, because tool calls run in parallel and
+ * Pi's loader would give the second importer a module that is only half evaluated.
  */
 export function lazily<Module>(load: () => Promise<Module>): Promise<Module> {
 	const loaded = lastImport.then(load, load);
@@ -43,7 +43,7 @@ export function promptFile(name: string): string {
 
 export type Prompts = (heading: string, values?: Record<string, string | number>) => string;
 
-/** The texts under the `##` headings of a file in prompts/, with their `{{blanks}}` filled in. */
+/** Looks up the text under a `##` heading of a file in prompts/, and fills in its `{{blanks}}`. */
 export function promptSections(name: string): Prompts {
 	let sections: string[] | undefined;
 	return (heading, values = {}) => {

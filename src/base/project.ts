@@ -7,9 +7,9 @@ import { ifExists } from "./errors.ts";
 import { realTarget } from "./files.ts";
 
 export interface Project {
-	/** What new entries are scoped to: the remote, else the root. */
+	/** New lessons are scoped to this name. It is the remote, or the root if there is no remote. */
 	name: string;
-	/** An entry that names any of these applies. */
+	/** A lesson that is scoped to any of these names applies to the project. */
 	names: string[];
 	/** The top of this working tree, which cited files are relative to. */
 	root: string;
@@ -25,7 +25,7 @@ function normaliseRemote(url: string): string {
 		.toLowerCase();
 }
 
-/** A project's name as people may type it, in the spelling that `Project.names` uses. */
+/** Converts a typed project name to the spelling that `Project.names` uses. */
 export function normaliseProjectName(name: string): string {
 	const path = expandHome(name);
 	return isAbsolute(path) ? resolve(path) : normaliseRemote(name);

@@ -11,14 +11,14 @@ export class RecordLog<T> {
 	readonly path: string;
 	readonly #maxBytes: number;
 	/** The file is parsed from its end, as far back as anyone has asked. */
-	#known?: { version: string; unparsed: Buffer; newestFirst: T[] };
+	#cache?: { version: string; unparsed: Buffer; newestFirst: T[] };
 
 	constructor(path: string, maxBytes: number) {
 		this.path = path;
 		this.#maxBytes = maxBytes;
 	}
 
-	/** Oldest first. With `isRecent`, only the records after the last one that fails it. */
+	/** Gives the records oldest first. It reads from the end, and stops at the first record that is not recent. */
 	read(isRecent: (record: T) => boolean = () => true): readonly T[] {
 		const recent: T[] = [];
 		for (const record of this.#newestFirst()) {
@@ -30,18 +30,18 @@ export class RecordLog<T> {
 
 	*#newestFirst(): Generator<T> {
 		const version = fileVersion(this.path);
-		if (this.#known?.version !== version) {
-			this.#known = { version, unparsed: ifExists(() => readFileSync(this.path)) ?? Buffer.alloc(0), newestFirst: [] };
+		if (this.#cache?.version !== version) {
+			this.#cache = { version, unparsed: ifExists(() => readFileSync(this.path)) ?? Buffer.alloc(0), newestFirst: [] };
 		}
-		const known = this.#known;
-		yield* known.newestFirst;
-		while (known.unparsed.length > 0) {
-			const end = known.unparsed.lastIndexOf(LINE_FEED);
-			const line = known.unparsed.toString("utf8", end + 1);
-			known.unparsed = known.unparsed.subarray(0, Math.max(end, 0));
+		const cache = this.#cache;
+		yield* cache.newestFirst;
+		while (cache.unparsed.length > 0) {
+			const end = cache.unparsed.lastIndexOf(LINE_FEED);
+			const line = cache.unparsed.toString("utf8", end + 1);
+			cache.unparsed = cache.unparsed.subarray(0, Math.max(end, 0));
 			const record = parseLine<T>(line);
 			if (record === undefined) continue;
-			known.newestFirst.push(record);
+			cache.newestFirst.push(record);
 			yield record;
 		}
 	}
@@ -52,7 +52,7 @@ export class RecordLog<T> {
 			const size = (old: T): number => Buffer.byteLength(JSON.stringify(old));
 			this.rewrite(takeWithin(this.read().toReversed(), this.#maxBytes / 2, size).reverse());
 		}
-		// The line end comes first, which parts this record from a half line.
+		// The line end comes first, so that a half line left by a killed writer cannot spoil this record.
 		appendFileSync(this.path, `\n${JSON.stringify(record)}`, { mode: 0o600 });
 	}
 
@@ -65,7 +65,7 @@ function parseLine<T>(line: string): T | undefined {
 	try {
 		return line ? JSON.parse(line) : undefined;
 	} catch (error) {
-		// Half a line is what a killed writer leaves, and nobody was told that it had been written.
+		// A killed writer leaves half a line. That write was never acknowledged, so it is safe to skip.
 		if (error instanceof SyntaxError) return undefined;
 		throw error;
 	}

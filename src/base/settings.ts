@@ -1,4 +1,4 @@
-/** config.json: JSON that may have comments and trailing commas. A value that makes no sense gives way to its default. */
+/** Reads and writes config.json, which may have comments and trailing commas. An invalid value gets its default. */
 
 import { join } from "node:path";
 import type { ParseError } from "jsonc-parser";
@@ -13,19 +13,24 @@ interface Setting<T> {
 	help: string;
 	expected: string;
 	choices?: string[];
-	/** Undefined when the value makes no sense. */
+	/** Gives undefined for an invalid value. */
 	read(value: unknown): T | undefined;
 }
 
+/** NFKC turns the full-width letters and digits of an East Asian keyboard into ASCII. */
+function plainWord(value: unknown): string {
+	return String(value).normalize("NFKC").trim().toLowerCase();
+}
+
 export function parseBoolean(value: unknown): boolean | undefined {
-	const word = String(value).trim().toLowerCase();
+	const word = plainWord(value);
 	if (["true", "yes", "on", "1"].includes(word)) return true;
 	return ["false", "no", "off", "0"].includes(word) ? false : undefined;
 }
 
-/** Takes `0.8`, `0,8` and `80%`. `2,000` is neither a share nor surely two thousand, so it is no number. */
+/** Accepts `0.8`, `0,8` and `80%`. Rejects `2,000`, which could mean two or two thousand. */
 export function parseNumber(value: unknown): number | undefined {
-	const match = /^\+?(\d+(?:\.\d*)?(?:e[+-]?\d+)?|\.\d+|0,\d+|\d+,\d\d?)\s*([%％]?)$/i.exec(String(value).trim());
+	const match = /^\+?(\d+(?:\.\d*)?(?:e[+-]?\d+)?|\.\d+|0,\d+|\d+,\d\d?)\s*(%?)$/.exec(plainWord(value));
 	return match?.[1] ? Number(match[1].replace(",", ".")) / (match[2] ? 100 : 1) : undefined;
 }
 
@@ -45,12 +50,12 @@ function number(fallback: number, help: string, expected: string, fits: (value: 
 	return { fallback, help, expected, read };
 }
 
-function whole(fallback: number, help: string, least: number = 0): Setting<number> {
-	return number(fallback, help, `a whole number from ${least}`, (value) => Number.isInteger(value) && value >= least);
+function whole(fallback: number, help: string, min: number = 0): Setting<number> {
+	return number(fallback, help, `a whole number from ${min}`, (value) => Number.isInteger(value) && value >= min);
 }
 
 function choice<const T extends string>(choices: [T, ...T[]], help: string): Setting<T> {
-	const read = (value: unknown): T | undefined => choices.find((one) => one === String(value).trim().toLowerCase());
+	const read = (value: unknown): T | undefined => choices.find((option) => option === plainWord(value));
 	return { fallback: choices[0], help, expected: choices.join(" or "), choices, read };
 }
 
@@ -66,7 +71,7 @@ function list(help: string): Setting<string[]> {
 const BUDGETS = { project: 8000, user: 4000, profile: 6000, today: 4000, yesterday: 4000, outline: 3000, rules: 1000 };
 export type Budgets = typeof BUDGETS;
 
-/** An object, or `outline=0, user=2000` on a command line. False is 0 and true the default, so each is a switch too. */
+/** Accepts an object, or `outline=0, user=2000` from a command line. `false` means 0 and `true` the default. */
 function budgets(help: string): Setting<Budgets> {
 	const read = (value: unknown): Budgets | undefined => {
 		const pairs =
@@ -75,8 +80,8 @@ function budgets(help: string): Setting<Budgets> {
 				: Object.entries(value ?? {});
 		const result = { ...BUDGETS };
 		for (const [part, given] of pairs as [keyof Budgets, unknown][]) {
-			const switched = parseBoolean(given);
-			const size = parseNumber(given) ?? (switched === undefined ? undefined : switched ? BUDGETS[part] : 0);
+			const isOn = parseBoolean(given);
+			const size = parseNumber(given) ?? (isOn === undefined ? undefined : isOn ? BUDGETS[part] : 0);
 			if (size === undefined || !Object.hasOwn(BUDGETS, part)) return undefined;
 			result[part] = size;
 		}
@@ -125,7 +130,7 @@ function findKey(name: string): SettingKey | undefined {
 	return SETTING_KEYS.find((key) => key.toLowerCase() === plain);
 }
 
-/** One setting from a file or a command line, in any reasonable spelling. Throws when it makes no sense. */
+/** Parses one setting from a file or a command line, in any reasonable spelling. Throws if it is invalid. */
 export function parseSetting(name: string, value: unknown): Partial<Settings> {
 	const key = findKey(name);
 	if (!key) throw new Error(`"${name}" is not a setting. See /hindsight config for the names.`);
@@ -134,7 +139,7 @@ export function parseSetting(name: string, value: unknown): Partial<Settings> {
 	return { [key]: parsed };
 }
 
-/** A value as `parseSetting` takes it from a command line. */
+/** Formats a value so that `parseSetting` reads it back from a command line. */
 export function spell(value: Settings[keyof Settings]): string {
 	if (typeof value !== "object") return String(value);
 	return (Array.isArray(value) ? value : Object.entries(value).map((pair) => pair.join("="))).join(", ");

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 
-/** Controls, direction overrides, byte-order marks and tag characters. Joiners and a flag emoji's tags are text. */
+/** Matches controls, direction overrides, byte-order marks and tag characters. A flag emoji's tags are kept. */
 const INVISIBLE =
 	/(\u{1F3F4}[\u{E0061}-\u{E007A}]{4,6}\u{E007F})|[^\P{Cc}\n\t]|[\uFEFF\u202A-\u202E\u2066-\u2069\u{E0000}-\u{E007F}]/gu;
 
-/** Text that is safe in a terminal and in a prompt, with `\n` as its only line end. */
+/** Makes text safe for a terminal and a prompt, with `\n` as its only line end. */
 export function printable(text: string): string {
 	return stripVTControlCharacters(text.replace(/\r\n?|[\u0085\u2028\u2029]/g, "\n"))
 		.replace(INVISIBLE, "$1")
@@ -20,7 +20,7 @@ export function clip(text: string, limit: number): string {
 	return text.length <= limit ? text : `${text.slice(0, Math.max(0, limit - 1)).toWellFormed()}…`;
 }
 
-/** Keeps both ends: a paste has its question at one of them, and a failing command its cause. */
+/** Keeps both ends, because the question in a paste and the cause of a failure are usually at one of them. */
 export function clipMiddle(text: string, limit: number): string {
 	if (text.length <= limit) return text;
 	const half = Math.max(1, Math.floor(limit / 2));
@@ -60,15 +60,15 @@ export function takeWithin<T>(items: readonly T[], budget: number, size: (item: 
 
 const MEMO_SIZE = 50_000;
 
-/** For a pure function of a text. It forgets everything when it is full. */
+/** Caches the results of a pure function. The cache is emptied when it is full. */
 export function memoize<T extends object>(compute: (text: string) => T): (text: string) => T {
-	const known = new Map<string, T>();
+	const cache = new Map<string, T>();
 	return (text) => {
-		let value = known.get(text);
+		let value = cache.get(text);
 		if (!value) {
-			if (known.size >= MEMO_SIZE) known.clear();
+			if (cache.size >= MEMO_SIZE) cache.clear();
 			value = compute(text);
-			known.set(text, value);
+			cache.set(text, value);
 		}
 		return value;
 	};

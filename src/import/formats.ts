@@ -1,4 +1,4 @@
-/** Other tools' memory files as plain facts. */
+/** Reads other tools' memory files into facts that can become lessons. */
 
 import { basename } from "node:path";
 import { library } from "../base/package.ts";
@@ -11,7 +11,7 @@ const SEPARATOR = /^[^\S\n]*§[^\S\n]*$/m;
 const TRAILING_COMMENT = /<!--((?:(?!<!--|-->)[\s\S])*)-->\s*$/;
 const FRONT_MATTER = /^\s*---[^\S\n]*\n([\s\S]*?)\n---[^\S\n]*(?:\n|$)/;
 /** A title such as "# Memory" says nothing about the bullets under it. */
-const EMPTY_HEADING = /^(?:(?:my|project|user|long-term) )?(?:memory|memories|notes|lessons)(?:\.md)?$/i;
+const VAGUE_HEADING = /^(?:(?:my|project|user|long-term) )?(?:memory|memories|notes|lessons)(?:\.md)?$/i;
 
 export interface Fact {
 	summary: string;
@@ -41,13 +41,13 @@ function datedFact(text: string, type: EntryType): Fact {
 	};
 }
 
-/** Each item of each list. `loose` takes paragraphs too where the text has no list at all. */
-function listFacts(source: string, type: EntryType, loose: boolean): Fact[] {
+/** Makes a fact of each list item. With `orProse`, a text that has no list gives its paragraphs. */
+function listFacts(source: string, type: EntryType, orProse: boolean): Fact[] {
 	const { notes } = parseMarkdown(source);
 	const items = notes.filter((note) => BULLET.test(note.text));
-	return (items.length === 0 && loose ? notes : items).flatMap((note) => {
+	return (items.length === 0 && orProse ? notes : items).flatMap((note) => {
 		const fact = datedFact(liveText(note.text).replace(BULLET, ""), type);
-		const context = note.headings.map(({ title }) => title).filter((title) => title && !EMPTY_HEADING.test(title));
+		const context = note.headings.map(({ title }) => title).filter((title) => title && !VAGUE_HEADING.test(title));
 		const heading = context.at(-1);
 		if (!fact.summary || !heading) return fact;
 		return { ...fact, summary: `${heading}: ${fact.summary}`, bare: fact.summary, when: context.join(", ") };
@@ -75,7 +75,7 @@ function claudeFact(frontMatter: string, body: string): Fact | undefined {
 	return { summary: description || name, detail: body.trim(), type, when: name.replace(/[_-]+/g, " ") };
 }
 
-/** The text tells its format. `isStore` says that the file is a tool's memory, so that even its paragraphs are facts. */
+/** Detects the format from the text. `isStore` marks a memory file of a known tool, whose paragraphs count too. */
 export function readFacts(path: string, text: string, isStore: boolean): Fact[] {
 	const source = printable(text);
 	const name = basename(path).toLowerCase();
@@ -83,8 +83,8 @@ export function readFacts(path: string, text: string, isStore: boolean): Fact[] 
 	const front = FRONT_MATTER.exec(source);
 	const body = front && /^\s*\w+:/.test(front[1] ?? "") ? source.slice(front[0].length) : source;
 	const single = front && claudeFact(front[1] ?? "", body);
-	const loose = isStore || name === "memory.md" || name === "user.md";
-	const facts = single ? [single] : SEPARATOR.test(body) ? hermesFacts(body, type) : listFacts(body, type, loose);
+	const orProse = isStore || name === "memory.md" || name === "user.md";
+	const facts = single ? [single] : SEPARATOR.test(body) ? hermesFacts(body, type) : listFacts(body, type, orProse);
 	// A line of Claude Code's index only points to a file, which is read by itself.
 	const isPointer = (fact: Fact): boolean =>
 		name === "memory.md" && /^\[[^\]]*\]\([^):]+\.md\)/.test(fact.bare ?? fact.summary);

@@ -8,9 +8,9 @@ import { expandHome, type Project } from "../base/project.ts";
 
 export interface MemoryFile {
 	path: string;
-	/** The tool that wrote it, where its place tells. */
+	/** The tool that wrote it, if the location shows that. */
 	tool?: string;
-	/** That tool shows it in every project. */
+	/** Whether that tool uses the file in every project. */
 	global: boolean;
 }
 
@@ -20,7 +20,7 @@ function markdownIn(folder: string): string[] {
 		.map((name) => join(folder, name));
 }
 
-/** The user's own stores, and those of this project. */
+/** Finds the memory files that other tools keep for the user and for this project. */
 export function discoverSources(project: Project, cwd: string, agentDir: string): MemoryFile[] {
 	const { HERMES_HOME, CLAUDE_CONFIG_DIR } = process.env;
 	const starts = [...new Set([cwd, project.root, ...project.names.filter((name) => resolve(name) === name)])];
@@ -36,14 +36,14 @@ export function discoverSources(project: Project, cwd: string, agentDir: string)
 	);
 }
 
-/** A file, or the Markdown files of a folder. One in no place that we know is for this project, unless it is a USER.md. */
+/** Resolves a typed file or folder. A file in an unknown location is for this project, unless it is a USER.md. */
 export function sourcesAt(typed: string, cwd: string, known: MemoryFile[]): MemoryFile[] {
 	const path = resolve(cwd, expandHome(typed.replace(/^@/, "").replace(/^(["'])(.*)\1$/, "$2")));
 	const stats = statSync(path, { throwIfNoEntry: false });
 	if (!stats)
 		throw new Error(`There is no file or folder ${path}. Check the path, or leave it out to search this machine.`);
 	const paths = stats.isDirectory() ? [path, join(path, "memory"), join(path, "memories")].flatMap(markdownIn) : [path];
-	// Claude Code's index stands for the files beside it.
+	// Claude Code's MEMORY.md is only an index, so the files beside it are imported.
 	const isIndex = basename(path) === "MEMORY.md" && basename(dirname(path)) === "memory" && path.includes(".claude");
 	return (isIndex ? markdownIn(dirname(path)) : paths).map(
 		(file) => known.find((source) => source.path === file) ?? { path: file, global: basename(file) === "USER.md" },

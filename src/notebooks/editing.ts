@@ -8,7 +8,7 @@ function splice(source: string, start: number, end: number, text: string): strin
 	return source.slice(0, start) + text.replace(/\r\n?|\n/g, lineEndOf(source)) + source.slice(end);
 }
 
-/** A model quotes what it was shown, which is masked and has nothing struck through. */
+/** A model quotes the text as it was shown: masked, and without the struck-through parts. */
 function isSame(found: string, quoted: string): boolean {
 	const live = liveText(found);
 	return live.trim() !== "" && essence(safeText(live)) === essence(safeText(quoted));
@@ -24,7 +24,7 @@ function findSection(headings: Heading[], title: string): Heading | undefined {
 	return headings.findLast((heading) => essence(heading.title) === essence(title.replace(/^#+/, "")));
 }
 
-/** Unchanged when the page has that entry. `title` heads a page that is still empty. */
+/** Adds a note unless the page already has it. An empty page gets `title` as its heading. */
 export function addEntry(source: string, title: string, section: string, text: string): string {
 	const page = source.trim() ? source : `${source}# ${title}\n`;
 	const { headings, notes } = parseMarkdown(page);
@@ -34,22 +34,18 @@ export function addEntry(source: string, title: string, section: string, text: s
 	const bulletOf = (note: Note | undefined): string | undefined =>
 		/^\s*(?:[-*+]|\d+[.)]) +/.exec(note?.text ?? "")?.[0];
 	const last = siblings.at(-1);
-	const own = bulletOf(last)?.replace(/\d+/, (number) => String(Number(number) + 1));
-	const item = asItem(text, own ?? bulletOf(notes.findLast((note) => /^[-*+] /.test(note.text))) ?? "- ");
+	const ownBullet = bulletOf(last)?.replace(/\d+/, (number) => String(Number(number) + 1));
+	const item = asItem(text, ownBullet ?? bulletOf(notes.findLast((note) => /^[-*+] /.test(note.text))) ?? "- ");
 	if (heading) {
 		const end = (last ?? heading).end;
-		return splice(page, end, end, `${own ? "\n" : "\n\n"}${item}`);
+		return splice(page, end, end, `${ownBullet ? "\n" : "\n\n"}${item}`);
 	}
-	const breaks = /(?:\r\n?|\n){0,2}$/.exec(page.slice(-4))?.[0].replaceAll("\r\n", "\n").length ?? 0;
-	return splice(
-		page,
-		page.length,
-		page.length,
-		`${"\n".repeat(2 - breaks)}## ${section.replace(/^#+\s*/, "")}\n\n${item}\n`,
-	);
+	const endingLineBreaks = /(?:\r\n?|\n){0,2}$/.exec(page.slice(-4))?.[0].replaceAll("\r\n", "\n").length ?? 0;
+	const newSection = `${"\n".repeat(2 - endingLineBreaks)}## ${section.replace(/^#+\s*/, "")}\n\n${item}\n`;
+	return splice(page, page.length, page.length, newSection);
 }
 
-/** The one entry that is this text, or whose first line is. */
+/** Finds the note that equals this text, or else the only note whose first line does. */
 export function findNote(source: string, text: string, section?: string): Note | undefined {
 	const { headings, notes } = parseMarkdown(source);
 	const heading = section ? findSection(headings, section) : undefined;
@@ -58,7 +54,7 @@ export function findNote(source: string, text: string, section?: string): Note |
 	return within.find((note) => isSame(note.text, text)) ?? (byFirstLine.length === 1 ? byFirstLine[0] : undefined);
 }
 
-/** Deleting is striking through, so it can always be seen and taken back. */
+/** A note is deleted by striking it through, so that the user can see the deletion and take it back. */
 export function strike(source: string, note: Note): string {
 	const isItem = BULLET.test(note.text);
 	const line = isItem ? /^[^\r\n]+|(?<=[\r\n])(?![`~]{3})\S[^\r\n]*/g : /[^\r\n]*\S[^\r\n]*/g;
@@ -72,13 +68,13 @@ export function strike(source: string, note: Note): string {
 function sectionBody(source: string, title: string | undefined): { start: number; end: number } | undefined {
 	const { headings, notes } = parseMarkdown(source);
 	const heading = title ? findSection(headings, title) : undefined;
-	const inner = [...notes.filter((note) => heading && note.headings.includes(heading))];
+	const inner = notes.filter((note) => heading && note.headings.includes(heading));
 	const [first, last] = [inner[0], inner.at(-1)];
 	if (!heading || !first || !last) return undefined;
 	return { start: first.headings[first.headings.indexOf(heading) + 1]?.start ?? first.start, end: last.end };
 }
 
-/** Undefined unless `old` is still an entry of the page, or the whole of that section. */
+/** Gives undefined unless `old` is still a note on the page, or the whole text of that section. */
 export function replaceText(source: string, old: string, text: string, section?: string): string | undefined {
 	const note = findNote(source, old, section);
 	if (note) {
@@ -94,7 +90,7 @@ export function replaceText(source: string, old: string, text: string, section?:
 		: undefined;
 }
 
-/** What to show in the place of a replacement that no longer fits. */
+/** Gives the text to show the model when the note that it wanted to replace is no longer there. */
 export function currentText(source: string, section?: string): string {
 	const body = sectionBody(source, section);
 	return liveText(body ? source.slice(body.start, body.end) : source);

@@ -19,15 +19,15 @@ export interface Place {
 interface Layout {
 	/** The folder of the project's MEMORY.md, for a project that starts at `start`. */
 	folder(start: string, place: Place): string;
-	/** Where journals are, relative to that. */
+	/** The journals' folder, relative to `folder`. */
 	journals: string;
 	inProject: boolean;
 	userFolder?(place: Place): string;
-	/** Where read-only profiles are, relative to that. */
+	/** The read-only profiles' folder, relative to `userFolder`. */
 	profiles?: string;
 }
 
-/** As Pi names its session folders. */
+/** Encodes a path the way Pi names its session folders. */
 function folderName(path: string): string {
 	return `--${path.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`;
 }
@@ -62,7 +62,7 @@ const JOURNAL_NAME = /^(\d{4}-\d\d-\d\d)\.md$/;
 export interface Notebook {
 	layout: LayoutName;
 	scope: "project" | "user";
-	/** Its MEMORY.md */
+	/** The path of its MEMORY.md. */
 	notes: string;
 	journals?: string;
 	profiles?: string;
@@ -105,7 +105,7 @@ export function isFenced({ fence }: Notebook, path: string): boolean {
 	return !fence || pathWithin(fence, realTarget(path)) !== undefined;
 }
 
-/** This runs at every prompt, over years of journals, so only links are resolved one by one. */
+/** Only links are resolved, because this runs at every prompt over what may be years of journals. */
 function markdownIn(book: Notebook, folder: string | undefined): string[] {
 	const found = folder && tolerate(["ENOENT", "ENOTDIR"], () => readdirSync(folder, { withFileTypes: true }));
 	if (!found || !isFenced(book, folder)) return [];
@@ -116,11 +116,11 @@ function markdownIn(book: Notebook, folder: string | undefined): string[] {
 }
 
 export function pagesOf(book: Notebook): Page[] {
-	const beside = markdownIn(book, dirname(book.notes));
+	const besideNotes = markdownIn(book, dirname(book.notes));
 	const topics =
-		book.layout === "private" ? beside.filter((name) => name !== "MEMORY.md" && !JOURNAL_NAME.test(name)) : [];
+		book.layout === "private" ? besideNotes.filter((name) => name !== "MEMORY.md" && !JOURNAL_NAME.test(name)) : [];
 	return [
-		...(beside.includes("MEMORY.md") ? [{ path: book.notes, kind: book.scope }] : []),
+		...(besideNotes.includes("MEMORY.md") ? [{ path: book.notes, kind: book.scope }] : []),
 		...topics.map((name): Page => ({ path: join(dirname(book.notes), name), kind: "topic" })),
 		...markdownIn(book, book.journals).flatMap((name): Page[] => {
 			const day = JOURNAL_NAME.exec(name)?.[1];
@@ -132,7 +132,7 @@ export function pagesOf(book: Notebook): Page[] {
 	];
 }
 
-/** Those that hold a file. A project's is looked for in the start directory, then at the root. */
+/** A notebook is open if it has a page. A project's is looked for in the start directory, then at the root. */
 export function openNotebooks(place: Place): Notebook[] {
 	const isOpen = (book: Notebook | undefined): book is Notebook => book !== undefined && pagesOf(book).length > 0;
 	return LAYOUT_NAMES.flatMap((name) => {

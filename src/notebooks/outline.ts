@@ -1,16 +1,16 @@
-/** A project's top level, with its files counted by extension. The walk is bounded, so a huge tree is as quick as a small one. */
+/** Lists a project's top level and counts its files by extension. The walk is bounded, so a huge tree is quick. */
 
 import { type Dirent, opendirSync } from "node:fs";
 import { extname, join } from "node:path";
 import { tolerate } from "../base/errors.ts";
 import { oneLine, takeWithin } from "../base/strings.ts";
 
-const TOP_LEVEL = 200;
-const WALK_BUDGET = 6000;
-const EXTENSIONS = 4;
+const MAX_TOP_LEVEL_ITEMS = 200;
+const MAX_ITEMS_WALKED = 6000;
+const EXTENSIONS_SHOWN = 4;
 const NOT_SOURCE = /^(?:\..*|node_modules|dist|build|target|vendor|venv|__pycache__|coverage)$/;
 
-function listSome(folder: string, limit: number): Dirent[] {
+function listAtMost(folder: string, limit: number): Dirent[] {
 	const directory = tolerate(["ENOENT", "EACCES", "EPERM", "ENOTDIR"], () => opendirSync(folder));
 	const found: Dirent[] = [];
 	try {
@@ -27,24 +27,24 @@ function describeFolder(folder: string, budget: number): string {
 	let left = budget;
 	for (const current of queue) {
 		if (left <= 0) break;
-		const found = listSome(current, left);
+		const found = listAtMost(current, left);
 		left -= found.length + 1;
 		for (const item of found.filter(({ name }) => !NOT_SOURCE.test(name))) {
-			const kind = extname(item.name) || "other";
+			const extension = extname(item.name) || "other";
 			if (item.isDirectory()) queue.push(join(current, item.name));
-			else counts.set(kind, (counts.get(kind) ?? 0) + 1);
+			else counts.set(extension, (counts.get(extension) ?? 0) + 1);
 		}
 	}
-	const commonest = [...counts].sort((a, b) => b[1] - a[1]).slice(0, EXTENSIONS);
-	return commonest.map(([kind, amount]) => `${amount}${left <= 0 ? "+" : ""} ${kind}`).join(", ");
+	const commonest = [...counts].sort((a, b) => b[1] - a[1]).slice(0, EXTENSIONS_SHOWN);
+	return commonest.map(([extension, amount]) => `${amount}${left <= 0 ? "+" : ""} ${extension}`).join(", ");
 }
 
 export function projectOutline(root: string, budget: number): string {
-	const top = listSome(root, TOP_LEVEL).filter(({ name }) => !NOT_SOURCE.test(name));
+	const top = listAtMost(root, MAX_TOP_LEVEL_ITEMS).filter(({ name }) => !NOT_SOURCE.test(name));
 	const folders = top.filter((item) => item.isDirectory());
 	const lines = [
 		...folders.map(
-			({ name }) => `${name}/ ${describeFolder(join(root, name), Math.ceil(WALK_BUDGET / folders.length))}`,
+			({ name }) => `${name}/ ${describeFolder(join(root, name), Math.ceil(MAX_ITEMS_WALKED / folders.length))}`,
 		),
 		...top.filter((item) => !item.isDirectory()).map(({ name }) => name),
 	].map(oneLine);

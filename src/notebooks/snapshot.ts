@@ -1,4 +1,4 @@
-/** What the system prompt holds of the open notebooks. */
+/** Builds the part of the system prompt that shows the open notebooks. */
 
 import { dirname } from "node:path";
 import type { Budgets } from "../base/settings.ts";
@@ -8,6 +8,7 @@ import { type Notebook, type Page, pagesOf } from "./layouts.ts";
 import { projectOutline } from "./outline.ts";
 import { excerpt, notebookText, readPages, safeText } from "./reading.ts";
 
+/** For each part, the end that is kept when it is over its budget. */
 export const PARTS = { project: "first", user: "first", profile: "last", yesterday: "last", today: "last" } as const;
 export type Part = keyof typeof PARTS;
 
@@ -17,8 +18,8 @@ export function pagesOfPart(books: Notebook[], part: Part): Page[] {
 }
 
 function rules(books: Notebook[], budget: number): string {
-	const own = books.find((book) => book.layout === "private");
-	const text = [notebookText("what goes where"), own && notebookText("topics", { folder: dirname(own.notes) })];
+	const ownBook = books.find((book) => book.layout === "private");
+	const text = [notebookText("what goes where"), ownBook && notebookText("topics", { folder: dirname(ownBook.notes) })];
 	return takeWithin(text.filter(Boolean).join("\n").split("\n"), budget, (line) => line.length + 1).join("\n");
 }
 

@@ -19,19 +19,19 @@ export function transact<T>(store: Store, origin: Origin, plan: (draft: Draft) =
 
 function commit(store: Store, origin: Origin, { steps, notes, evidence, undoes }: Draft): void {
 	const mask = createMask();
-	const byFile = (some: EntryChange[]): [StoreFile, EntryChange[]][] => [...Map.groupBy(some, (step) => step.file)];
-	const known = new Map<StoreFile, readonly Block[]>();
+	const byFile = (list: EntryChange[]): [StoreFile, EntryChange[]][] => [...Map.groupBy(list, (step) => step.file)];
+	const blocksOf = new Map<StoreFile, readonly Block[]>();
 	for (const [file, group] of byFile(steps)) {
 		const blocks = store.blocks(file);
 		reconcile(group, blocks, mask);
-		known.set(file, blocks);
+		blocksOf.set(file, blocks);
 	}
 	store.create();
-	// All is written before anything is removed: a failure between two files leaves an entry twice, never lost.
+	// Additions are written before removals, so a failure between two files can duplicate an entry but not lose it.
 	const phases = [steps.filter((step) => step.after !== null), steps.filter((step) => step.after === null)];
 	for (const [file, group] of phases.flatMap(byFile)) {
 		editText(store.path(file), (source) => {
-			const blocks = readBlocks(source, file, known.get(file));
+			const blocks = readBlocks(source, file, blocksOf.get(file));
 			reconcile(group, blocks, mask);
 			const edits = group.map(({ id, after, above }) => ({ id, text: after, above }));
 			return applyEdits(source, blocks, edits);
@@ -46,22 +46,23 @@ function commit(store: Store, origin: Origin, { steps, notes, evidence, undoes }
 	store.history.append({ ...record, evidence, undoes });
 }
 
-/** Checks the steps against the file as it is now, and notes what each really replaces and where that stood. */
+/** Refuses a step whose entry was edited meanwhile, and records the current text and position for undo. */
 function reconcile(steps: EntryChange[], blocks: readonly Block[], mask: Mask): void {
 	const entries = blocks.filter((block) => block.usable).map((block) => block.entry);
 	const current = new Map(entries.map((entry) => [entry.id, entry.text]));
-	const plain = (text: string): string => mask(text).replace(/\r\n?/g, "\n");
+	const comparable = (text: string): string => mask(text).replace(/\r\n?/g, "\n");
 	for (const step of steps) {
 		const text = current.get(step.id);
-		const isStale = step.before && (text ? text !== step.before && plain(text) !== plain(step.before) : step.after);
+		const isStale =
+			step.before && (text ? text !== step.before && comparable(text) !== comparable(step.before) : step.after);
 		if (isStale) throw new Refusal(`${step.id} has been edited in ${step.file} since. It was left as it is.`);
 		step.before = text ?? null;
 	}
 	const removals = new Map(steps.filter((step) => step.after === null).map((step) => [step.id, step]));
-	let following: string | undefined;
+	let nextKeptId: string | undefined;
 	for (const { id } of entries.toReversed()) {
 		const removal = removals.get(id);
-		if (removal) removal.above = following;
-		else following = id;
+		if (removal) removal.above = nextKeptId;
+		else nextKeptId = id;
 	}
 }

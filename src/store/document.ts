@@ -1,4 +1,4 @@
-/** A store file as a run of entries among the user's own text, which every change leaves as it is. */
+/** Splits a store file into entries and edits them. The text that the user wrote between them is never changed. */
 
 import { lineEndOf } from "../base/files.ts";
 import { type Entry, MAX_ENTRY_BYTES, type StoreFile } from "./entry.ts";
@@ -7,7 +7,7 @@ import type { Problem } from "./header.ts";
 
 /** A `§` that begins a line, with its indentation, unless it cites a paragraph ("§ 5 of the licence"). */
 const ENTRY_START = /§(?<=(?<![^\r\n])([^\S\r\n]*)§)(?![^\S\r\n]*\d[\w.]*[^\S\r\n]+\S)/g;
-/** Room for the header keys that we add to an entry of the greatest size. */
+/** An entry at the size limit must stay usable after we add header keys to it. */
 const HEADER_ALLOWANCE = 1024;
 
 export interface Block {
@@ -44,15 +44,15 @@ function readBlock(text: string, file: StoreFile): Omit<Block, "start" | "end"> 
 
 /** `previous` are the blocks of an earlier reading: an entry whose text is unchanged stays the same object. */
 export function* eachBlock(source: string, file: StoreFile, previous: readonly Block[] = []): Generator<Block> {
-	const known = new Map(previous.map((block) => [block.entry.text, block]));
-	// A slice keeps its whole source in memory, which would be one more copy of the file for each change.
-	const detached = (text: string): string => (known.size > 0 ? structuredClone(text) : text);
+	const previousByText = new Map(previous.map((block) => [block.entry.text, block]));
+	// A slice keeps its whole source in memory. Without a copy, each change would leak one version of the file.
+	const copyOf = (text: string): string => (previousByText.size > 0 ? structuredClone(text) : text);
 	const ids = new Set<string>();
 	const starts = Array.from(source.matchAll(ENTRY_START), (match) => match.index - (match[1]?.length ?? 0));
 	for (const [index, start] of starts.entries()) {
 		const text = withoutTrailer(source.slice(start, starts[index + 1]));
-		const cached = known.get(text);
-		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readBlock(detached(text), file);
+		const cached = previousByText.get(text);
+		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readBlock(copyOf(text), file);
 		const block = { entry, usable, problems, start, end: start + text.length };
 		if (usable && ids.has(entry.id)) {
 			const id = derivedId(file, text);
@@ -71,12 +71,12 @@ export function readBlocks(source: string, file: StoreFile, previous?: readonly 
 
 export function describeProblems(source: string, blocks: readonly Block[]): string[] {
 	let line = 1;
-	let counted = 0;
+	let countedUpTo = 0;
 	return blocks
 		.filter((block) => block.problems.length > 0)
 		.flatMap((block) => {
-			line += source.slice(counted, block.start).split(/\r\n?|\n/).length - 1;
-			counted = block.start;
+			line += source.slice(countedUpTo, block.start).split(/\r\n?|\n/).length - 1;
+			countedUpTo = block.start;
 			return block.problems.map(({ offset, message }) => `line ${line + offset}: ${message}`);
 		});
 }
@@ -85,7 +85,7 @@ export interface Edit {
 	id: string;
 	/** The entry's new text, or null to remove it. An id that the file lacks is added. */
 	text: string | null;
-	/** For an entry that comes back: the id of the one that followed it. */
+	/** A restored entry is put above the entry with this id, where it stood before. */
 	above?: string;
 }
 
@@ -98,26 +98,26 @@ function keepLineEnds(before: string, after: string, eol: string): string {
 
 export function applyEdits(source: string, blocks: readonly Block[], edits: readonly Edit[]): string {
 	const eol = lineEndOf(source);
-	const inStyle = (text: string): string => text.replace(/\r\n?|\n/g, eol);
+	const withEol = (text: string): string => text.replace(/\r\n?|\n/g, eol);
 	const usable = blocks.filter((block) => block.usable);
 	const present = new Set(usable.map((block) => block.entry.id));
 	const byId = new Map(edits.map((edit) => [edit.id, edit]));
 	const added = [...byId.values()].filter((edit) => edit.text !== null && !present.has(edit.id));
 	const additions = Map.groupBy(added, (edit) => (edit.above && present.has(edit.above) ? edit.above : undefined));
-	const textsAbove = (id?: string): string[] => (additions.get(id) ?? []).map((edit) => inStyle(edit.text ?? ""));
+	const textsAbove = (id?: string): string[] => (additions.get(id) ?? []).map((edit) => withEol(edit.text ?? ""));
 
 	const pieces: string[] = [];
-	let copied = 0;
+	let copiedUpTo = 0;
 	for (const { entry, start, end } of usable) {
 		const edit = byId.get(entry.id);
-		pieces.push(source.slice(copied, start), ...textsAbove(entry.id).map((text) => text + eol + eol));
-		copied = edit ? end : start;
+		pieces.push(source.slice(copiedUpTo, start), ...textsAbove(entry.id).map((text) => text + eol + eol));
+		copiedUpTo = edit ? end : start;
 		if (edit?.text) pieces.push(keepLineEnds(entry.text, edit.text, eol));
-		else if (edit) copied += /^[ \t]*(?:\r\n?|\n){0,2}/.exec(source.slice(end, end + 80))?.[0].length ?? 0;
+		else if (edit) copiedUpTo += /^[ \t]*(?:\r\n?|\n){0,2}/.exec(source.slice(end, end + 80))?.[0].length ?? 0;
 	}
-	let result = pieces.join("") + source.slice(copied);
-	// The last entry takes the blank line above it along, as it brought one.
-	if (copied >= source.length && result.endsWith(eol + eol)) result = result.slice(0, -eol.length);
+	let result = pieces.join("") + source.slice(copiedUpTo);
+	// Removing the last entry also removes the blank line that was added above it.
+	if (copiedUpTo >= source.length && result.endsWith(eol + eol)) result = result.slice(0, -eol.length);
 
 	const appended = textsAbove(undefined);
 	if (appended.length === 0) return result;

@@ -41,12 +41,8 @@ export class Draft {
 
 	patch(entry: Entry, changes: Partial<Content>): Entry {
 		const text = patchEntry(entry, changes);
-		return this.#write(
-			entry.file,
-			entry.id,
-			entry.text,
-			"detail" in changes || "when" in changes ? checkSize(text) : text,
-		);
+		if ("detail" in changes || "when" in changes) checkSize(text);
+		return this.#write(entry.file, entry.id, entry.text, text);
 	}
 
 	remove(entry: Entry): void {

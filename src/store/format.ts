@@ -38,26 +38,26 @@ function split(text: string): Parts {
 	const id = ownId ?? otherId;
 	if (inlineBody) return { lines: ["§", inlineBody, ...lines.slice(1)], headerStart: 1, headerEnd: 1, bodyStart: 1 };
 
-	const next = (from: number, test: (line: string) => boolean): number => {
+	const findLine = (from: number, test: (line: string) => boolean): number => {
 		const found = lines.findIndex((line, index) => index >= from && test(line));
 		return found === -1 ? lines.length : found;
 	};
-	const first = next(1, (line) => line.trim() !== "");
+	const first = findLine(1, (line) => line.trim() !== "");
 	const opensWithRule = RULE.test(lines[first] ?? "");
 	const frontMatter = opensWithRule && isKnownKey(keyOf(lines[first + 1] ?? ""));
 	const headerStart = frontMatter ? first + 1 : first;
-	const rule = next(headerStart, (line) => RULE.test(line));
-	const above = lines.slice(headerStart, rule);
+	const rule = findLine(headerStart, (line) => RULE.test(line));
+	const aboveRule = lines.slice(headerStart, rule);
 	const isKnown = (line: string): boolean => isKnownKey(keyOf(line));
-	const isHeader = keyOf(above[0] ?? "")
-		? above.some(isKnown)
-		: above.filter(isKnown).length >= Math.min(above.length, 2);
+	const isHeader = keyOf(aboveRule[0] ?? "")
+		? aboveRule.some(isKnown)
+		: aboveRule.filter(isKnown).length >= Math.min(aboveRule.length, 2);
 	if (rule < lines.length && isHeader) {
 		return { id, lines, headerStart, headerEnd: rule, bodyStart: rule + 1 };
 	}
-	// Without a rule the header ends with its known keys, and a last line such as "Error: …" is still a body.
+	// With no `---`, the header ends after its known keys. The last line is always body, even if it is "Error: …".
 	const end = Math.min(
-		next(first, (line) => !isKnown(line)),
+		findLine(first, (line) => !isKnown(line)),
 		Math.max(first, lines.length - 1),
 	);
 	return { id, lines, headerStart: first, headerEnd: end, bodyStart: end };
@@ -82,12 +82,12 @@ export function readEntry(text: string, file: StoreFile): { entry: Entry; proble
 	const detailAt = body.findIndex((line, index) => index > summaryAt && line.trim() !== "");
 	const summary = body[summaryAt]?.trim() ?? "";
 	const detail = detailAt === -1 ? "" : body.slice(detailAt).join("\n").trimEnd();
-	const stated = file === "USER.md";
+	const isFromUser = file === "USER.md";
 	const entry: Entry = {
-		type: stated ? "preference" : "effective-strategy",
+		type: isFromUser ? "preference" : "effective-strategy",
 		tags: [],
 		...header,
-		confidence: stated ? 1 : (header.confidence ?? START_CONFIDENCE),
+		confidence: isFromUser ? 1 : (header.confidence ?? START_CONFIDENCE),
 		id: id ?? derivedId(file, `${summary}\n${detail}`),
 		summary,
 		detail,
@@ -109,7 +109,7 @@ export function writeEntry(id: string, content: Content): string {
 	return [`§ ${id}`, ...header, "---", ...bodyLines(content)].join("\n");
 }
 
-/** The entry's text with these changes and no others. A key that is given as undefined is removed. */
+/** Applies these changes to the entry's text and leaves the rest. A key that is given as undefined is removed. */
 export function patchEntry(entry: Entry, changes: Partial<Content>): string {
 	const { id, lines, headerStart, headerEnd, bodyStart } = split(entry.text);
 	const header = lines.slice(headerStart, headerEnd);

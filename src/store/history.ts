@@ -8,7 +8,7 @@ export interface EntryChange {
 	/** The entry's text, or null where there was none. */
 	before: string | null;
 	after: string | null;
-	/** For a removed entry: the id of the next one that stayed. */
+	/** For a removed entry, this is the id of the next one that stayed. Undo puts it back above that one. */
 	above?: string;
 }
 
@@ -25,7 +25,7 @@ export interface Change extends Origin {
 	/** A line for the user about each thing done, such as "Learned: …". */
 	notes: string[];
 	steps: EntryChange[];
-	/** `<verdict> <entry id>` for the evidence that it counted. A session counts each once. */
+	/** Each rating that the change counted, as `<verdict> <entry id>`, so that a session counts none twice. */
 	evidence?: string[];
 	/** The id of the change that this one reverts. */
 	undoes?: string;

@@ -24,7 +24,7 @@ export class Reading {
 		this.#path = path;
 	}
 
-	/** `previous` itself while the file is unchanged. */
+	/** Gives `previous` back while the file is unchanged, and otherwise starts a new reading. */
 	static current(path: string, file: StoreFile, previous?: Reading): Reading {
 		const reading = new Reading(path);
 		try {

@@ -73,25 +73,25 @@ export class Store {
 		return notices;
 	}
 
-	#reading(file: StoreFile): Reading {
+	#startReading(file: StoreFile): Reading {
 		const reading = Reading.current(this.path(file), file, this.#readings.get(file));
 		this.#readings.set(file, reading);
 		return reading;
 	}
 
-	#read(file: StoreFile): Reading {
-		const reading = this.#reading(file);
+	#readWhole(file: StoreFile): Reading {
+		const reading = this.#startReading(file);
 		reading.advance(Number.POSITIVE_INFINITY);
 		return reading;
 	}
 
 	/** Reads USER.md and MEMORY.md until `deadline`. Gives true when both are read. */
 	readAhead(deadline: number): boolean {
-		return LIVE.every((file) => this.#reading(file).advance(deadline));
+		return LIVE.every((file) => this.#startReading(file).advance(deadline));
 	}
 
 	#readOrThrow(file: StoreFile): Reading {
-		const reading = this.#read(file);
+		const reading = this.#readWhole(file);
 		if (reading.failure) throw reading.failure;
 		return reading;
 	}
@@ -101,32 +101,32 @@ export class Store {
 		return this.#readOrThrow(file).entries;
 	}
 
-	/** As `entries`, with the place of each in the file, and with those that cannot be used. */
+	/** Like `entries`, but with each entry's position in the file, and including the unusable ones. */
 	blocks(file: StoreFile): readonly Block[] {
 		return this.#readOrThrow(file).blocks;
 	}
 
-	/** USER.md and MEMORY.md. Throws when either cannot be read. */
+	/** Gives the entries of USER.md and MEMORY.md. Throws when either cannot be read. */
 	live(): Entry[] {
 		return LIVE.flatMap((file) => this.entries(file));
 	}
 
-	/** As `live`, but a list a file, each the same object until that file changes. `problems` tells of an unreadable one. */
+	/** Gives one list per live file, the same object until that file changes. An unreadable file gives an empty list. */
 	readable(): (readonly Entry[])[] {
-		return LIVE.map((file) => this.#read(file).entries);
+		return LIVE.map((file) => this.#readWhole(file).entries);
 	}
 
-	/** ARCHIVE.md, for those who can do without it: nothing when it cannot be read. */
+	/** Gives the entries of ARCHIVE.md, or none when it cannot be read. */
 	archived(): readonly Entry[] {
-		return this.#read("ARCHIVE.md").entries;
+		return this.#readWhole("ARCHIVE.md").entries;
 	}
 
 	isReadable(): boolean {
-		return LIVE.every((file) => !this.#read(file).failure);
+		return LIVE.every((file) => !this.#readWhole(file).failure);
 	}
 
 	problems(files: readonly StoreFile[] = LIVE): string[] {
-		return files.flatMap((file) => this.#read(file).problem ?? []);
+		return files.flatMap((file) => this.#readWhole(file).problem ?? []);
 	}
 
 	/** Runs `plan` on the current files while no other Pi can write, then commits what it drafted. */

@@ -1,6 +1,6 @@
 /**
- * Free-form Markdown as headings and entries, with their places in the text, so that an edit touches nothing else.
- * An entry is a top-level list item with all that is nested in it, or a paragraph, or a code fence.
+ * Free-form Markdown as headings and notes, with their places in the text, so that an edit touches nothing else.
+ * A note is a top-level list item with all that is nested in it, or a paragraph, or a code fence.
  */
 
 const LINE = /([^\r\n]*)(?:\r\n?|\n|$)/g;
@@ -38,7 +38,7 @@ function fenceAfter(line: string, open: string | undefined): string | undefined 
 export function parseMarkdown(source: string): { headings: Heading[]; notes: Note[] } {
 	const headings: Heading[] = [];
 	const notes: Note[] = [];
-	let above: Heading[] = [];
+	let parents: Heading[] = [];
 	let current: { note: Note; bulletIndent?: number } | undefined;
 	let fence: string | undefined;
 	let afterBlank = false;
@@ -55,7 +55,7 @@ export function parseMarkdown(source: string): { headings: Heading[]; notes: Not
 				end,
 			};
 			headings.push(found);
-			above = [...above.filter((outer) => outer.level < found.level), found];
+			parents = [...parents.filter((outer) => outer.level < found.level), found];
 		}
 		if (heading || (!inFence && RULE.test(line))) current = undefined;
 		else if (line.trim()) {
@@ -64,7 +64,7 @@ export function parseMarkdown(source: string): { headings: Heading[]; notes: Not
 			if (current && (inFence || nested || (!afterBlank && !isBullet))) current.note.end = end;
 			else {
 				current = {
-					note: { text: "", start, end, headings: above },
+					note: { text: "", start, end, headings: parents },
 					bulletIndent: isBullet ? indentOf(line) : undefined,
 				};
 				notes.push(current.note);
@@ -76,27 +76,27 @@ export function parseMarkdown(source: string): { headings: Heading[]; notes: Not
 	return { headings, notes };
 }
 
-/** Without what is struck through. An item that is struck whole takes its nested lines with it. */
+/** Removes struck-through text. An item that is struck whole is removed with its nested lines. */
 export function liveText(text: string): string {
 	let fence: string | undefined;
-	let deletedAt = Number.POSITIVE_INFINITY;
-	const joined = text.replace(/^(\s*(?:[-*+]\s+)?)~~(?:(?!~~)[\s\S])+~~/, (all, lead) =>
+	let struckIndent: number | undefined;
+	// A strike that spans lines becomes one line, so that the pass below sees it.
+	const collapsed = text.replace(/^(\s*(?:[-*+]\s+)?)~~(?:(?!~~)[\s\S])+~~/, (all, lead) =>
 		all.includes("\n") ? `${lead}~~x~~` : all,
 	);
-	const lines = joined.split(/\r\n?|\n/).flatMap((line) => {
+	const lines = collapsed.split(/\r\n?|\n/).flatMap((line) => {
 		const inFence = fence !== undefined;
 		fence = fenceAfter(line, fence);
-		if (deletedAt < Number.POSITIVE_INFINITY && (inFence || fence || !line.trim() || indentOf(line) > deletedAt))
-			return [];
+		if (struckIndent !== undefined && (inFence || fence || !line.trim() || indentOf(line) > struckIndent)) return [];
 		const rest = inFence ? line : line.replace(STRUCK, "");
 		const isDeleted = rest !== line && /^\s*(?:[(（].*[)）])?\s*$/.test(rest.replace(BULLET, ""));
-		deletedAt = isDeleted ? indentOf(line) : Number.POSITIVE_INFINITY;
+		struckIndent = isDeleted ? indentOf(line) : undefined;
 		return isDeleted ? [] : [rest];
 	});
 	return lines.join("\n");
 }
 
-/** What two texts have to share to be the same entry. */
+/** Normalises case, bullets, emphasis and final stops, so that two spellings of one note compare equal. */
 export function essence(text: string): string {
 	return text
 		.normalize("NFKC")

@@ -105,6 +105,12 @@ test.each([
 	expect([fs.readFileSync(path), backups(store)]).toEqual([bytes, []]);
 });
 
+test("settings typed in full-width letters and digits are read", () => {
+	const store = tempStore();
+	write(store.path("config.json"), { projectScope: "ｄｉｒｅｃｔｏｒｙ", minConfidence: "５０％" });
+	expect(loadSettings(store.folder).settings).toMatchObject({ projectScope: "directory", minConfidence: 0.5 });
+});
+
 test("random bytes are not taken for text", () => {
 	const seeds = Array.from({ length: 200 }, (_, seed) => String(seed));
 	const noise = seeds.map((seed) => createHash("shake256", { outputLength: 400 }).update(seed).digest());
