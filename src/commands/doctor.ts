@@ -12,8 +12,7 @@ import type { Choice } from "../recall/choose.ts";
 import { modelName } from "../review/job-files.ts";
 import { reviewerModel } from "../review/parent/models.ts";
 import { FILES } from "../store/entry.ts";
-import { searchTermsOfToken } from "../text/search-terms.ts";
-import { tokens } from "../text/terms.ts";
+import { termsOfToken, tokens } from "../text/terms.ts";
 import { label } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 import { askReviewer } from "./reviews.ts";
@@ -24,8 +23,7 @@ const WORDS = 8;
 /** The prompt's own words, not their stems. */
 function explain({ item, terms, relevance, similarity, leftOut }: Choice, prompt: string): string {
 	const words = terms.map(
-		(term) =>
-			(/^[ -~]+$/.test(term) && tokens(prompt).find((token) => searchTermsOfToken(token).includes(term))) || term,
+		(term) => (/^[ -~]+$/.test(term) && tokens(prompt).find((token) => termsOfToken(token).includes(term))) || term,
 	);
 	const matched = words.length > 0 ? `matched: ${[...new Set(words)].slice(0, WORDS).join(", ")}` : "no word in common";
 	const lines = [

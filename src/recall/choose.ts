@@ -1,4 +1,4 @@
-/** Which patterns a prompt gets, and why the others near it were left out. */
+/** Which lessons a prompt gets, and why the others near it were left out. */
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
@@ -11,23 +11,23 @@ import { subjectTerms } from "../text/terms.ts";
 import type { Catalog } from "./catalog.ts";
 import { matchEntries, type Similarities } from "./fusion.ts";
 
-/** A pattern far behind the best one is more likely a neighbour of the subject than the subject. */
+/** A lesson with less than this share of the best relevance is probably about a neighbouring subject. */
 const SHARE_OF_BEST = 0.85;
-/** Meaning lifts all of a subject's neighbours alike, which narrows their distance from the best. */
+/** Embeddings raise all lessons on one subject alike, so with them the share has to be higher. */
 const SHARE_WITH_MEANING = 0.87;
-/** The best match may be a near thing. Any further one has to be clear. */
+/** The best match needs a relevance of 1. Any further one needs this much, unless it ties with the best. */
 const RUNNER_UP = 1.25;
-/** For a search: the least relevance by meaning alone. Something is always nearest. */
-const FAINT = 0.3;
+/** Embeddings always find a nearest lesson, so a search drops those that share no word and score less than this. */
+const LEAST_BY_MEANING = 0.3;
 const FOLLOW_UP =
 	/\b(?:same|again|too|also|as well|likewise|other|another|next|rest|those|these|that one|what about|how about)\b|同样|一样|另一|其他|也|再|同じ|同様|もう一|他の|똑같|같은|다른|나머지/i;
 
 export interface Choice extends Match<Entry> {
-	/** Absent for a pattern that is to be shown. */
+	/** Absent for a lesson that is to be shown. */
 	leftOut?: string;
 }
 
-/** Why a pattern is not shown however relevant it is. */
+/** Why a lesson is not shown however relevant it is. */
 export function heldBack(entry: Entry, project: Project, settings: Settings): string | undefined {
 	if (isStanding(entry)) return undefined;
 	if (entry.confidence < settings.minConfidence) return `confidence is below ${percent(settings.minConfidence)}`;
@@ -35,14 +35,15 @@ export function heldBack(entry: Entry, project: Project, settings: Settings): st
 	return entry.files?.length && !entry.files.some(exists) ? "the files that it cites are gone" : undefined;
 }
 
-/** "Do the same for the other one" has no subject but that of the prompts before it, which are given newest first. */
+/** Adds the last subject to a follow-up such as "do the same for the other one". `earlier` is newest first. */
 export function withTopic(prompt: string, earlier: () => string[]): string {
-	const leans = (text: string): boolean => text.length < 200 && subjectTerms(text).size <= 2;
-	if (!FOLLOW_UP.test(prompt) || !leans(prompt)) return prompt;
-	const topic = earlier().find((text) => subjectTerms(text).size > 0 && !(FOLLOW_UP.test(text) && leans(text)));
+	const isVague = (text: string): boolean => text.length < 200 && subjectTerms(text).size <= 2;
+	if (!FOLLOW_UP.test(prompt) || !isVague(prompt)) return prompt;
+	const topic = earlier().find((text) => subjectTerms(text).size > 0 && !(FOLLOW_UP.test(text) && isVague(text)));
 	return topic ? `${topic}\n${prompt}` : prompt;
 }
 
+/** Of two equally relevant lessons, the more confident and more recently confirmed one comes first. */
 function inOrder(matches: Match<Entry>[]): Match<Entry>[] {
 	const rank = (match: Match<Entry>): number => match.relevance * (0.7 + 0.3 * strength(match.item));
 	return matches.toSorted((a, b) => rank(b) - rank(a));
@@ -61,7 +62,7 @@ export function decide(
 		const held = heldBack(item, project, settings);
 		if (held) return held;
 		const share = similarity === undefined ? SHARE_OF_BEST : SHARE_WITH_MEANING;
-		if (best && relevance < Math.max(best * share, Math.min(RUNNER_UP, best * 0.95))) {
+		if (best && relevance < Math.max(best * share, Math.min(RUNNER_UP, best))) {
 			return "less relevant than the best match";
 		}
 		best = Math.max(best, relevance);
@@ -82,7 +83,7 @@ export function choose(
 	return decide(matches, catalog.project, settings, isShown);
 }
 
-/** For a search made on purpose: any shared word will do, and an id gives that entry. */
+/** In a search that someone asked for, any shared word is enough, and an id gives that lesson. */
 export function search(catalog: Catalog, query: string, limit: number, similarities?: Similarities): Entry[] {
 	const named = query
 		.split(/[\s,()]+/)
@@ -90,7 +91,7 @@ export function search(catalog: Catalog, query: string, limit: number, similarit
 		.flatMap((word) => catalog.find(word) ?? []);
 	if (named.length > 0) return named;
 	const matches = inOrder(matchEntries(catalog, query, limit, similarities))
-		.filter((match) => match.terms.length > 0 || match.relevance >= FAINT)
+		.filter((match) => match.terms.length > 0 || match.relevance >= LEAST_BY_MEANING)
 		.map((match) => match.item);
 	const words = query.trim().toLowerCase();
 	const holdsWords = (entry: Entry): boolean =>

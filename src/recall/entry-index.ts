@@ -1,4 +1,4 @@
-/** A catalog's entries as documents of a `TermIndex`. */
+/** Keeps a catalog's lessons in a `TermIndex`. */
 
 import type { Entry } from "../store/entry.ts";
 import { passagesOf } from "../text/passages.ts";
@@ -23,17 +23,17 @@ function keptIndex(catalog: Catalog): TermIndex<Entry> {
 	return catalog.index;
 }
 
-/** Up to date with the files. */
+/** The whole index, up to date with the files. */
 export function indexOf(catalog: Catalog): TermIndex<Entry> {
 	const index = keptIndex(catalog);
 	index.update(catalog.entries());
 	return index;
 }
 
-/** An index that is right about this prompt. A one-shot Pi asks once, so only a second question gets the whole index. */
+/** `pi -p` has only one prompt, so the first prompt indexes just its own terms. Later ones get the whole index. */
 export function indexFor(catalog: Catalog, prompt: string): TermIndex<Entry> {
-	const prefilter = catalog.index ? undefined : prefilterFor(passagesOf(prompt)[0].terms);
-	// Made even when it is left empty: that it exists tells the next question from the first.
+	const prefilter = catalog.index ? undefined : prefilterFor(passagesOf(prompt)[0]);
+	// The kept index is created even if it stays empty, because its presence marks the first prompt as past.
 	const kept = keptIndex(catalog);
 	const index = prefilter ? new TermIndex(entryFields, prefilter) : kept;
 	index.update(catalog.entries());

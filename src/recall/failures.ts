@@ -1,4 +1,4 @@
-/** Whether a failing tool's output is the error that a pattern answers. */
+/** Whether a failing tool's output is the error that a lesson answers. */
 
 import { clipMiddle, printable } from "../base/strings.ts";
 import type { Entry } from "../store/entry.ts";
@@ -7,16 +7,16 @@ import { isWeak, terms } from "../text/terms.ts";
 const MAX_OUTPUT = 40_000;
 /** An error may wrap or be split over this many lines. */
 const WINDOW = 4;
-/** Of this many terms one may differ, such as the name of a variable. */
+/** One term in this many may differ, such as the name of a variable. */
 const TERMS_PER_MISS = 7;
 const ERROR_CODE = /\b(?:[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]+|E(?:ADDR|CONN|ACCES|NO|MFILE|PERM|RESOLVE|BUSY|PIPE)[A-Z]*)\b/g;
-/** Every failure has these. */
+/** Nearly every failure has these terms, so they identify none. */
 const BOILERPLATE: ReadonlySet<string> = new Set(
 	terms("exit exited status test tests build fatal exception warning err npm"),
 );
 
 /** Takes out what differs between two occurrences of one error: places, counts, times and hashes. */
-function stable(line: string): string {
+function withoutVariableParts(line: string): string {
 	return line
 		.replace(/\S+/g, (word) => {
 			// A quoted file is what the error is about. Any other path is where it happened.
@@ -34,7 +34,7 @@ function stable(line: string): string {
 		);
 }
 
-/** Its `error`, or else the messages and codes that its text quotes. */
+/** A lesson's signatures are its `error`, or else the messages and codes that its text quotes. */
 function signaturesOf(entry: Entry): string[] {
 	if (entry.error) return [entry.error];
 	if (entry.type !== "common-error") return [];
@@ -50,18 +50,18 @@ function signatureTerms(entry: Entry): string[][] {
 	let signatures = signatureCache.get(entry);
 	if (!signatures) {
 		signatures = signaturesOf(entry)
-			.map((signature) => [...new Set(terms(stable(printable(signature))))])
+			.map((signature) => [...new Set(terms(withoutVariableParts(printable(signature))))])
 			.filter((found) => found.some((term) => !isWeak(term) && !BOILERPLATE.has(term)));
 		signatureCache.set(entry, signatures);
 	}
 	return signatures;
 }
 
-/** The entries that answer this output, the most specific first. */
+/** The lessons that answer this output, the most specific first. */
 export function answersTo(output: string, entries: readonly Entry[]): Entry[] {
 	const lines = printable(clipMiddle(output, MAX_OUTPUT))
 		.split("\n")
-		.map((line) => new Set(terms(stable(line))))
+		.map((line) => new Set(terms(withoutVariableParts(line))))
 		.filter((line) => line.size > 0);
 	const anywhere = new Set(lines.flatMap((line) => [...line]));
 

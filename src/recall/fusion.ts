@@ -1,4 +1,4 @@
-/** Words and meaning as one relevance. Either can lift a near miss of the other, and meaning can veto a chance word. */
+/** Combines shared words and embedding similarity into one relevance, as a weighted sum. */
 
 import type { Entry } from "../store/entry.ts";
 import { type Match, matchPrompt } from "../text/relevance.ts";
@@ -9,9 +9,10 @@ export type Similarities = ReadonlyMap<Entry, number>;
 
 const NEAREST = 8;
 const WORD_WEIGHT = 0.25;
-const BAR = 0.55;
+/** The sum that makes a relevance of 1. */
+const THRESHOLD = 0.55;
 
-/** Without similarities, and for an entry that has none yet, words decide alone. */
+/** Without similarities, and for a lesson that has none yet, words decide alone. */
 export function matchEntries(
 	catalog: Catalog,
 	prompt: string,
@@ -25,7 +26,7 @@ export function matchEntries(
 		const similarity = similarities?.get(match.item);
 		return similarity === undefined
 			? match
-			: { ...match, similarity, relevance: (similarity + WORD_WEIGHT * match.relevance) / BAR };
+			: { ...match, similarity, relevance: (similarity + WORD_WEIGHT * match.relevance) / THRESHOLD };
 	});
 	return fused.sort((a, b) => b.relevance - a.relevance);
 }

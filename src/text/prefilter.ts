@@ -3,22 +3,22 @@
  * every word can be stemmed. It may keep too much, and never too little.
  */
 
-import { spellingsOf } from "./search-terms.ts";
+import { spellingsOf } from "./terms.ts";
 
 const MAX_TERMS = 80;
 /** Where a stem can differ from its word: "query" is `queri`, "sizing" `size`, "dying" `die`, "usability" `usabl`. */
 const RESPELLED_END = /(?<=.)(?:(?<=b)le?|ie|[eiy])$/;
-/** Letters that are folded on the way to a term, as in `café`: all outside ASCII but CJK and its punctuation. */
+/** Letters that may change on the way to a term, as in `café`. That is all but ASCII, CJK and CJK punctuation. */
 const FOLDED = "[^\\s -~\\u3001\\u3002\\u3041-\\u3096\\u30a1-\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af，：；！？（）]";
 
 export type Prefilter = (text: string) => string;
 
-/** `fullname` is also a term of `full_name`. */
+/** Allows separators between the letters, because `fullname` is also a term of `full_name`. */
 function patternOf(term: string): string {
 	return Array.from(term.replace(RESPELLED_END, ""), (letter) => letter.replace(/[.+]/, "\\$&")).join("[_'-]*");
 }
 
-/** Nothing for so many terms that most words would pass. */
+/** Gives no prefilter when there are so many terms that most words would pass. */
 export function prefilterFor(terms: ReadonlySet<string>): Prefilter | undefined {
 	if (terms.size > MAX_TERMS) return undefined;
 	const roots = [...terms].flatMap(spellingsOf).map(patternOf);

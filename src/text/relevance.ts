@@ -1,165 +1,130 @@
 /**
- * How well a document answers a prompt, on a scale where 1 is enough to show it unasked.
+ * Scores how well a document answers a prompt. A relevance of 1 is enough to show it unasked.
  *
- * - Shared terms are the evidence, and two that stand together in both texts count extra: "cursor pagination".
- * - A word that is only kin to one of the title or the cues adds less, and cannot find a document: "celerybeat".
- * - A prompt that covers much of the title, or of one occasion, is about it: "npm install zod" and "Use pnpm, not npm".
- * - More evidence is asked of a longer passage, which shares more by chance.
- * - In a small store one word of a short occasion is enough: "install a package". In a big one too many would be met.
+ *     relevance = evidence × (1 + COVERAGE_BONUS × coverage) / (1 + LENGTH_PENALTY × ln(weight of the prompt))
  *
- * The index is asked about the prompt's terms only, so it need not know any others.
+ * - Each shared term adds its weight to the evidence: more in the title or the cues, and less in the body.
+ * - A word that begins a word of the title, `when` or cues counts for most of it: "celery" matches "celerybeat".
+ * - Coverage is the largest share that the prompt has of the title or of one `when` phrase: "npm install zod" covers
+ *   half of "Use pnpm, not npm".
+ * - A long prompt needs more evidence, because it shares more terms by chance.
+ * - In a small store one word of a short `when` phrase is enough: "install lodash" finds "installing packages".
  */
 
 import { sum } from "../base/strings.ts";
-import { type Passage, passagesOf } from "./passages.ts";
-import { areKin, isCharacterPair, isPlain, SHORTEST_ROOT, searchTerms, termWorth } from "./search-terms.ts";
-import { BODY_WEIGHT, type Fields, type TermIndex } from "./term-index.ts";
+import { passagesOf } from "./passages.ts";
+import { baseWeight, type Fields, type TermIndex } from "./term-index.ts";
+import { isCommon, terms } from "./terms.ts";
 
 const CANDIDATES = 12;
-const CANDIDATES_OF_PART = 3;
-const BAR_PER_LOG_LENGTH = 0.55;
-const GROWN_STORE = 25;
-const SHORT_OCCASION_BONUS = 0.3;
 const TITLE_WEIGHT = 1.15;
-const KIN_WEIGHT = 0.8;
-const PAIR_BONUS = 0.4;
+const BODY_WEIGHT = 0.8;
+/** A word that only shares its root with the document's word counts for this much of it. */
+const ROOT_WEIGHT = 0.8;
 const COVERAGE_BONUS = 0.7;
-const MIN_PHRASE = 1.5;
-const UNSEEN_PAIR = 0.2;
+const LENGTH_PENALTY = 0.52;
+/** A phrase counts as at least this heavy, so that one ordinary word never covers all of it. */
+const MIN_PHRASE_WEIGHT = 1.5;
+/** The words of a short `when` phrase get this bonus in an empty store. It fades to nothing at `SMALL_STORE` documents. */
+const SHORT_WHEN_BONUS = 0.3;
+const SMALL_STORE = 25;
+/** Two words that begin alike for fewer letters do so by chance. */
+const SHORTEST_ROOT = 4;
 
 export interface Match<T> {
 	item: T;
 	relevance: number;
-	/** The shared terms, the most telling first. */
+	/** The shared terms, the heaviest first. */
 	terms: string[];
-	/** In meaning, where that is known. */
+	/** The similarity of the embeddings, where that is known. */
 	similarity?: number;
 }
 
-/** A passage, weighed against one index. */
-interface Question {
-	weights: Map<string, number>;
-	pairs: Set<string>;
-	/** The terms that can have kin, by their first letters. */
-	families: Map<string, string[]>;
-	/** The evidence that makes a relevance of 1. */
-	bar: number;
-}
+type TermWeights = Map<string, number>;
 
-interface Profile {
-	/** Every term, and what its place in the document is worth. */
-	places: Map<string, number>;
-	/** The telling terms outside the body. */
+interface DocumentTerms {
+	/** Every term, with the weight of the field that it is in. */
+	fieldWeights: TermWeights;
+	/** The terms outside the body that are not common words. */
 	keywords: string[];
-	sequences: string[][];
-	/** The title and each occasion, with the worth of each term. */
-	phrases: [term: string, worth: number][][];
+	/** The title and each `when` phrase. */
+	phrases: string[][];
 }
 
-function familyOf(term: string): string {
-	return term.slice(0, SHORTEST_ROOT);
-}
-
-function questionOf<T>({ terms, pairs }: Passage, index: TermIndex<T>): Question {
-	const weights = new Map(Array.from(terms, (term) => [term, index.weight(term)]));
-	const lengths = Array.from(weights, ([term, weight]) =>
-		isCharacterPair(term) && !index.has(term) ? UNSEEN_PAIR : weight,
-	);
-	const telling = [...terms].filter((term) => !isPlain(term));
-	const bar = 1 + BAR_PER_LOG_LENGTH * Math.log(Math.max(sum(lengths), 1));
-	return { weights, pairs, families: Map.groupBy(telling, familyOf), bar };
-}
-
-function profileOf(fields: Fields, storeSize: number): Profile {
-	const title = searchTerms(fields.title);
-	const occasions = fields.when.split(/[,;，、；]| or /).map(searchTerms);
-	const tags = searchTerms(fields.cues);
-	const cues = [...occasions.flat(), ...tags];
-	const body = searchTerms(fields.body);
-	const places = new Map<string, number>();
-	for (const term of body) places.set(term, BODY_WEIGHT);
-	for (const term of cues) places.set(term, 1);
-	for (const term of [...title, ...tags]) places.set(term, TITLE_WEIGHT);
-	const bonus = SHORT_OCCASION_BONUS * Math.max(1 - storeSize / GROWN_STORE, 0);
-	for (const term of occasions.filter((occasion) => occasion.length <= 2).flat()) {
-		if (!isPlain(term)) places.set(term, Math.max(1 + bonus, places.get(term) ?? 0));
-	}
+function documentTerms(fields: Fields, storeSize: number): DocumentTerms {
+	const title = terms(fields.title);
+	const whenPhrases = fields.when.split(/[,;，、；]| or /).map(terms);
+	const cues = terms(fields.cues);
+	const fieldWeights: TermWeights = new Map();
+	const raise = (found: string[], weight: number): void => {
+		for (const term of found) fieldWeights.set(term, Math.max(weight, fieldWeights.get(term) ?? 0));
+	};
+	const uncommon = (found: string[]): string[] => found.filter((term) => !isCommon(term));
+	const shortPhrases = whenPhrases.filter((phrase) => phrase.length <= 2);
+	raise(terms(fields.body), BODY_WEIGHT);
+	raise(whenPhrases.flat(), 1);
+	raise([...title, ...cues], TITLE_WEIGHT);
+	raise(uncommon(shortPhrases.flat()), 1 + SHORT_WHEN_BONUS * (1 - storeSize / SMALL_STORE));
 	return {
-		places,
-		keywords: [...title, ...cues].filter((term) => !isPlain(term)),
-		sequences: [title, cues, body],
-		phrases: [title, ...occasions].map((phrase) => Array.from(new Set(phrase), (term) => [term, termWorth(term)])),
+		fieldWeights,
+		keywords: uncommon([...title, ...whenPhrases.flat(), ...cues]),
+		phrases: [title, ...whenPhrases].map((phrase) => [...new Set(phrase)]),
 	};
 }
 
-/** The keywords that the question has only a kin word for, and the weight of each. */
-function kinOf({ places, keywords }: Profile, { weights, families }: Question): Map<string, number> {
-	const kin = new Map<string, [keyword: string, weight: number]>();
-	for (const keyword of keywords) {
-		if (weights.has(keyword)) continue;
-		const term = families.get(familyOf(keyword))?.find((other) => !places.has(other) && areKin(other, keyword));
-		if (term && !kin.has(term))
-			kin.set(term, [keyword, KIN_WEIGHT * Math.min(weights.get(term) ?? 0, termWorth(keyword))]);
+/** Whether one term begins with the other, apart from a last vowel: `celeri` and `celerybeat`. */
+function sharesRoot(a: string, b: string): boolean {
+	if (a[0] !== b[0]) return false;
+	const [shorter, longer] = a.length <= b.length ? [a, b] : [b, a];
+	const root = shorter.replace(/[aeiouyаеиоуыя]$/, "");
+	return root.length >= SHORTEST_ROOT && longer.startsWith(root) && /^[a-zа-я]+$/.test(longer);
+}
+
+/** The document's terms that the passage has, with their weights. */
+function sharedTerms({ fieldWeights, keywords }: DocumentTerms, passage: TermWeights): TermWeights {
+	const shared = new Map([...passage].filter(([term]) => fieldWeights.has(term)));
+	if (shared.size === 0) return shared;
+	for (const [term, weight] of passage) {
+		if (fieldWeights.has(term) || isCommon(term)) continue;
+		const keyword = keywords.find((other) => !shared.has(other) && sharesRoot(term, other));
+		if (keyword) shared.set(keyword, ROOT_WEIGHT * Math.min(weight, baseWeight(keyword)));
 	}
-	return new Map(kin.values());
+	return shared;
 }
 
-function pairEvidence({ sequences }: Profile, { weights, pairs }: Question): number {
-	const shared = new Map<string, number>();
-	for (const sequence of sequences) {
-		sequence.forEach((term, place) => {
-			const next = sequence[place + 1] ?? "";
-			const weight = Math.min(weights.get(term) ?? 0, weights.get(next) ?? 0);
-			if (weight > 0 && pairs.has(`${term} ${next}`)) shared.set(`${term} ${next}`, weight);
-		});
-	}
-	return PAIR_BONUS * sum([...shared.values()]);
+function coverageOf(phrase: string[], shared: TermWeights): number {
+	const covered = sum(phrase.map((term) => shared.get(term) ?? 0));
+	const whole = sum(phrase.map((term) => shared.get(term) ?? baseWeight(term)));
+	return covered / Math.max(whole, MIN_PHRASE_WEIGHT);
 }
 
-/** From 0 to 1: how much of its best-covered phrase the question has. */
-function coverage({ phrases }: Profile, { weights }: Question, kin: Map<string, number>): number {
-	const shares = phrases.map((phrase) => {
-		const covered = sum(phrase.map(([term]) => weights.get(term) ?? kin.get(term) ?? 0));
-		return covered / Math.max(sum(phrase.map(([term, worth]) => weights.get(term) ?? worth)), MIN_PHRASE);
-	});
-	return Math.max(...shares);
+function relevanceOf(document: DocumentTerms, passage: TermWeights): number {
+	const shared = sharedTerms(document, passage);
+	const evidence = sum(Array.from(shared, ([term, weight]) => weight * (document.fieldWeights.get(term) ?? 0)));
+	const coverage = Math.max(...document.phrases.map((phrase) => coverageOf(phrase, shared)));
+	const length = Math.max(sum([...passage.values()]), 1);
+	return (evidence * (1 + COVERAGE_BONUS * coverage)) / (1 + LENGTH_PENALTY * Math.log(length));
 }
 
-function sharedTerms({ places }: Profile, { weights }: Question): string[] {
-	return [...places.keys()].filter((term) => weights.has(term));
-}
-
-function relevanceOf(profile: Profile, question: Question): number {
-	const shared = sharedTerms(profile, question);
-	if (shared.length === 0) return 0;
-	const direct = sum(shared.map((term) => (question.weights.get(term) ?? 0) * (profile.places.get(term) ?? 0)));
-	const kin = kinOf(profile, question);
-	const evidence = direct + sum([...kin.values()]) + pairEvidence(profile, question);
-	return (evidence * (1 + COVERAGE_BONUS * coverage(profile, question, kin))) / question.bar;
-}
-
-/** The documents nearest to the prompt, best first, however far that is. `more` are scored in any case. */
+/** The documents nearest to the prompt, best first, however far that is. Those in `more` are scored in any case. */
 export function matchPrompt<T>(
 	index: TermIndex<T>,
 	prompt: string,
 	limit: number = CANDIDATES,
 	more: T[] = [],
 ): Match<T>[] {
-	const [text, ...ends] = passagesOf(prompt);
-	const whole = questionOf(text, index);
-	const questions = [whole, ...ends.map((passage) => questionOf(passage, index))];
-	const weightOf = (term: string): number => whole.weights.get(term) ?? 0;
+	const weigh = (found: Set<string>): TermWeights => new Map(Array.from(found, (term) => [term, index.weight(term)]));
+	const [promptTerms, ...ends] = passagesOf(prompt);
+	const whole = weigh(promptTerms);
+	const passages = [whole, ...ends.map(weigh)];
 	const match = (item: T): Match<T> => {
-		const profile = profileOf(index.fieldsOf(item), index.size);
+		const document = documentTerms(index.fieldsOf(item), index.size);
 		return {
 			item,
-			relevance: Math.max(...questions.map((question) => relevanceOf(profile, question))),
-			terms: sharedTerms(profile, whole).sort((a, b) => weightOf(b) - weightOf(a)),
+			relevance: Math.max(...passages.map((passage) => relevanceOf(document, passage))),
+			terms: [...sharedTerms(document, whole)].sort((a, b) => b[1] - a[1]).map(([term]) => term),
 		};
 	};
-	const found = [
-		...index.candidates(text.terms, Math.max(limit, CANDIDATES)),
-		...ends.flatMap((passage) => index.candidates(passage.terms, CANDIDATES_OF_PART)),
-	];
-	return [...new Set([...found, ...more])].map(match).sort((a, b) => b.relevance - a.relevance);
+	const candidates = index.candidates(promptTerms, Math.max(limit, CANDIDATES));
+	return [...new Set([...candidates, ...more])].map(match).sort((a, b) => b.relevance - a.relevance);
 }

@@ -1,28 +1,43 @@
 /** An inverted index over whatever documents it is handed. Documents are told apart by identity. */
 
 import type { Prefilter } from "./prefilter.ts";
-import { searchTerms, searchTermsOfToken, termWorth } from "./search-terms.ts";
-import { tokens } from "./terms.ts";
+import { isCommon, terms, termsOfToken, tokens } from "./terms.ts";
 
 export interface Fields {
 	/** What the document is about, in its author's few words. */
 	title: string;
-	/** The occasions that it is for, parted by commas. */
+	/** The situations that it is for, separated by commas. */
 	when: string;
-	/** Other words that it wants to be found by. */
+	/** Other words to find it by, such as tags and file names. */
 	cues: string;
 	body: string;
 	/** From 0 to 1. It settles which of many equal documents become candidates. */
 	priority?: number;
 }
 
-/** A term in the body counts for this share of one in the title or the cues. */
-export const BODY_WEIGHT = 0.8;
-/** Rarity is reckoned as if this many unrelated documents were there too, so it means something in a store of one. */
+const COMMON_WEIGHT = 0.5;
+const SPECIFIC_WEIGHT = 1.5;
+/** An error code, a file name, a long identifier or a Chinese word names one thing: `ts2339`, `schema.prisma`. */
+const SPECIFIC = /^[a-z]{1,4}\d{3,}$|[a-z]\.[a-z]|^[a-z]{11,}$|^[\u3400-\u9fff]{2}/;
+/** Half of the pairs in Chinese or Korean straddle two words, so one that no document has adds little length. */
+const CHARACTER_PAIR = /^[\u3400-\u9fff\uac00-\ud7af]{2}$/;
+const UNKNOWN_PAIR_WEIGHT = 0.2;
+/** Rarity is computed as if this many unrelated documents were there too, so that it works in a store of one. */
 const IMAGINED_DOCUMENTS = 40;
-/** A term in one of this many documents is as rare as can be. Beyond that, the store's size changes no score. */
-const RARE = 500;
+/** A term in one of this many documents is as rare as can be, so scores do not sink as a large store grows. */
+const RAREST = 500;
+/** A term that every document has still counts for this much, so that many lessons on one subject can be found. */
 const LEAST_RARITY = 0.35;
+
+/** How much a term says about a subject in any store. An ordinary word is 1. */
+export function baseWeight(term: string): number {
+	if (isCommon(term)) return COMMON_WEIGHT;
+	return SPECIFIC.test(term) ? SPECIFIC_WEIGHT : 1;
+}
+
+function textOf({ title, when, cues, body }: Fields): string {
+	return `${title}\n${when}\n${cues}\n${body}`;
+}
 
 interface Candidate<T> {
 	document: T;
@@ -35,12 +50,12 @@ export class TermIndex<T> {
 	readonly #slots = new Map<T, number>();
 	readonly #documents: (T | undefined)[] = [];
 	readonly #priorities: number[] = [];
-	/** Each posting is a document's slot times two, plus one when the term is in the body alone. */
+	/** For each term, the slots of the documents that have it. */
 	readonly #postings = new Map<string, number[]>();
 	readonly #listsOfToken = new Map<string, number[][]>();
 	#complete?: readonly T[];
 
-	/** With a `prefilter` it is right about that prefilter's terms only. */
+	/** With a `prefilter`, only the terms that the prefilter was made for are indexed in full. */
 	constructor(fieldsOf: (document: T) => Fields, prefilter: Prefilter = (text) => text) {
 		this.fieldsOf = fieldsOf;
 		this.#prefilter = prefilter;
@@ -68,10 +83,9 @@ export class TermIndex<T> {
 	#add(document: T): void {
 		const slot = this.#documents.push(document) - 1;
 		this.#slots.set(document, slot);
-		const { title, when, cues, body, priority = 1 } = this.fieldsOf(document);
-		this.#priorities.push(priority);
-		this.#post(`${title}\n${when}\n${cues}`, slot * 2);
-		this.#post(body, slot * 2 + 1);
+		const fields = this.fieldsOf(document);
+		this.#priorities.push(fields.priority ?? 1);
+		this.#post(textOf(fields), slot);
 	}
 
 	#listOf(term: string): number[] {
@@ -80,18 +94,18 @@ export class TermIndex<T> {
 	}
 
 	/** This runs for every word of the store before V8 has optimised it: hence one lookup a token, and no iterators. */
-	#post(text: string, posting: number): void {
+	#post(text: string, slot: number): void {
 		const found = tokens(this.#prefilter(text));
 		for (let at = 0; at < found.length; at++) {
 			const token = found[at] as string;
 			let lists = this.#listsOfToken.get(token);
 			if (!lists) {
-				lists = searchTermsOfToken(token).map((term) => this.#listOf(term));
+				lists = termsOfToken(token).map((term) => this.#listOf(term));
 				this.#listsOfToken.set(token, lists);
 			}
 			for (let next = 0; next < lists.length; next++) {
 				const list = lists[next] as number[];
-				if (list.length === 0 || (list[list.length - 1] as number) >> 1 !== posting >> 1) list.push(posting);
+				if (list.length === 0 || list[list.length - 1] !== slot) list.push(slot);
 			}
 		}
 	}
@@ -101,12 +115,11 @@ export class TermIndex<T> {
 		for (const document of documents) {
 			this.#documents[this.#slots.get(document) ?? 0] = undefined;
 			this.#slots.delete(document);
-			const { title, when, cues, body } = this.fieldsOf(document);
-			for (const term of searchTerms([title, when, cues, body].join("\n"))) touched.add(term);
+			for (const term of terms(textOf(this.fieldsOf(document)))) touched.add(term);
 		}
 		if (touched.size > 0) this.#listsOfToken.clear();
 		for (const term of touched) {
-			const kept = this.#postings.get(term)?.filter((posting) => this.#documents[posting >> 1] !== undefined);
+			const kept = this.#postings.get(term)?.filter((slot) => this.#documents[slot] !== undefined);
 			if (kept?.length) this.#postings.set(term, kept);
 			else this.#postings.delete(term);
 		}
@@ -116,12 +129,13 @@ export class TermIndex<T> {
 		return this.#postings.has(term);
 	}
 
-	/** The term's worth in the language, less the more documents have it. */
+	/** The term's base weight times its inverse document frequency, which is scaled to at most 1. */
 	weight(term: string): number {
+		if (CHARACTER_PAIR.test(term) && !this.has(term)) return UNKNOWN_PAIR_WEIGHT;
 		const total = this.size + IMAGINED_DOCUMENTS;
 		const holders = this.#postings.get(term)?.length ?? 1;
-		const rarity = Math.log(total / holders) / Math.log(Math.min(total, RARE));
-		return termWorth(term) * Math.min(Math.max(rarity, LEAST_RARITY), 1);
+		const rarity = Math.log(total / holders) / Math.log(Math.min(total, RAREST));
+		return baseWeight(term) * Math.min(Math.max(rarity, LEAST_RARITY), 1);
 	}
 
 	/** The `limit` documents that share the most weight with these terms, best first. */
@@ -129,9 +143,7 @@ export class TermIndex<T> {
 		const evidence = new Float64Array(this.#documents.length);
 		for (const term of query) {
 			const weight = this.weight(term);
-			for (const posting of this.#postings.get(term) ?? []) {
-				evidence[posting >> 1] = (evidence[posting >> 1] ?? 0) + (posting & 1 ? weight * BODY_WEIGHT : weight);
-			}
+			for (const slot of this.#postings.get(term) ?? []) evidence[slot] = (evidence[slot] ?? 0) + weight;
 		}
 		const best: Candidate<T>[] = [];
 		evidence.forEach((shared, slot) => {

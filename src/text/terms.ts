@@ -1,18 +1,19 @@
 /**
- * Text as the terms that lessons, quotes and errors are compared by. The hashes of purged entries are made of these, so
- * what a text yields here is part of the stored format.
+ * Splits text into the terms that prompts, lessons and errors are compared by.
  *
  * - Word forms share a stem: "migrations" and "migrating" are `migrat`.
+ * - A short form becomes its long one: `db` is `database`.
  * - An identifier is its parts and its whole: `apiClient.ts` is `api`, `client`, `ts` and `apiclient.ts`.
  * - Punctuation that names something stays: `C++`, `C#`.
  * - Chinese, Japanese and Korean become overlapping pairs of characters: 数据库 is 数据 and 据库.
+ * - In Japanese a lone kanji is a term too, because its endings are in hiragana: 消える and 消えて share 消.
  */
 
 import { library } from "../base/package.ts";
 import { memoize } from "../base/strings.ts";
-import { HAN_PARTICLES, STOP_WORDS, WEAK_WORDS } from "./words.ts";
+import { EVERYDAY_WORDS, HAN_PARTICLES, SPELLINGS, STOP_WORDS, WEAK_WORDS } from "./words.ts";
 
-export const { stem } = library("porter2");
+const { stem } = library("porter2");
 
 const CJK = "\\u3040-\\u30fa\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af";
 const ASCII_TOKEN = /\w+(?:[.-]\w+)*(?:\+\+|#(?!\w))?/g;
@@ -22,23 +23,28 @@ const IS_CJK = new RegExp(`^[${CJK}]`);
 const NOT_ASCII = /[^ -~\t\r\n]/;
 const PART_BOUNDARY = /[._-]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 const APOSTROPHE = /['’](?<=[a-z].)(?=(?:t|s|m|ve)\b)/gi;
+const HIRAGANA = /[\u3041-\u3096]/;
+const LONE_KANJI = /(?<![\u3400-\u9fff])[\u3400-\u9fff](?![\u3400-\u9fff])/g;
 const MAX_TOKEN = 80;
 
-const WEAK_TERMS: ReadonlySet<string> = new Set(WEAK_WORDS.map((word) => stem(word)));
+const stems = (words: readonly string[]): string[] => words.map((word) => stem(word));
+const WEAK_TERMS: ReadonlySet<string> = new Set(stems(WEAK_WORDS));
+const EVERYDAY_TERMS: ReadonlySet<string> = new Set(stems(EVERYDAY_WORDS));
+const SPELLINGS_OF = new Map(SPELLINGS.map(stems).flatMap((group) => group.map((term) => [term, group])));
 /** Compiled on first use: Unicode classes cost milliseconds that an English store need not pay. */
 let anyToken: RegExp | undefined;
 
 function pairsOf(run: string): string[] {
-	if (run.length < 2) return [];
-	return Array.from({ length: run.length - 1 }, (_, index) => run.slice(index, index + 2));
+	return Array.from(run.slice(1), (second, index) => run[index] + second);
 }
 
 function cjkTerms(token: string): string[] {
 	// Hiragana is grammar, and a katakana run is one borrowed word.
 	const runs = token.match(/[\u30a1-\u30fc]+|[\u3400-\u9fff]+|[\uac00-\ud7af]+/g) ?? [];
-	return runs.flatMap((run) =>
+	const found = runs.flatMap((run) =>
 		/^[\u30a1-\u30fc]/.test(run) ? [run.replace(/ー$/, "")] : run.split(HAN_PARTICLES).flatMap(pairsOf),
 	);
+	return HIRAGANA.test(token) ? [...found, ...(token.match(LONE_KANJI) ?? [])] : found;
 }
 
 function wordTerms(word: string): string[] {
@@ -68,23 +74,30 @@ export function tokens(text: string): string[] {
 	return text.normalize("NFKC").replace(APOSTROPHE, "").match(anyToken) ?? [];
 }
 
-export const termsOfToken: (token: string) => readonly string[] = memoize(tokenTerms);
-
-/** A text's terms, in its order and with repeats. */
-export type Terms = (text: string) => string[];
-
-export function termsBy(ofToken: (token: string) => readonly string[]): Terms {
-	return (text) => {
-		const found: string[] = [];
-		for (const token of tokens(text)) found.push(...ofToken(token));
-		return found;
-	};
+/** Every way to write a term, with the long form first. */
+export function spellingsOf(term: string): string[] {
+	return SPELLINGS_OF.get(term) ?? [term];
 }
 
-export const terms: Terms = termsBy(termsOfToken);
+export const termsOfToken: (token: string) => readonly string[] = memoize((token) =>
+	tokenTerms(token).map((term) => spellingsOf(term)[0] ?? term),
+);
 
+/** A text's terms, in its order and with repeats. */
+export function terms(text: string): string[] {
+	const found: string[] = [];
+	for (const token of tokens(text)) found.push(...termsOfToken(token));
+	return found;
+}
+
+/** Whether the term occurs in any programming task, as "fix" and "file" do. */
 export function isWeak(term: string): boolean {
 	return WEAK_TERMS.has(term);
+}
+
+/** Whether the term is weak or is everyday speech, as "continue" and "morning" are. */
+export function isCommon(term: string): boolean {
+	return isWeak(term) || EVERYDAY_TERMS.has(term);
 }
 
 /** The terms that say what a text is about. */

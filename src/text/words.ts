@@ -1,13 +1,13 @@
 /**
- * What a word is worth before the store has any say. A new user's store is too small to show which words are common,
- * so that knowledge has to come from the language itself.
+ * Word lists for ranking. A new user's store is too small to show which words are common, so that knowledge has to
+ * come from the language itself.
  */
 
 function words(text: string): string[] {
 	return text.trim().split(/\s+/);
 }
 
-/** Grammar and chat. They say nothing of the subject. */
+/** Grammar and chat, which say nothing of the subject. Foreign words that are also English terms are left out. */
 export const STOP_WORDS: ReadonlySet<string> = new Set(
 	words(`
 	a about above actually after again against all almost already also always am an and another any anymore anything
@@ -24,7 +24,20 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
 	aber auch auf aus bei bitte das dass dem den der des ein eine einen es für ich ist mit nicht noch oder sich sie
 	sind und von wenn wie wird zu zum al como con cuando del el en esta este la las lo los para pero por que se si su
 	un una uno au aux avec ce dans de des du est et il je le les ne pas pour qui sur une ao da em não os um uma che di
-	и в во на не что это как по для из но или если при от до за мы вы он она пожалуйста`),
+	и в во на не что это как по для из но или если при от до за мы вы он она пожалуйста
+	alle alles als bis dann denn diese diesem diesen dieser dieses doch dort durch einem einer einfach etwas geht gerade
+	gibt habe haben hier immer jetzt kann kannst kein keine können machen mehr mein meine mir muss müssen nach
+	nur ohne schon sehr sein soll sollen sollte über um uns unser unsere unter vom vor warum weil werden wieder wir wurde zur
+	ahora algo antes aquí así aunque cada cómo cual debe desde después donde dónde entre eso ese esa esto está están estos
+	favor hace hacer hasta hay haz igual más mas mis mismo mucho muy nada necesito nos otra otro pon porfa porque puede
+	puedes qué quiero ser siempre sobre solo sólo también tengo tiene todas todos unas unos ya
+	alors après aussi avant besoin bien ça ces cette comme doit donc elle encore être faire fais fait faut
+	leur mais merci mes même moi mon notre nous où parce peut peux plaît pourquoi quand rien ses sont toujours tous tout très vous
+	agora ainda aos às coisa depois essa esse faça fazer foi isso já mais meu minha muito nas onde pela pelo pode
+	preciso quando quero sem sempre também tem você
+	без бы был была было быть вот все всё всегда где да давай его ее её есть еще ещё же здесь их когда ли меня мне может
+	можно надо нам нас наш него нет нужно ну об они перед под после почему про просто сделай сейчас так там теперь то
+	только тут ты уже хочу чем через чтобы эта эти этот`),
 );
 
 /** Words of any programming task and of everyday speech. They support a match and cannot make one. */
@@ -41,7 +54,7 @@ export const WEAK_WORDS: readonly string[] = words(`
 	問題 修正 追加 変更 使用 確認 場合 必要 実装 関数 エラー ファイル コード
 	문제 코드 파일 수정 추가 사용 에러 오류 함수 한다 해줘 어요 니다 에서 으로 하는 하고 해야 된다 는다 는데 세요`);
 
-/** More everyday speech, for ranking. */
+/** More everyday speech. It ranks as low as the weak words, but it can be the subject of a prompt or an error. */
 export const EVERYDAY_WORDS: readonly string[] = words(`
 	able accept act agree ago ahead allow amount answer apart appear area arrive attempt available away basic become
 	begin believe best bit bottom bring bunch business busy buy care carry cause certain chance choose clear close
@@ -56,28 +69,7 @@ export const EVERYDAY_WORDS: readonly string[] = words(`
 	suggest suppose system talk team ten thought together told tomorrow tonight took top total touch true twice
 	understand usual wait walk watch week went wonder word world worth written wrote year`);
 
-/**
- * More grammar and chat of German, Spanish, French, Portuguese and Russian, for ranking. It would make a prompt in those
- * languages look longer than the same one in English. Those that programmers use in English are left out.
- */
-export const FILLER_WORDS: ReadonlySet<string> = new Set(
-	words(`
-	alle alles als bis dann denn diese diesem diesen dieser dieses doch dort durch einem einer einfach etwas geht gerade
-	gibt habe haben hier immer jetzt kann kannst kein keine können machen mehr mein meine mir muss müssen nach
-	nur ohne schon sehr sein soll sollen sollte über um uns unser unsere unter vom vor warum weil werden wieder wir wurde zur
-	ahora algo antes aquí así aunque cada cómo cual debe desde después donde dónde entre eso ese esa esto está están estos
-	favor hace hacer hasta hay haz igual más mas mis mismo mucho muy nada necesito nos otra otro pon porfa porque puede
-	puedes qué quiero ser siempre sobre solo sólo también tengo tiene todas todos unas unos ya
-	alors après aussi avant besoin bien ça ces cette comme doit donc elle encore être faire fais fait faut
-	leur mais merci mes même moi mon notre nous où parce peut peux plaît pourquoi quand rien ses sont toujours tous tout très vous
-	agora ainda aos às coisa depois essa esse faça fazer foi isso já mais meu minha muito nas onde pela pelo pode
-	preciso quando quero sem sempre também tem você
-	без бы был была было быть вот все всё всегда где да давай его ее её есть еще ещё же здесь их когда ли меня мне может
-	можно надо нам нас наш него нет нужно ну об они перед под после почему про просто сделай сейчас так там теперь то
-	только тут ты уже хочу чем через чтобы эта эти этот`),
-);
-
-/** Ways to write one word. */
+/** Ways to write one word, with the long form first. */
 export const SPELLINGS: readonly string[][] = `
 	app application, repo repository, lib library, function func fn, error err, command cmd, number num,
 	database db dbs, dependency dep, environment env, configuration config conf cfg, package pkg, production prod,

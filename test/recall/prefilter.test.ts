@@ -5,7 +5,7 @@ import { Catalog } from "../../src/recall/catalog.ts";
 import { indexFor, indexOf } from "../../src/recall/entry-index.ts";
 import { prefilterFor } from "../../src/text/prefilter.ts";
 import { matchPrompt } from "../../src/text/relevance.ts";
-import { searchTerms } from "../../src/text/search-terms.ts";
+import { terms } from "../../src/text/terms.ts";
 
 const PIECES = [
 	...["d", "sk", "us", "siz", "quer", "relat", "db", "k8s", "Api", "URL", "c", "42"],
@@ -18,10 +18,10 @@ test("a prefilter loses no occurrence of its term, however that is spelled or jo
 	const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 8 }).map((pieces) => pieces.join(""));
 	await fc.assert(
 		fc.property(text, (whole) => {
-			const found = searchTerms(whole);
+			const found = terms(whole);
 			for (const term of found) {
-				const only = (terms) => terms.filter((other) => other === term);
-				expect(only(searchTerms(prefilterFor(new Set([term]))(whole)))).toEqual(only(found));
+				const only = (all) => all.filter((other) => other === term);
+				expect(only(terms(prefilterFor(new Set([term]))(whole)))).toEqual(only(found));
 			}
 		}),
 		{ seed: 20261225, numRuns: 5000 },
@@ -29,7 +29,7 @@ test("a prefilter loses no occurrence of its term, however that is spelled or jo
 });
 
 test("a prefilter drops the other words", () => {
-	const prefilter = prefilterFor(new Set(searchTerms("database queries")));
+	const prefilter = prefilterFor(new Set(terms("database queries")));
 	expect(prefilter("Keep each db query short, 先备份")).toBe("db query");
 });
 
