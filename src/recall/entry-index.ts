@@ -4,6 +4,7 @@ import type { Entry } from "../store/entry.ts";
 import { passagesOf } from "../text/passages.ts";
 import { prefilterFor } from "../text/prefilter.ts";
 import { type Fields, TermIndex } from "../text/term-index.ts";
+import { mayBeForeign } from "../text/word-forms.ts";
 import type { Catalog } from "./catalog.ts";
 
 const SLICE_MS = 4;
@@ -32,7 +33,7 @@ export function indexOf(catalog: Catalog): TermIndex<Entry> {
 
 /** `pi -p` has only one prompt, so the first prompt indexes just its own terms. Later ones get the whole index. */
 export function indexFor(catalog: Catalog, prompt: string): TermIndex<Entry> {
-	const prefilter = catalog.index ? undefined : prefilterFor(passagesOf(prompt)[0]);
+	const prefilter = catalog.index ? undefined : prefilterFor(passagesOf(prompt)[0], mayBeForeign(prompt));
 	// The kept index is created even if it stays empty, because its presence marks the first prompt as past.
 	const kept = keptIndex(catalog);
 	const index = prefilter ? new TermIndex(entryFields, prefilter) : kept;

@@ -4,6 +4,7 @@
  */
 
 import { spellingsOf } from "./terms.ts";
+import { SHORTEST_STEM } from "./word-forms.ts";
 
 const MAX_TERMS = 80;
 /** Where a stem can differ from its word: "query" is `queri`, "sizing" `size`, "dying" `die`, "usability" `usabl`. */
@@ -18,10 +19,11 @@ function patternOf(term: string): string {
 	return Array.from(term.replace(RESPELLED_END, ""), (letter) => letter.replace(/[.+]/, "\\$&")).join("[_'-]*");
 }
 
-/** Gives no prefilter when there are so many terms that most words would pass. */
-export function prefilterFor(terms: ReadonlySet<string>): Prefilter | undefined {
+/** Gives no prefilter when there are so many terms that most words would pass. `anyForm` keeps other endings too. */
+export function prefilterFor(terms: ReadonlySet<string>, anyForm: boolean = false): Prefilter | undefined {
 	if (terms.size > MAX_TERMS) return undefined;
-	const roots = [...terms].flatMap(spellingsOf).map(patternOf);
+	const starts = Array.from(terms, (term) => (anyForm ? term.slice(0, SHORTEST_STEM) : term));
+	const roots = [...new Set([...starts, ...starts.flatMap(spellingsOf)])].map(patternOf);
 	const word = new RegExp(`(?<!\\S)\\S*?(?:${[...roots, FOLDED].join("|")})\\S*`, "gi");
 	return (text) => text.match(word)?.join(" ") ?? "";
 }

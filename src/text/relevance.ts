@@ -5,6 +5,7 @@
  *
  * - Each shared term adds its weight to the evidence: more in the title or the cues, and less in the body.
  * - A word that begins a word of the title, `when` or cues counts for most of it: "celery" matches "celerybeat".
+ * - Where neither text is English, a word matches with any ending: "тёмную тему" finds "тёмная тема".
  * - Coverage is the largest share that the prompt has of the title or of one `when` phrase: "npm install zod" covers
  *   half of "Use pnpm, not npm".
  * - A long prompt needs more evidence, because it shares more terms by chance.
@@ -15,6 +16,7 @@ import { sum } from "../base/strings.ts";
 import { passagesOf } from "./passages.ts";
 import { baseWeight, type Fields, type TermIndex } from "./term-index.ts";
 import { isCommon, terms } from "./terms.ts";
+import { closestForm, mayBeForeign } from "./word-forms.ts";
 
 const CANDIDATES = 12;
 const TITLE_WEIGHT = 1.15;
@@ -76,8 +78,22 @@ function documentTerms(fields: Fields, storeSize: number): DocumentTerms {
 function sharesRoot(a: string, b: string): boolean {
 	if (a[0] !== b[0]) return false;
 	const [shorter, longer] = a.length <= b.length ? [a, b] : [b, a];
-	const root = shorter.replace(/[aeiouyаеиоуыя]$/, "");
-	return root.length >= SHORTEST_ROOT && longer.startsWith(root) && /^[a-zа-я]+$/.test(longer);
+	const root = shorter.replace(/[aeiouy]$/, "");
+	return root.length >= SHORTEST_ROOT && longer.startsWith(root) && /^[a-z]+$/.test(longer);
+}
+
+/** The passage with its words in the forms that the document has them in. A form outside the body is preferred. */
+function inFormsOf<T>(
+	{ fieldWeights, keywords }: DocumentTerms,
+	passage: TermWeights,
+	index: TermIndex<T>,
+): TermWeights {
+	return new Map(
+		Array.from(passage, ([term, weight]) => {
+			const form = closestForm(term, keywords) ?? closestForm(term, [...fieldWeights.keys()]);
+			return form ? [form, Math.min(weight, index.weight(form))] : [term, weight];
+		}),
+	);
 }
 
 /** The document's terms that the passage has, with their weights. */
@@ -115,16 +131,21 @@ export function matchPrompt<T>(
 ): Match<T>[] {
 	const weigh = (found: Set<string>): TermWeights => new Map(Array.from(found, (term) => [term, index.weight(term)]));
 	const [promptTerms, ...ends] = passagesOf(prompt);
-	const whole = weigh(promptTerms);
-	const passages = [whole, ...ends.map(weigh)];
+	const weighed = [promptTerms, ...ends].map(weigh);
+	const isForeign = mayBeForeign(prompt);
 	const match = (item: T): Match<T> => {
-		const document = documentTerms(index.fieldsOf(item), index.size);
+		const fields = index.fieldsOf(item);
+		const document = documentTerms(fields, index.size);
+		const anyForm = isForeign && mayBeForeign(`${fields.title}\n${fields.when}`);
+		const passages = anyForm ? weighed.map((passage) => inFormsOf(document, passage, index)) : weighed;
+		const shared = sharedTerms(document, passages[0] ?? new Map());
 		return {
 			item,
 			relevance: Math.max(...passages.map((passage) => relevanceOf(document, passage))),
-			terms: [...sharedTerms(document, whole)].sort((a, b) => b[1] - a[1]).map(([term]) => term),
+			terms: [...shared].sort((a, b) => b[1] - a[1]).map(([term]) => term),
 		};
 	};
-	const candidates = index.candidates(promptTerms, Math.max(limit, CANDIDATES));
+	const queries = isForeign ? [promptTerms, index.formsOf(promptTerms)] : [promptTerms];
+	const candidates = queries.flatMap((query) => index.candidates(query, Math.max(limit, CANDIDATES)));
 	return [...new Set([...candidates, ...more])].map(match).sort((a, b) => b.relevance - a.relevance);
 }

@@ -2,6 +2,7 @@
 
 import type { Prefilter } from "./prefilter.ts";
 import { isCommon, terms, termsOfToken, tokens } from "./terms.ts";
+import { areFormsOfOneWord, SHORTEST_STEM } from "./word-forms.ts";
 
 export interface Fields {
 	/** What the document is about, in its author's few words. */
@@ -127,6 +128,14 @@ export class TermIndex<T> {
 
 	has(term: string): boolean {
 		return this.#postings.has(term);
+	}
+
+	/** The indexed terms that are one of these words with any ending. */
+	formsOf(words: Iterable<string>): string[] {
+		const byStem = Map.groupBy(words, (word) => word.slice(0, SHORTEST_STEM));
+		return [...this.#postings.keys()].filter((term) =>
+			byStem.get(term.slice(0, SHORTEST_STEM))?.some((word) => areFormsOfOneWord(word, term)),
+		);
 	}
 
 	/** The term's base weight times its inverse document frequency, which is scaled to at most 1. */

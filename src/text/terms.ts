@@ -5,6 +5,8 @@
  * - A short form becomes its long one: `db` is `database`.
  * - An identifier is its parts and its whole: `apiClient.ts` is `api`, `client`, `ts` and `apiclient.ts`.
  * - Punctuation that names something stays: `C++`, `C#`.
+ * - Accents and the Arabic article are dropped: "café" is `cafe`, and "тёмная" is `темная`.
+ * - Thai, Lao, Khmer and Burmese have no spaces, and are split by the dictionaries of `Intl.Segmenter`.
  * - Chinese, Japanese and Korean become overlapping pairs of characters: 数据库 is 数据 and 据库.
  * - In Japanese a lone kanji is a term too, because its endings are in hiragana: 消える and 消えて share 消.
  */
@@ -25,14 +27,24 @@ const PART_BOUNDARY = /[._-]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/
 const APOSTROPHE = /['’](?<=[a-z].)(?=(?:t|s|m|ve)\b)/gi;
 const HIRAGANA = /[\u3041-\u3096]/;
 const LONE_KANJI = /(?<![\u3400-\u9fff])[\u3400-\u9fff](?![\u3400-\u9fff])/g;
+/** A run is cut at 500 characters, because the segmenter's time grows with the square of the length. */
+const UNSPACED_RUN = /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{1,500}/g;
+const ACCENT = /[\u0300-\u036f]|[\u064b-\u0655]/g;
+const ARABIC_ARTICLE = /^(?:[وفبك]?ال|لل)(?=...)/;
 const MAX_TOKEN = 80;
 
 const stems = (words: readonly string[]): string[] => words.map((word) => stem(word));
 const WEAK_TERMS: ReadonlySet<string> = new Set(stems(WEAK_WORDS));
 const EVERYDAY_TERMS: ReadonlySet<string> = new Set(stems(EVERYDAY_WORDS));
-const SPELLINGS_OF = new Map(SPELLINGS.map(stems).flatMap((group) => group.map((term) => [term, group])));
-/** Compiled on first use: Unicode classes cost milliseconds that an English store need not pay. */
+const LONG_FORMS = new Map(SPELLINGS.map(stems).flatMap((group) => group.map((term) => [term, group[0] ?? term])));
+/** Both are made on first use, because they cost milliseconds that an English store need not pay. */
 let anyToken: RegExp | undefined;
+let segmenter: Intl.Segmenter | undefined;
+
+function withSpaces(run: string): string {
+	segmenter ??= new Intl.Segmenter("en", { granularity: "word" });
+	return ` ${Array.from(segmenter.segment(run), ({ segment }) => segment).join(" ")} `;
+}
 
 function pairsOf(run: string): string[] {
 	return Array.from(run.slice(1), (second, index) => run[index] + second);
@@ -52,9 +64,8 @@ function wordTerms(word: string): string[] {
 	if (lower.length < 2 || STOP_WORDS.has(lower)) return [];
 	if (/^[a-z]+$/.test(lower)) return [stem(lower)];
 	if (!NOT_ASCII.test(lower)) return [lower];
-	const bare = lower.normalize("NFD").replace(/(?<=[a-z])[\u0300-\u036f]+/g, "");
-	// With no stemmer for other languages, a word's first letters stand for its forms.
-	return [NOT_ASCII.test(bare) ? bare.normalize().slice(0, 6) : stem(bare)];
+	const bare = lower.normalize("NFD").replace(ACCENT, "");
+	return [NOT_ASCII.test(bare) ? bare.normalize().replace(ARABIC_ARTICLE, "") : stem(bare)];
 }
 
 function tokenTerms(token: string): string[] {
@@ -71,16 +82,17 @@ function tokenTerms(token: string): string[] {
 export function tokens(text: string): string[] {
 	if (!NOT_ASCII.test(text)) return text.replace(APOSTROPHE, "").match(ASCII_TOKEN) ?? [];
 	anyToken ??= new RegExp(ANY_TOKEN, "gv");
-	return text.normalize("NFKC").replace(APOSTROPHE, "").match(anyToken) ?? [];
+	// Spaces come first, because NFKC takes apart Thai vowels that the dictionary needs whole.
+	return text.replace(UNSPACED_RUN, withSpaces).normalize("NFKC").replace(APOSTROPHE, "").match(anyToken) ?? [];
 }
 
-/** Every way to write a term, with the long form first. */
-export function spellingsOf(term: string): string[] {
-	return SPELLINGS_OF.get(term) ?? [term];
+/** Every listed spelling of the terms that begin with `start`: `db` for "data". */
+export function spellingsOf(start: string): string[] {
+	return [...LONG_FORMS].filter(([, long]) => long.startsWith(start)).map(([spelling]) => spelling);
 }
 
 export const termsOfToken: (token: string) => readonly string[] = memoize((token) =>
-	tokenTerms(token).map((term) => spellingsOf(term)[0] ?? term),
+	tokenTerms(token).map((term) => LONG_FORMS.get(term) ?? term),
 );
 
 /** A text's terms, in its order and with repeats. */

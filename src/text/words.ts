@@ -4,7 +4,7 @@
  */
 
 function words(text: string): string[] {
-	return text.trim().split(/\s+/);
+	return text.normalize("NFKC").trim().split(/\s+/);
 }
 
 /** Grammar and chat, which say nothing of the subject. Foreign words that are also English terms are left out. */
@@ -37,7 +37,23 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
 	preciso quando quero sem sempre também tem você
 	без бы был была было быть вот все всё всегда где да давай его ее её есть еще ещё же здесь их когда ли меня мне может
 	можно надо нам нас наш него нет нужно ну об они перед под после почему про просто сделай сейчас так там теперь то
-	только тут ты уже хочу чем через чтобы эта эти этот`),
+	только тут ты уже хочу чем через чтобы эта эти этот
+	або але будь вже де з за коли ласка мені може після потрібно також треба це цей ця ці чи чому що щоб як який якщо
+	aby albo ale bez być czy dla dlaczego gdy jak jako jest jeśli już kiedy który lub może nie oraz proszę przed przez
+	przy się są tego tej tylko zawsze nigdy że żeby na po od za ze
+	ani když který nebo není podle pokud proč prosím před při také tento tohle vždy nikdy jsou
+	alla anche con cosa dal dei della delle deve dopo favore gli mai nel nella non ogni perché prima puoi quello questa
+	questo senza sono sul sulla più
+	ama bana bir bu bunu daha değil gibi hep her için ile lütfen nasıl neden sonra ve veya zaman çok önce şu
+	aina ei ennen että ja jos jälkeen kanssa kiitos koska kun miksi mikä miten mutta myös ole ovat tai tämä tämän voitko
+	αν από αυτό αυτή για γιατί δεν είναι ένα και με μετά μην μια να οι όταν πάντα παρακαλώ πριν που πώς σε στη στην στο
+	στον τα τη την της τις το τον του των
+	أن أو إذا إلى التي الذي بعد دائما عن عند على فضلك في قبل كل كيف لا لماذا ما مع من هذا هذه هل هو هي
+	अगर इस इसे एक और कर करते करना करने करें करो का कि की कृपया के को कैसे क्या क्यों जब दो नहीं पर पहले बाद मत मुझे में यह लिए से हमेशा है हैं हो
+	กับ การ ก่อน ของ ครับ ความ ค่ะ จะ จาก ช่วย ด้วย ต้อง ถ้า ทำ ที่ ทุก นี้ มี ว่า หน่อย หรือ หลัง อย่า อะไร เป็น เมื่อ เสมอ แล้ว และ ใน ให้ ได้ ไม่ ไหม
+	ກັບ ການ ກ່ອນ ຂອງ ຈະ ຊ່ວຍ ຕ້ອງ ທີ່ ນີ້ ບໍ່ ເປັນ ແດ່ ແລະ ໃນ ໃຫ້ ໄດ້
+	ការ ជា ជួយ ដែល ត្រូវ នៃ និង នេះ នៅ ពេល មិន មុន របស់ សូម ក្នុង
+	က ကို တယ် တွင် နှင့် ပါ ပေး မှာ များ သည် အတွက် ဒီ`),
 );
 
 /** Words of any programming task and of everyday speech. They support a match and cannot make one. */
