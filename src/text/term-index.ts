@@ -18,8 +18,10 @@ export interface Fields {
 
 const COMMON_WEIGHT = 0.5;
 const SPECIFIC_WEIGHT = 1.5;
-/** An error code, a file name, a long identifier or a Chinese word names one thing: `ts2339`, `schema.prisma`. */
-const SPECIFIC = /^[a-z]{1,4}\d{3,}$|[a-z]\.[a-z]|^[a-z]{11,}$|^[\u3400-\u9fff]{2}/;
+/** A file name, a long identifier or a Chinese word names one thing: `schema.prisma`, `getuserprofil`. */
+const SPECIFIC = /[a-z]\.[a-z]|^[a-z]{11,}$|^[\u3400-\u9fff]{2}/;
+const ERROR_CODE_WEIGHT = 2;
+const ERROR_CODE = /^[a-z]{1,4}\d{3,}$/;
 /** Half of the pairs in Chinese or Korean straddle two words, so one that no document has adds little length. */
 const CHARACTER_PAIR = /^[\u3400-\u9fff\uac00-\ud7af]{2}$/;
 const UNKNOWN_PAIR_WEIGHT = 0.2;
@@ -33,6 +35,7 @@ const LEAST_RARITY = 0.35;
 /** How much a term says about a subject in any store. An ordinary word is 1. */
 export function baseWeight(term: string): number {
 	if (isCommon(term)) return COMMON_WEIGHT;
+	if (ERROR_CODE.test(term)) return ERROR_CODE_WEIGHT;
 	return SPECIFIC.test(term) ? SPECIFIC_WEIGHT : 1;
 }
 

@@ -13,7 +13,7 @@ const SHARE_OF_LONGER = 0.4;
 const INFLECTABLE = /^[a-z\u00df-\u0dff\u10d0-\u10ff]+$/;
 const FOREIGN_LETTER = /[\u00c0-\u1fff]/;
 const ENGLISH_WORD =
-	/\b(?:the|and|or|of|for|from|with|when|before|after|is|it|this|that|not|never|use|add|fix|run|how|what|why)\b/i;
+	/\b(?:the|and|or|of|for|from|with|when|before|after|is|it|this|that|not|never|use|add|fix|run|make|write|you|please|does|should|how|what|why)\b/i;
 
 /** False for a text that is plainly English. A few bare words, such as "docker compose", may be in any language. */
 export function mayBeForeign(text: string): boolean {

@@ -39,10 +39,10 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
 	можно надо нам нас наш него нет нужно ну об они перед под после почему про просто сделай сейчас так там теперь то
 	только тут ты уже хочу чем через чтобы эта эти этот
 	або але будь вже де з за коли ласка мені може після потрібно також треба це цей ця ці чи чому що щоб як який якщо
-	aby albo ale bez być czy dla dlaczego gdy jak jako jest jeśli już kiedy który lub może nie oraz proszę przed przez
-	przy się są tego tej tylko zawsze nigdy że żeby na po od za ze
+	aby albo ale bez być czy dla dlaczego gdy jak jako jeśli już kiedy który lub może nie oraz proszę przed przez
+	przy się są tego tej tylko zawsze nigdy że żeby na od za ze
 	ani když který nebo není podle pokud proč prosím před při také tento tohle vždy nikdy jsou
-	alla anche con cosa dal dei della delle deve dopo favore gli mai nel nella non ogni perché prima puoi quello questa
+	alla anche cosa dal dei della delle deve dopo favore gli mai nel nella ogni perché prima puoi quello questa
 	questo senza sono sul sulla più
 	ama bana bir bu bunu daha değil gibi hep her için ile lütfen nasıl neden sonra ve veya zaman çok önce şu
 	aina ei ennen että ja jos jälkeen kanssa kiitos koska kun miksi mikä miten mutta myös ole ovat tai tämä tämän voitko
