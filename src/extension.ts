@@ -1,23 +1,47 @@
+/** Wires the features together in the user's Pi. Pi runs hooks in the order in which they are registered here. */
+
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerCommands } from "./commands/register.ts";
-import { Host } from "./core/core.ts";
-import { registerInjection } from "./inject/hooks.ts";
+import { Session } from "./core/session.ts";
+import { Injector } from "./inject/injector.ts";
 import { registerRenderers } from "./inject/renderers.ts";
-import { ORDER_VARIABLE } from "./review/parent/fork.ts";
-import { registerSchedule } from "./review/parent/scheduler.ts";
+import { MeaningPlugin } from "./meaning/plugin.ts";
+import { NotebookPlugin } from "./notebooks/plugin.ts";
+import { LAUNCH_VARIABLE } from "./review/launch.ts";
+import { Dispatcher } from "./review/parent/dispatcher.ts";
+import { Scheduler } from "./review/parent/scheduler.ts";
 import { registerAgentTools } from "./tools/agent.ts";
+import { Transcript } from "./transcript/transcript.ts";
 import { registerTypedWords } from "./transcript/typed-words.ts";
 
 export async function hindsight(pi: ExtensionAPI): Promise<void> {
-	const order = process.env[ORDER_VARIABLE];
-	if (order) return (await import("./review/child/hooks.ts")).registerReviewer(pi, JSON.parse(order));
+	const launch = process.env[LAUNCH_VARIABLE];
+	if (launch) return (await import("./reviewer-extension.ts")).reviewerExtension(pi, JSON.parse(launch));
 
-	const host = new Host(pi);
-	registerCommands(host);
-	if (host.mode === "off") return;
+	const session = new Session(pi);
+	const transcript = new Transcript(session);
+	const notebooks = new NotebookPlugin(session, transcript);
+	const meaning = new MeaningPlugin(session);
+	const injector = new Injector(session, transcript);
+	const dispatcher = new Dispatcher(session);
+	const scheduler = new Scheduler(session, transcript, dispatcher);
+	session.plugins.push(notebooks, meaning);
+
+	registerCommands({ session, transcript, injector, dispatcher, scheduler }, async () => [
+		(await import("./import/command.ts")).IMPORT_COMMAND,
+		(await import("./promote/command.ts")).PROMOTE_COMMAND,
+		(await import("./notebooks/command.ts")).notesCommand(notebooks),
+		(await import("./meaning/command.ts")).semanticCommand(meaning),
+	]);
+	if (session.mode === "off") return;
+
+	pi.on(
+		"before_agent_start",
+		session.hook(() => session.refresh()),
+	);
 	registerRenderers(pi);
-	registerAgentTools(host);
-	registerTypedWords(host);
-	registerInjection(host);
-	registerSchedule(host);
+	registerAgentTools(session, transcript);
+	registerTypedWords(session);
+	for (const feature of [transcript, notebooks, injector, scheduler]) feature.register();
+	pi.on("session_shutdown", () => session.close());
 }

@@ -20,8 +20,8 @@ async function review({ steps, shown = [], stored = [], instructions }) {
 		box.config({ reviewTimeoutSeconds: TIMEOUT_SECONDS });
 		box.seed("MEMORY.md", ...[...shown, ...stored].map((entry) => ({ ...entry, project: box.project })));
 		const [provider, ...id] = model.split("/");
-		const { queue } = new ReviewQueue(box.store);
-		const job = queue.add({
+		const { files } = new ReviewQueue(box.store);
+		const job = files.add({
 			kind: "review",
 			session: "evaluation",
 			project: { name: box.project, names: [box.project], root: box.project },
@@ -29,9 +29,12 @@ async function review({ steps, shown = [], stored = [], instructions }) {
 			steps: steps.flat().map((step) => ({ ...step, at: Date.now() })),
 			shown: shown.map((entry) => entry.id),
 			instructions,
+			earlier: "",
+			typedEarlier: [],
+			final: true,
 		});
 		// As if left over from an earlier Pi, so that the next one takes it.
-		queue.save({ ...job, created: job.created - 120_000 });
+		files.save({ ...job, created: job.created - 120_000 });
 		const { code, stderr } = await box.run(["-p", "/hindsight path"]);
 		if (code !== 0) throw new Error(`Pi failed: ${stderr}`);
 		const outcome = await until(() => box.log[0], "the review", TIMEOUT_SECONDS + 60);

@@ -1,5 +1,7 @@
 /** Masks secrets by their shape, by the name they are assigned to, and by their value in the environment. */
 
+import { printable } from "./strings.ts";
+
 const MASK = "[secret]";
 
 /** Every repeat is bounded or anchored by a look-behind, so that masking stays linear on any input. */
@@ -56,11 +58,12 @@ function secretValues(env: NodeJS.ProcessEnv): string[] {
 
 export type Mask = (text: string) => string;
 
-/** For many texts: the environment is read once. `known` are further values to hide, such as the session's key. */
+/** As `safeText`, for many texts: the environment is read once. `known` are further values to hide, such as the session's key. */
 export function createMask(env: NodeJS.ProcessEnv = process.env, known: string[] = []): Mask {
 	const values = [...known.filter((value) => value.length >= 8), ...secretValues(env)];
 	return (text) => {
-		let masked = text;
+		// An escape code in the middle of a secret would hide it from the patterns.
+		let masked = printable(text);
 		for (const value of values) masked = masked.replaceAll(value, MASK);
 		for (const shape of SHAPES) masked = masked.replace(shape, MASK);
 		for (const position of POSITIONS) {
@@ -70,6 +73,7 @@ export function createMask(env: NodeJS.ProcessEnv = process.env, known: string[]
 	};
 }
 
-export function maskSecrets(text: string): string {
+/** Text that may go to a terminal, a file or a model: without secrets and without control characters. */
+export function safeText(text: string): string {
 	return createMask()(text);
 }

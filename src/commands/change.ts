@@ -1,4 +1,4 @@
-/** The commands that change entries. */
+/** The commands that change lessons. */
 
 import { count, printable } from "../base/strings.ts";
 import { findEntry } from "../learn/curate.ts";
@@ -34,17 +34,17 @@ async function pending(call: Invocation): Promise<string> {
 		);
 	if (action !== "approve" && action !== "reject")
 		throw new Error("Usage: /hindsight pending [approve|reject <row|id|all>]");
-	const ids = words[0] === "all" ? waiting.map((entry) => entry.id) : call.idsIn(words.join(" "));
+	const ids = words[0] === "all" ? waiting.map((entry) => entry.id) : call.rows.idsIn(words.join(" "));
 	const stranger = ids.find((id) => !waiting.some((entry) => entry.id === id));
 	if (stranger || ids.length === 0)
 		throw new Error(`${stranger ?? "Nothing"} is ${stranger ? "not " : ""}waiting. See /hindsight pending.`);
 	return action === "approve" ? call.curator.approve(ids) : call.curator.archive(ids, "rejected", "Rejected");
 }
 
-export const ENTRY_COMMANDS: Command[] = [
+export const CHANGE_COMMANDS: Command[] = [
 	{
 		name: "prefer",
-		usage: "[--project] <text>",
+		args: "<text>",
 		help: "Save a preference in your own words",
 		flags: ["--project"],
 		run(call) {
@@ -54,60 +54,59 @@ export const ENTRY_COMMANDS: Command[] = [
 	},
 	{
 		name: "edit",
-		usage: "<id> [text]",
-		help: "Reword an entry",
+		args: "<id> [text]",
+		help: "Reword a lesson",
 		complete: (words, session) => (words.length === 0 ? completeIds(words, session) : []),
-		run: (call) => editEntry(call, call.idOf(call.words[0]), call.text.replace(/^\S+\s*/, "")),
+		run: (call) => editEntry(call, call.rows.idOf(call.words[0]), call.text.replace(/^\S+\s*/, "")),
 	},
 	{
 		name: "pin",
-		usage: "<id>",
+		args: "<id>",
 		help: "Show it at every prompt",
 		complete: completeIds,
 		run: (call) => call.curator.pin(call.ids, true),
 	},
 	{
 		name: "unpin",
-		usage: "<id>",
+		args: "<id>",
 		help: "Show it only when relevant",
 		complete: completeIds,
 		run: (call) => call.curator.pin(call.ids, false),
 	},
 	{
 		name: "scope",
-		usage: "<id> global|project",
+		args: "<id> global|project",
 		help: "Choose where it applies",
 		complete: (words, session) => (words.length === 0 ? completeIds(words, session) : ["global", "project"]),
 		run(call) {
 			const [word, scope] = call.words;
 			if (scope !== "global" && scope !== "project") throw new Error("Usage: /hindsight scope <id> global|project");
-			return call.curator.scope(call.idOf(word), scope === "global");
+			return call.curator.scope(call.rows.idOf(word), scope === "global");
 		},
 	},
 	{
 		name: "forget",
-		usage: "<id> [--purge]",
+		args: "<id>",
 		help: "Remove it. --purge erases it for good",
 		flags: ["--purge", "--yes"],
 		complete: completeIds,
 		async run(call) {
 			const { curator, ids, session } = call;
 			if (!call.has("--purge")) return `${await curator.forget(ids)}\n/hindsight undo brings it back.`;
-			await purge(session.desk, ids);
-			session.lastInjection = undefined;
+			await purge(session.store, ids);
+			call.features.injector.forgetLast();
 			return `Purged ${ids.join(", ")} from every file of ours. Pi's own session files may still hold the text.`;
 		},
 	},
 	{
 		name: "clear",
-		usage: "[--yes]",
 		help: "Empty MEMORY.md, recoverably",
 		flags: ["--yes"],
 		async run(call) {
 			const { curator, session } = call;
 			const total = session.store.entries("MEMORY.md").length;
 			if (total === 0) return "MEMORY.md is already empty.";
-			const details = `This moves ${count(total, "pattern")}, of every project, to ARCHIVE.md. USER.md stays.`;
+			const details = `This moves ${count(total, "lesson")}, of every project, to ARCHIVE.md. USER.md stays.`;
 			return (await call.confirm("Clear MEMORY.md?", details))
 				? `${await curator.clear()} /hindsight undo reverts it.`
 				: UNCHANGED;
@@ -116,14 +115,14 @@ export const ENTRY_COMMANDS: Command[] = [
 	{ name: "undo", help: "Revert the last change", run: (call) => call.curator.undo() },
 	{
 		name: "restore",
-		usage: "<id>",
-		help: "Bring an entry back from the archive",
+		args: "<id>",
+		help: "Bring a lesson back from the archive",
 		complete: (_words, { store }) => asCompletions(store.archived().toReversed()),
-		run: (call) => call.curator.restore(call.idOf(call.words[0])),
+		run: (call) => call.curator.restore(call.rows.idOf(call.words[0])),
 	},
 	{
 		name: "pending",
-		usage: "[approve|reject <id>]",
+		args: "[approve|reject <id>]",
 		help: "Lessons that wait for your yes",
 		complete: (words) => (words.length === 0 ? ["approve", "reject"] : ["all"]),
 		run: pending,

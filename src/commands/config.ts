@@ -8,22 +8,20 @@ import {
 	settingsPath,
 	spell,
 } from "../base/settings.ts";
-import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
-import { modelName } from "../review/job-files.ts";
+import { modelName } from "../review/job.ts";
 import { findModel, nearNames, reviewerModel, unknownModel } from "../review/parent/models.ts";
-import { handOver } from "../review/parent/scheduler.ts";
 import { setToolsActive } from "../tools/agent.ts";
-import type { Command, Invocation } from "./invocation.ts";
+import type { Command, Features, Invocation } from "./invocation.ts";
 import { settingsScreen } from "./tui/settings-screen.ts";
 
 const USAGE = "Usage: /hindsight config [show | set <key> <value> | set-model <model> | set-provider <name> | toggle]";
 const FOLLOW_SESSION = ["", "session", "default", '""'];
 
 async function save(session: Session, changes: Partial<Settings>): Promise<string> {
-	if (session.host.mode !== "on") session.requireWritable();
+	if (session.mode !== "on") session.requireWritable();
 	await saveSettings(session.store.folder, changes);
-	session.refresh();
+	session.reloadSettings();
 	return Object.entries(changes)
 		.map(([key, value]) => `${key} is now ${spell(value) || "empty"}.`)
 		.join(" ");
@@ -102,18 +100,17 @@ function completeConfig([action, key, ...rest]: string[], session: Session): str
 }
 
 /** The open turns are settled first, under the switches that they were made with. */
-async function setPaused(session: Session, paused: boolean): Promise<string> {
-	await handOver(session, session.ctx.isIdle());
-	session.paused = paused;
-	mark(session.pi, "hindsight-pause", { paused });
+async function setPaused({ session, scheduler }: Features, paused: boolean): Promise<string> {
+	await scheduler.handOver(session.ctx.isIdle());
+	session.setPaused(paused);
 	return paused
 		? "Paused for this session: lessons are still shown, and nothing is saved or reviewed."
 		: "Resumed. The turns made during the pause will not be reviewed.";
 }
 
-async function setProjectOn(session: Session, on: boolean): Promise<string> {
+async function setProjectOn({ session, scheduler }: Features, on: boolean): Promise<string> {
 	const { project, settings } = session;
-	await handOver(session, session.ctx.isIdle());
+	await scheduler.handOver(session.ctx.isIdle());
 	const others = settings.disabledProjects.filter((name) => !project.names.includes(normaliseProjectName(name)));
 	await save(session, { disabledProjects: on ? others : [...others, project.name] });
 	setToolsActive(session, on);
@@ -125,13 +122,13 @@ async function setProjectOn(session: Session, on: boolean): Promise<string> {
 export const CONFIG_COMMANDS: Command[] = [
 	{
 		name: "config",
-		usage: "[set <key> <value>]",
+		args: "[set <key> <value>]",
 		help: "Show or change the settings",
 		run: config,
 		complete: completeConfig,
 	},
-	{ name: "pause", help: "Save nothing in this session", run: (call) => setPaused(call.session, true) },
-	{ name: "resume", help: "End the pause", run: (call) => setPaused(call.session, false) },
-	{ name: "off", help: "Do nothing in this project", run: (call) => setProjectOn(call.session, false) },
-	{ name: "on", help: "Work in this project again", run: (call) => setProjectOn(call.session, true) },
+	{ name: "pause", help: "Save nothing in this session", run: (call) => setPaused(call.features, true) },
+	{ name: "resume", help: "End the pause", run: (call) => setPaused(call.features, false) },
+	{ name: "off", help: "Do nothing in this project", run: (call) => setProjectOn(call.features, false) },
+	{ name: "on", help: "Work in this project again", run: (call) => setProjectOn(call.features, true) },
 ];

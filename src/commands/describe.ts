@@ -1,12 +1,13 @@
-/** Entries as people read them. */
+/** Lessons as people read them. */
 
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { createMask, maskSecrets } from "../base/secrets.ts";
+import { createMask } from "../base/secrets.ts";
 import { clip, oneLine, percent } from "../base/strings.ts";
 import { age } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
 import { heldBack } from "../recall/choose.ts";
 import { appliesTo, byRank, confirmedAt, type Entry, isPending, staleDays } from "../store/entry.ts";
+import { FIELDS, HEADER_KEYS } from "../store/fields.ts";
 
 export function entriesHere(session: Session, all: boolean = false): Entry[] {
 	return session.store
@@ -44,22 +45,20 @@ function remarks(entry: Entry, session: Session): string[] {
 }
 
 export function numbered(entries: readonly Entry[], session: Session): string[] {
-	const mask = createMask();
 	const width = String(entries.length).length;
 	return entries.map((entry, index) => {
 		const about = [entry.id, ...remarks(entry, session)].join(", ");
-		return `${String(index + 1).padStart(width)}. [${label(entry)}] ${oneLine(mask(`${entry.summary} (${about})`))}`;
+		return `${String(index + 1).padStart(width)}. [${label(entry)}] ${oneLine(`${entry.summary} (${about})`)}`;
 	});
 }
 
-/** Everything about one entry, with the evidence for it. */
+/** Everything about one lesson, with the evidence for it. */
 export function details(entry: Entry, session: Session): string {
 	const rated = session.store.history
 		.read()
 		.filter((change) => change.evidence?.some((item) => item.endsWith(` ${entry.id}`)));
 	const facts: [string, string | undefined][] = [
 		["id", `${entry.id} in ${entry.file}`],
-		["type", entry.type],
 		["scope", entry.project ?? "every project"],
 		[
 			"state",
@@ -67,11 +66,10 @@ export function details(entry: Entry, session: Session): string {
 				.filter((remark) => remark !== "global")
 				.join(", "),
 		],
-		["when", entry.when],
-		["tags", entry.tags.join(", ")],
-		["files", entry.files?.join(", ")],
-		["error", entry.error],
-		["you said", entry.quote],
+		...HEADER_KEYS.flatMap((key): [string, string][] => {
+			const { label } = FIELDS[key];
+			return label ? [[label, [entry[key] ?? []].flat().join(", ")]] : [];
+		}),
 		["verdicts", `${entry.helped ?? 0} helped, ${entry.misled ?? 0} misled, ${entry.ignored ?? 0} ignored`],
 		...rated
 			.slice(-3)
@@ -83,9 +81,7 @@ export function details(entry: Entry, session: Session): string {
 		["session", entry.session && `pi --session ${entry.session}`],
 	];
 	const table = facts.filter(([, value]) => value).map(([name, value]) => `${name.padEnd(9)} ${oneLine(value ?? "")}`);
-	return maskSecrets(
-		[`[${label(entry)}] ${entry.summary}`, entry.detail, table.join("\n")].filter(Boolean).join("\n\n"),
-	);
+	return [`[${label(entry)}] ${entry.summary}`, entry.detail, table.join("\n")].filter(Boolean).join("\n\n");
 }
 
 export function asCompletions(entries: readonly Entry[]): AutocompleteItem[] {

@@ -4,21 +4,33 @@ import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { tolerate } from "../base/errors.ts";
-import { readJson, replaceFile } from "../base/files.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import { hash, printable } from "../base/strings.ts";
+import { createMask, safeText } from "../base/secrets.ts";
 import type { Session } from "../core/session.ts";
+import type { Injector } from "../inject/injector.ts";
 import { Curator } from "../learn/curate.ts";
-import type { Entry } from "../store/entry.ts";
+import type { Dispatcher } from "../review/parent/dispatcher.ts";
+import type { Scheduler } from "../review/parent/scheduler.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import type { Rows } from "./rows.ts";
+
+/** What a command can reach. */
+export interface Features {
+	session: Session;
+	transcript: Transcript;
+	injector: Injector;
+	dispatcher: Dispatcher;
+	scheduler: Scheduler;
+}
+
+export type Answer = string | { json: unknown } | undefined;
 
 export interface Command {
 	name: string;
-	/** Its arguments, as `help` shows them. */
-	usage?: string;
-	help: string;
+	/** Its arguments, as `help` shows them. A command without this refuses any. */
+	args?: string;
 	flags?: string[];
-	/** Gives the answer, if there is one. */
-	run(call: Invocation): Promise<string | undefined> | string;
+	help: string;
+	run(call: Invocation): Promise<Answer> | Answer;
 	/** What may follow these words. */
 	complete?(words: string[], session: Session): (string | AutocompleteItem)[];
 }
@@ -33,24 +45,36 @@ async function printOut(text: string): Promise<void> {
 	}
 }
 
-/** Never through `sendMessage`, which would enter the model's context. */
-export async function say({ ctx }: Session, message: string, level: "info" | "error" = "info"): Promise<void> {
-	const text = printable(message);
+/** Every answer leaves through here, masked. `sendMessage` is never used, as it would enter the model's context. */
+export async function say(
+	{ ctx }: Session,
+	answer: NonNullable<Answer>,
+	level: "info" | "error" = "info",
+): Promise<void> {
+	const mask = createMask();
+	const text =
+		typeof answer === "string"
+			? mask(answer)
+			: JSON.stringify(answer.json, (_key, value) => (typeof value === "string" ? mask(value) : value), 2);
 	if (ctx.hasUI) ctx.ui.notify(text, level);
 	else if (ctx.mode === "print") await printOut(text);
 	else console.error(text);
 }
 
 export class Invocation {
+	readonly features: Features;
 	readonly session: Session;
+	readonly rows: Rows;
 	/** What follows the command's name, without its flags. */
 	readonly text: string;
 	readonly words: string[];
 	readonly #flags = new Set<string>();
 
 	/** Flags count at either end only, so that the text between may mention them. */
-	constructor(session: Session, args: string, flags: string[] = []) {
-		this.session = session;
+	constructor(features: Features, rows: Rows, args: string, flags: string[] = []) {
+		this.features = features;
+		this.session = features.session;
+		this.rows = rows;
 		let text = args.trim();
 		const atEitherEnd = (flag: string): RegExp => new RegExp(`^${flag}(?:\\s+|$)|\\s${flag}$`);
 		for (const flag of [...flags, ...flags].filter((known) => args.includes(known))) {
@@ -80,41 +104,12 @@ export class Invocation {
 	async confirm(title: string, details: string): Promise<boolean> {
 		if (this.has("--yes")) return true;
 		const { ctx } = this.session;
-		const shown = printable(maskSecrets(details));
+		const shown = safeText(details);
 		if (!ctx.hasUI) throw new Error(`${title}\n${shown}\nNothing was changed. Add --yes to go ahead.`);
 		return ctx.ui.confirm(title, shown);
 	}
 
-	get #rowsPath(): string {
-		return this.session.store.statePath("rows", `${hash(this.session.project.name)}.json`);
-	}
-
-	/** One-shot runs have no session in common, so their rows are kept on disk. */
-	rememberRows(entries: readonly Entry[]): void {
-		const { session } = this;
-		session.rows = entries.map((entry) => entry.id);
-		if (session.ctx.hasUI || !session.switches.write) return;
-		void session.inBackground(() => replaceFile(this.#rowsPath, JSON.stringify(session.rows)));
-	}
-
-	/** The id for an id or a row number. A row is the one that the user saw, whatever has been added since. */
-	idOf(word: string | undefined): string {
-		if (!word) throw new Error("Give an id or a row number from /hindsight list.");
-		if (!/^#?\d+\.?$/.test(word)) return word;
-		const rows = this.session.rows ?? (this.session.ctx.hasUI ? undefined : readJson<string[]>(this.#rowsPath));
-		const id = rows?.[Number(word.replace("#", "")) - 1];
-		if (id) return id;
-		throw new Error(
-			`${rows ? `The last list had no row ${word}` : "No list has been shown yet"}. Run /hindsight list, or give an id.`,
-		);
-	}
-
-	idsIn(text: string): string[] {
-		const words = text.split(/[\s,]+/).filter(Boolean);
-		return (words.length > 0 ? words : [undefined]).map((word) => this.idOf(word));
-	}
-
 	get ids(): string[] {
-		return this.idsIn(this.text);
+		return this.rows.idsIn(this.text);
 	}
 }

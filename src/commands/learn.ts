@@ -1,24 +1,18 @@
 /** `/hindsight learn`: reviews of the sessions that came before we did. */
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-	migrateSessionEntries,
-	parseSessionEntries,
-	type SessionEntry,
-	SessionManager,
-} from "@earendil-works/pi-coding-agent";
+import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
 import { identifyProject } from "../base/project.ts";
 import { count, sum, takeWithin } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
-import { turnOutcomes } from "../core/marks.ts";
-import type { Session } from "../core/session.ts";
-import type { Job } from "../review/job-files.ts";
-import { enqueue } from "../review/parent/scheduler.ts";
+import type { JobWithState } from "../review/job.ts";
+import { isBacklog } from "../review/job.ts";
 import { clipStep, isWorthReviewing } from "../review/steps.ts";
-import { type Moment, momentsOf } from "../transcript/transcript.ts";
-import type { Command, Invocation } from "./invocation.ts";
+import type { Turn } from "../transcript/turns.ts";
+import { stepsOf } from "../transcript/turns.ts";
+import type { Command, Features, Invocation } from "./invocation.ts";
 
 const DEFAULT_DAYS = 30;
 const JOB_CHARACTERS = 30_000;
@@ -28,44 +22,35 @@ const TOKENS_PER_REVIEW = 2500;
 
 interface Backlog {
 	session: string;
-	conversation: Moment[];
-	portions: Moment[][];
+	conversation: Turn[];
+	portions: Turn[][];
 }
 
 /** A fork copies its parent's entries with their ids and times, so this names a turn across sessions. */
-function keyOf({ id, at }: Moment): string {
+function keyOf({ id, at }: Turn): string {
 	return `${id}@${at}`;
 }
 
-function sizeOf(moment: Moment): number {
-	return sum(moment.steps.map((step) => clipStep(step).text.length + 10));
+function sizeOf(turn: Turn): number {
+	return sum(turn.steps.map((step) => clipStep(step).text.length + 10));
 }
 
-/** Not through `SessionManager.open`, which may rewrite an old file. */
-function readSession(path: string): { entries: SessionEntry[]; branch: SessionEntry[] } {
-	const lines = parseSessionEntries(readFileSync(path, "utf8"));
-	migrateSessionEntries(lines);
-	const entries = lines.filter((entry) => entry.type !== "session");
-	const byId = new Map(entries.map((entry) => [entry.id, entry]));
-	const branch = new Set<SessionEntry>();
-	for (let entry = entries.at(-1); entry && !branch.has(entry); entry = byId.get(entry.parentId ?? ""))
-		branch.add(entry);
-	return { entries, branch: [...branch].reverse() };
-}
-
-function portionsOf(moments: Moment[]): Moment[][] {
-	const portions: Moment[][] = [];
-	for (let rest = moments; rest.length > 0; ) {
+function portionsOf(turns: Turn[]): Turn[][] {
+	const portions: Turn[][] = [];
+	for (let rest = turns; rest.length > 0; ) {
 		const length = Math.max(1, takeWithin(rest, JOB_CHARACTERS, sizeOf).length);
 		portions.push(rest.slice(0, length));
 		rest = rest.slice(length);
 	}
-	return portions.filter((portion) => isWorthReviewing(portion.flatMap((moment) => moment.steps)));
+	return portions.filter((portion) => isWorthReviewing(stepsOf(portion)));
 }
 
 /** Oldest first, so that a later change of mind replaces the earlier lesson. */
-async function findBacklog(session: Session, since: number): Promise<Backlog[]> {
-	const { ctx, project, settings, desk } = session;
+async function findBacklog(
+	{ session, transcript, dispatcher: { queue } }: Features,
+	since: number,
+): Promise<Backlog[]> {
+	const { ctx, project, settings } = session;
 	const found = [
 		...(await SessionManager.listAll()),
 		...(await SessionManager.listAll(ctx.sessionManager.getSessionDir())),
@@ -76,21 +61,22 @@ async function findBacklog(session: Session, since: number): Promise<Backlog[]> 
 		.filter((info) => info.modified.getTime() >= since && isHere(info.cwd))
 		.sort((a, b) => a.created.getTime() - b.created.getTime());
 
-	const taken = new Set([...desk.pastTurns.read().flat(), ...desk.jobs().flatMap((job) => job.turns ?? [])]);
+	const taken = new Set([
+		...queue.pastTurns.read().flat(),
+		...queue
+			.jobs()
+			.filter(isBacklog)
+			.flatMap((job) => job.turns),
+	]);
 	return infos.flatMap((info) => {
 		try {
-			const { entries, branch } = readSession(info.path);
-			const outcomes = turnOutcomes(entries);
-			const all = momentsOf(branch);
+			const conversation = transcript.turnsOfFile(info.path);
 			// A turn that we watched and did not settle belongs to its own session, which may still be running.
-			const isOpen = ({ id, witnessed }: Moment): boolean =>
-				outcomes.get(id) === "deferred" || (!outcomes.has(id) && !witnessed);
-			const open = all.filter((moment) => isOpen(moment) && moment.at >= since && !taken.has(keyOf(moment)));
-			for (const moment of all) taken.add(keyOf(moment));
-			const conversation = all.filter(({ id }) => outcomes.get(id) !== "private");
-			return [{ session: info.id, conversation, portions: portionsOf(open) }].filter(
-				({ portions }) => portions.length > 0,
-			);
+			const isOpen = ({ outcome, witnessed }: Turn): boolean => outcome === "deferred" || (!outcome && !witnessed);
+			const open = conversation.filter((turn) => isOpen(turn) && turn.at >= since && !taken.has(keyOf(turn)));
+			for (const turn of conversation) taken.add(keyOf(turn));
+			const portions = portionsOf(open);
+			return portions.length > 0 ? [{ session: info.id, conversation, portions }] : [];
 		} catch (error) {
 			session.warn(`${info.path} was left out: ${describe(error)}`);
 			return [];
@@ -98,42 +84,38 @@ async function findBacklog(session: Session, since: number): Promise<Backlog[]> 
 	});
 }
 
-function queued(session: Session): Job[] {
-	return session.dispatcher.jobs().filter((job) => job.kind === "past");
+function queued({ features }: Invocation): JobWithState[] {
+	return features.dispatcher.jobs().filter(({ job }) => isBacklog(job));
 }
 
-/** A one-shot Pi has no later moment at which to start the next review, so it stays until they are done. */
-async function seeThrough(call: Invocation): Promise<string> {
-	const { session } = call;
-	for (let reported = 0; queued(session).length > 0; await sleep(200)) {
-		const left = queued(session);
-		if (
-			left.some((job) => job.attempts > 0 && !job.claimed) ||
-			session.dispatcher.isOverBudget() ||
-			session.host.isSubagent
-		) {
-			return `Stopped with ${count(left.length, "review")} to go. See /hindsight log. The next Pi in this project goes on.`;
+/** A one-shot Pi has no later chance to start the next review, so it stays until they are done or cannot go on. */
+async function waitForBacklog(call: Invocation): Promise<string> {
+	for (let reported = 0; ; await sleep(200)) {
+		await call.features.dispatcher.dispatch();
+		const states = queued(call).map(({ state }) => state);
+		if (states.length === 0) return "Done. /hindsight log shows what was learned.";
+		const next = states.find((state) => state.name !== "blocked") ?? states[0];
+		if (next && "why" in next) {
+			return `Stopped with ${count(states.length, "review")} to go. ${next.why}\nSee /hindsight log. The next Pi in this project goes on when it can.`;
 		}
-		if (left.length !== reported) await call.say(`${count(left.length, "review")} to go`);
-		reported = left.length;
-		await session.dispatcher.dispatch();
+		if (states.length !== reported) await call.say(`${count(states.length, "review")} to go`);
+		reported = states.length;
 	}
-	return "Done. /hindsight log shows what was learned.";
 }
 
 async function learn(call: Invocation): Promise<string> {
 	const { session } = call;
 	session.requireWritable();
 	if (call.text === "cancel") {
-		const jobs = queued(session);
-		for (const job of jobs) session.desk.queue.remove(job.id);
+		const jobs = queued(call);
+		for (const { job } of jobs) call.features.dispatcher.queue.files.remove(job.id);
 		return `Cancelled ${count(jobs.length, "review")}. /hindsight learn goes on from there.`;
 	}
 	const days = call.text ? Number(call.text) : DEFAULT_DAYS;
 	if (!(days > 0)) throw new Error("Usage: /hindsight learn [days | cancel]");
-	const backlog = await findBacklog(session, Date.now() - days * DAY);
+	const backlog = await findBacklog(call.features, Date.now() - days * DAY);
 	const portions = backlog.flatMap((past) => past.portions);
-	if (portions.length === 0 && queued(session).length === 0)
+	if (portions.length === 0 && queued(call).length === 0)
 		return `No session of the last ${count(days, "day")} has turns left to review.`;
 	if (portions.length > 0) {
 		const tokens = Math.round(
@@ -145,22 +127,17 @@ async function learn(call: Invocation): Promise<string> {
 	}
 	for (const past of backlog) {
 		for (const portion of past.portions) {
-			await enqueue(session, portion, past.conversation, {
-				kind: "past",
-				session: past.session,
-				turns: portion.map(keyOf),
-				requested: true,
-			});
+			call.features.scheduler.queuePast(past.session, portion, past.conversation, portion.map(keyOf));
 			await sleep(0);
 		}
 	}
-	if (!session.ctx.hasUI) return seeThrough(call);
-	return `Learning in the background: ${count(queued(session).length, "review")} to go. Stop with /hindsight learn cancel.`;
+	if (!session.ctx.hasUI) return waitForBacklog(call);
+	return `Learning in the background: ${count(queued(call).length, "review")} to go. Stop with /hindsight learn cancel.`;
 }
 
 export const LEARN_COMMAND: Command = {
 	name: "learn",
-	usage: "[days | cancel] [--yes]",
+	args: "[days | cancel]",
 	help: `Review this project's past sessions, of the last ${DEFAULT_DAYS} days by default`,
 	flags: ["--yes"],
 	complete: (words) => (words.length === 0 ? ["7", "30", "cancel"] : []),

@@ -1,19 +1,28 @@
 import { lazily } from "../base/package.ts";
-import type { Host } from "../core/core.ts";
+import type { Command, Features } from "./invocation.ts";
+import type { CommandRunner } from "./run.ts";
 
 /** The commands' code is loaded when one is first used or completed. */
-export function registerCommands(host: Host): void {
+export function registerCommands(features: Features, loadPluginCommands: () => Promise<Command[]>): void {
+	const { session } = features;
+	let loading: Promise<CommandRunner> | undefined;
+	const runner = (): Promise<CommandRunner> => {
+		loading ??= lazily(async () => new (await import("./run.ts")).CommandRunner(features, await loadPluginCommands()));
+		return loading;
+	};
 	const descriptions = {
 		hindsight: "See and steer what Pi has learned",
-		forget: "Make Pi forget an entry, by id or row number",
+		forget: "Make Pi forget a lesson, by id or row number",
 	};
 	for (const [name, description] of Object.entries(descriptions)) {
 		const lead = name === "forget" ? "forget " : "";
-		host.pi.registerCommand(name, {
+		session.pi.registerCommand(name, {
 			description,
-			handler: async (args, ctx) => (await lazily(() => import("./run.ts"))).run(lead + args, host.session(ctx)),
-			getArgumentCompletions: async (typed) =>
-				(await lazily(() => import("./run.ts"))).complete(lead, typed, host.current),
+			async handler(args, ctx) {
+				session.bind(ctx);
+				await (await runner()).run(lead + args);
+			},
+			getArgumentCompletions: async (typed) => (await runner()).complete(lead, typed),
 		});
 	}
 }

@@ -1,21 +1,14 @@
 /** The commands about reviews: what they did, and running one now. */
 
-import { maskSecrets } from "../base/secrets.ts";
-import { count, oneLine } from "../base/strings.ts";
+import { count } from "../base/strings.ts";
 import { localTime } from "../base/time.ts";
-import { mark, turnOutcomes } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import { applyTidying, type Tidying, tidiable } from "../learn/tidy.ts";
-import { type Job, modelName } from "../review/job-files.ts";
+import { JOB_KINDS, modelName } from "../review/job.ts";
 import { costOf, type Review, tokensOf } from "../review/log.ts";
-import { reviewerModel } from "../review/parent/models.ts";
-import { enqueue, reviewableMoments, unreviewed } from "../review/parent/scheduler.ts";
-import { shownIn } from "../transcript/transcript.ts";
 import type { Command, Invocation } from "./invocation.ts";
 
 const LOG_LENGTH = 15;
-/** What `review` reads again when every turn has been reviewed already. */
-const RECENT_MOMENTS = 40;
 const OUTCOMES = {
 	saved: "saved",
 	nothing: "nothing to save",
@@ -24,10 +17,9 @@ const OUTCOMES = {
 };
 
 function describeReview(review: Review): string {
-	const outcome =
-		review.kind === "check" || review.kind === "tidy"
-			? `${review.kind}, ${review.cause ? "failed" : "done"}`
-			: OUTCOMES[review.outcome];
+	const outcome = JOB_KINDS[review.kind].learns
+		? OUTCOMES[review.outcome]
+		: `${review.kind}, ${review.cause ? "failed" : "done"}`;
 	const cost =
 		review.model &&
 		`${modelName(review.model)} · ${count(tokensOf([review]), "token")} · $${costOf([review]).toFixed(4)}`;
@@ -36,8 +28,11 @@ function describeReview(review: Review): string {
 }
 
 function log(call: Invocation): string {
-	const { desk, project, dispatcher } = call.session;
-	const reviews = desk.log.read().filter((review) => call.has("--all") || project.names.includes(review.project));
+	const { project } = call.session;
+	const { dispatcher } = call.features;
+	const reviews = dispatcher.queue.log
+		.read()
+		.filter((review) => call.has("--all") || project.names.includes(review.project));
 	const waiting = dispatcher.jobs().length;
 	const lines = reviews.slice(call.has("--all") ? 0 : -LOG_LENGTH).map(describeReview);
 	return [
@@ -46,38 +41,9 @@ function log(call: Invocation): string {
 	].join("\n");
 }
 
-/** Runs a job that has no turns, and waits for its outcome. */
-export function askReviewer(session: Session, kind: Job["kind"]): Promise<Review> {
+function reviewNow({ session, features, text }: Invocation): Promise<string> {
 	session.requireWritable();
-	const job = session.desk.queue.add({
-		kind,
-		session: session.id,
-		project: session.project,
-		model: reviewerModel(session),
-		requested: true,
-	});
-	return session.dispatcher.outcomeOf(job);
-}
-
-async function reviewNow(call: Invocation): Promise<string> {
-	const { session } = call;
-	session.requireWritable();
-	const conversation = reviewableMoments(session);
-	const outcomes = turnOutcomes(session.ctx.sessionManager.getEntries());
-	const open = new Set(unreviewed(session).map((moment) => moment.id));
-	const fresh = conversation.filter(({ id }) => open.has(id) || outcomes.get(id) === "deferred");
-	const moments = fresh.length > 0 ? fresh : conversation.slice(-RECENT_MOMENTS);
-	if (moments.length === 0) return "There is nothing to review in this session yet.";
-	const fields = {
-		requested: true,
-		focus: maskSecrets(oneLine(call.text)),
-		final: session.ctx.isIdle(),
-		shown: shownIn(session).ids(),
-	};
-	await enqueue(session, moments, conversation, fields);
-	mark(session.pi, "hindsight-turns", { ids: moments.map((moment) => moment.id), outcome: "queued" });
-	await session.dispatcher.dispatch();
-	return `Reviewing ${fresh.length > 0 ? "the new turns" : "the latest turns again"} in the background.`;
+	return features.scheduler.reviewNow(text);
 }
 
 function describeTidying(session: Session, { action, ids, reason, summary, detail }: Tidying): string {
@@ -89,9 +55,9 @@ function describeTidying(session: Session, { action, ids, reason, summary, detai
 
 async function tidy(call: Invocation): Promise<string> {
 	const { session } = call;
-	if (tidiable(session.catalog.entries()).length === 0) return "There are no learned patterns to tidy.";
-	await call.say("The reviewer is reading this project's patterns…");
-	const { proposals = [], cause } = await askReviewer(session, "tidy");
+	if (tidiable(session.catalog.entries()).length === 0) return "There are no learned lessons to tidy.";
+	await call.say("The reviewer is reading this project's lessons…");
+	const { proposals = [], cause } = await call.features.dispatcher.ask("tidy");
 	if (cause && proposals.length === 0) throw new Error(`The reviewer failed: ${cause}`);
 	if (proposals.length === 0) return "The reviewer found nothing to tidy.";
 	if (!session.ctx.hasUI && !call.has("--yes")) {
@@ -113,7 +79,7 @@ async function tidy(call: Invocation): Promise<string> {
 }
 
 export const REVIEW_COMMANDS: Command[] = [
-	{ name: "log", usage: "[--all]", help: "What each review did and cost", flags: ["--all"], run: log },
-	{ name: "review", usage: "[focus]", help: "Review this session now", run: reviewNow },
+	{ name: "log", args: "[--all]", help: "What each review did and cost", flags: ["--all"], run: log },
+	{ name: "review", args: "[focus]", help: "Review this session now", run: reviewNow },
 	{ name: "tidy", help: "Have merges and retirements proposed", flags: ["--yes"], run: tidy },
 ];

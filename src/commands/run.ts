@@ -2,37 +2,30 @@
 
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { describe } from "../base/errors.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import type { Session } from "../core/session.ts";
-import { IMPORT_COMMAND } from "../import/command.ts";
-import { SEMANTIC_COMMAND } from "../meaning/command.ts";
-import { NOTES_COMMAND } from "../notebooks/command.ts";
-import { PROMOTE_COMMAND } from "../promote/command.ts";
-import { ENTRY_COMMANDS } from "./change.ts";
+import { CHANGE_COMMANDS } from "./change.ts";
 import { CONFIG_COMMANDS } from "./config.ts";
-import { INSIGHT_COMMANDS } from "./doctor.ts";
+import { DOCTOR_COMMAND } from "./doctor.ts";
+import type { Answer, Features } from "./invocation.ts";
 import { type Command, Invocation, say } from "./invocation.ts";
 import { LEARN_COMMAND } from "./learn.ts";
 import { LIST_COMMANDS } from "./list.ts";
 import { REVIEW_COMMANDS } from "./reviews.ts";
-import { STATS_COMMANDS } from "./stats.ts";
+import { Rows } from "./rows.ts";
+import { STATS_COMMAND } from "./stats.ts";
 import { browse } from "./tui/browser.ts";
+import { WHY_COMMAND } from "./why.ts";
 
 const MAX_COMPLETIONS = 50;
 
 const COMMANDS: Command[] = [
 	...LIST_COMMANDS,
-	...STATS_COMMANDS,
-	...ENTRY_COMMANDS,
+	STATS_COMMAND,
+	...CHANGE_COMMANDS,
 	...REVIEW_COMMANDS,
-	...INSIGHT_COMMANDS,
+	WHY_COMMAND,
+	DOCTOR_COMMAND,
 	LEARN_COMMAND,
-	IMPORT_COMMAND,
-	PROMOTE_COMMAND,
-	NOTES_COMMAND,
-	SEMANTIC_COMMAND,
 	...CONFIG_COMMANDS,
-	{ name: "help", usage: "[command]", help: "The commands, or one in full", run: ({ text }) => usage(text) },
 ];
 
 /** In groups, so that it fits a screen of 80 by 24 above Pi's editor. */
@@ -45,51 +38,79 @@ const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
   Switch   config · pause · resume · off · on · doctor
 An <id> may be a row number of the last list. More: /hindsight help <command>`;
 
-function usage(name?: string): string {
-	const command = COMMANDS.find((candidate) => candidate.name === name);
-	return command ? `${command.help}.\nUsage: /hindsight ${command.name} ${command.usage ?? ""}` : OVERVIEW;
+function usage(command: Command | undefined): string {
+	if (!command) return OVERVIEW;
+	const parts = [command.name, command.args, ...(command.flags ?? []).map((flag) => `[${flag}]`)];
+	return `${command.help}.\nUsage: /hindsight ${parts.filter(Boolean).join(" ")}`;
 }
 
-export async function run(args: string, session: Session): Promise<void> {
-	const [, name = "", rest = ""] = /^\s*(\S*)\s*(.*)$/s.exec(args) ?? [];
-	try {
-		if (session.host.mode === "off")
-			throw new Error("Hindsight is off because PI_HINDSIGHT is off. Start Pi without it.");
-		session.refresh();
-		for (const problem of session.problems()) session.warn(problem);
-		const bare = name === "" || name.startsWith("--");
-		const command = COMMANDS.find((candidate) => candidate.name === (bare ? "list" : name.toLowerCase()));
-		if (!command || name === "--help")
-			return await say(session, `${command ? "" : `There is no command "${name}".\n`}${usage()}`);
-		if (session.switches.write) await session.inBackground(() => session.store.create());
-		const call = new Invocation(session, bare ? args : rest, command.flags);
-		if (!command.usage?.match(/<|\[\w/) && call.text) throw new Error(usage(command.name));
-		const browses = bare && session.ctx.mode === "tui" && !call.has("--json") && !call.has("--archived");
-		const answer = await (browses ? browse(call) : command.run(call));
-		if (answer && !session.closed) await say(session, answer);
-		if (!session.closed && session.ctx.hasUI) await session.inBackground(() => session.dispatcher.dispatch());
-	} catch (error) {
-		if (!session.closed) await say(session, maskSecrets(describe(error)), "error");
+export class CommandRunner {
+	readonly #features: Features;
+	readonly #commands: Command[];
+	readonly #rows: Rows;
+
+	constructor(features: Features, pluginCommands: Command[]) {
+		const help: Command = {
+			name: "help",
+			args: "[command]",
+			help: "The commands, or one in full",
+			run: ({ text }) => usage(this.#find(text)),
+		};
+		this.#features = features;
+		this.#commands = [...COMMANDS, ...pluginCommands, help];
+		this.#rows = new Rows(features.session);
 	}
-}
 
-/** Pi replaces all that was typed after the command's name, so each value repeats the finished words. */
-export function complete(lead: string, typed: string, session: Session | undefined): AutocompleteItem[] | null {
-	const [name, ...words] = (lead + typed).trimStart().split(/\s+/);
-	const partial = words.pop() ?? name ?? "";
-	const command = /\s/.test((lead + typed).trimStart()) ? COMMANDS.find((candidate) => candidate.name === name) : null;
-	const options =
-		command === null
-			? COMMANDS.map(({ name, help }) => ({ value: name, label: name, description: help }))
-			: [
-					...((session && command?.complete?.(words, session)) ?? []),
-					...(partial.startsWith("-") ? (command?.flags ?? []) : []),
-				];
-	const items = options
-		.map((option) => (typeof option === "string" ? { value: option, label: option } : option))
-		.filter((item) => item.value.startsWith(partial))
-		.slice(0, MAX_COMPLETIONS);
-	// A finished word is left alone, or Enter would pick it again instead of running the command.
-	if (items.length === 0 || items.some((item) => item.value === partial)) return null;
-	return items.map((item) => ({ ...item, value: typed.slice(0, typed.length - partial.length) + item.value }));
+	#find(name: string | undefined): Command | undefined {
+		return this.#commands.find((command) => command.name === name);
+	}
+
+	async #answer(line: string): Promise<Answer> {
+		const { session } = this.#features;
+		if (session.mode === "off") throw new Error("Hindsight is off because PI_HINDSIGHT is off. Start Pi without it.");
+		await session.refresh();
+		const [, name = "", rest = ""] = /^\s*(\S*)\s*(.*)$/s.exec(line) ?? [];
+		if (name === "--help") return OVERVIEW;
+		const isBare = name === "" || name.startsWith("--");
+		const command = this.#find(isBare ? "list" : name.toLowerCase());
+		if (!command) return `There is no command "${name}".\n${OVERVIEW}`;
+		if (session.switches.write) await session.inBackground(() => session.store.create());
+		const call = new Invocation(this.#features, this.#rows, isBare ? line : rest, command.flags);
+		if (call.text && !command.args) throw new Error(usage(command));
+		const browses = isBare && session.ctx.mode === "tui" && !call.has("--json") && !call.has("--archived");
+		return browses ? browse(call) : command.run(call);
+	}
+
+	async run(line: string): Promise<void> {
+		const { session, dispatcher } = this.#features;
+		try {
+			const answer = await this.#answer(line);
+			if (answer && !session.closed) await say(session, answer);
+			if (!session.closed && session.ctx.hasUI) await session.inBackground(() => dispatcher.dispatch());
+		} catch (error) {
+			if (!session.closed) await say(session, describe(error), "error");
+		}
+	}
+
+	/** Pi replaces all that was typed after the command's name, so each value repeats the finished words. */
+	complete(lead: string, typed: string): AutocompleteItem[] | null {
+		const { session } = this.#features;
+		const [name, ...words] = (lead + typed).trimStart().split(/\s+/);
+		const partial = words.pop() ?? name ?? "";
+		const command = /\s/.test((lead + typed).trimStart()) ? this.#find(name) : null;
+		const options =
+			command === null
+				? this.#commands.map(({ name, help }) => ({ value: name, label: name, description: help }))
+				: [
+						...(session.isBound ? (command?.complete?.(words, session) ?? []) : []),
+						...(partial.startsWith("-") ? (command?.flags ?? []) : []),
+					];
+		const items = options
+			.map((option) => (typeof option === "string" ? { value: option, label: option } : option))
+			.filter((item) => item.value.startsWith(partial))
+			.slice(0, MAX_COMPLETIONS);
+		// A finished word is left alone, or Enter would pick it again instead of running the command.
+		if (items.length === 0 || items.some((item) => item.value === partial)) return null;
+		return items.map((item) => ({ ...item, value: typed.slice(0, typed.length - partial.length) + item.value }));
+	}
 }

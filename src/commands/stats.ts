@@ -1,11 +1,10 @@
-import { maskSecrets } from "../base/secrets.ts";
 import { clip, count, oneLine, percent, sum } from "../base/strings.ts";
 import { DAY, localDay } from "../base/time.ts";
-import type { Session } from "../core/session.ts";
 import { costOf, tokensOf } from "../review/log.ts";
-import { type Entry, TYPES } from "../store/entry.ts";
+import type { Entry } from "../store/entry.ts";
+import { TYPES } from "../store/fields.ts";
 import { bar, entriesHere } from "./describe.ts";
-import type { Command } from "./invocation.ts";
+import type { Command, Features } from "./invocation.ts";
 import { tally } from "./list.ts";
 
 const WEEKS = 4;
@@ -19,7 +18,7 @@ interface Stats {
 	total: number;
 	byFile: Counts;
 	byType: Counts;
-	/** These two are of learned patterns: what the user stated is always at 100%. */
+	/** These two are of learned lessons: what the user stated is always at 100%. */
 	meanConfidence: number | null;
 	byConfidence: Counts;
 	learnedByWeek: Counts;
@@ -38,14 +37,14 @@ function isProven(entry: Entry): boolean {
 	return entry.file === "MEMORY.md" && entry.confidence >= 0.8 && (entry.helped ?? 0) >= 3;
 }
 
-function gather(session: Session, entries: Entry[], all: boolean): Stats {
+function gather({ session, dispatcher }: Features, entries: Entry[], all: boolean): Stats {
 	const learned = entries.filter((entry) => entry.file === "MEMORY.md");
 	const weeks = Array.from({ length: WEEKS }, (_, week) => localDay(7 * week + 6));
 	const weekOf = (entry: Entry): string | undefined =>
 		weeks[Math.floor((Date.now() - Date.parse(entry.created ?? "")) / DAY / 7)];
 	const verdicts = (kind: "helped" | "misled" | "ignored"): number => sum(entries.map((entry) => entry[kind] ?? 0));
-	const named = (some: Entry[]): Named => some.map(({ id, summary }) => ({ id, summary: maskSecrets(summary) }));
-	const reviews = session.desk.log
+	const named = (some: Entry[]): Named => some.map(({ id, summary }) => ({ id, summary }));
+	const reviews = dispatcher.queue.log
 		.read()
 		.filter((review) => review.outcome !== "skipped" && (all || session.project.names.includes(review.project)));
 	return {
@@ -68,7 +67,7 @@ function gather(session: Session, entries: Entry[], all: boolean): Stats {
 			count: reviews.length,
 			tokens: tokensOf(reviews),
 			cost: costOf(reviews),
-			tokensToday: session.desk.log.tokensToday(),
+			tokensToday: dispatcher.queue.log.tokensToday(),
 		},
 	};
 }
@@ -86,30 +85,27 @@ function names(title: string, entries: Named): string[] {
 	return entries.length > 0 ? [`${title}: ${entries.length}`, ...lines] : [];
 }
 
-export const STATS_COMMANDS: Command[] = [
-	{
-		name: "stats",
-		usage: "[--all] [--json]",
-		help: "Counts, verdicts and cost",
-		flags: ["--all", "--json"],
-		run(call) {
-			const entries = entriesHere(call.session, call.has("--all"));
-			const stats = gather(call.session, entries, call.has("--all"));
-			if (call.has("--json")) return JSON.stringify(stats, null, 2);
-			const { byFile, meanConfidence, reviews } = stats;
-			const budget = call.session.settings.dailyReviewTokens;
-			return [
-				`${tally(entries)} (USER.md ${byFile["USER.md"]}, MEMORY.md ${byFile["MEMORY.md"]})`,
-				...(meanConfidence === null ? [] : [`Mean confidence of learned patterns: ${percent(meanConfidence)}`]),
-				...chart("Type", stats.byType),
-				...chart("Confidence", stats.byConfidence),
-				...chart("Week from", stats.learnedByWeek),
-				...chart("Verdicts", stats.verdicts),
-				...names("Often ignored (reword or pin them)", stats.oftenIgnored),
-				...names("Proven (share them with /hindsight promote)", stats.readyToPromote),
-				`${count(reviews.count, "review")}: ${count(reviews.tokens, "token")}, $${reviews.cost.toFixed(4)}`,
-				`Today's budget ${bar(Math.min(1, reviews.tokensToday / Math.max(budget, 1)))} ${reviews.tokensToday.toLocaleString("en-US")} of ${count(budget, "token")}`,
-			].join("\n");
-		},
+export const STATS_COMMAND: Command = {
+	name: "stats",
+	help: "Counts, verdicts and cost",
+	flags: ["--all", "--json"],
+	run(call) {
+		const entries = entriesHere(call.session, call.has("--all"));
+		const stats = gather(call.features, entries, call.has("--all"));
+		if (call.has("--json")) return { json: stats };
+		const { byFile, meanConfidence, reviews } = stats;
+		const budget = call.session.settings.dailyReviewTokens;
+		return [
+			`${tally(entries)} (USER.md ${byFile["USER.md"]}, MEMORY.md ${byFile["MEMORY.md"]})`,
+			...(meanConfidence === null ? [] : [`Mean confidence of learned lessons: ${percent(meanConfidence)}`]),
+			...chart("Type", stats.byType),
+			...chart("Confidence", stats.byConfidence),
+			...chart("Week from", stats.learnedByWeek),
+			...chart("Verdicts", stats.verdicts),
+			...names("Often ignored (reword or pin them)", stats.oftenIgnored),
+			...names("Proven (share them with /hindsight promote)", stats.readyToPromote),
+			`${count(reviews.count, "review")}: ${count(reviews.tokens, "token")}, $${reviews.cost.toFixed(4)}`,
+			`Today's budget ${bar(Math.min(1, reviews.tokensToday / Math.max(budget, 1)))} ${reviews.tokensToday.toLocaleString("en-US")} of ${count(budget, "token")}`,
+		].join("\n");
 	},
-];
+};

@@ -1,56 +1,113 @@
-/** Joins our hooks to one Pi runtime. Pi makes a new one for every session, and so do we. */
+/** What the user's Pi and a forked reviewer both have: the store, the settings, this project's lessons, and search. */
 
 import { join, resolve } from "node:path";
-import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
+import { fileVersion } from "../base/files.ts";
+import { lazily } from "../base/package.ts";
+import type { Project } from "../base/project.ts";
 import { expandHome } from "../base/project.ts";
-import { Session } from "./session.ts";
-import { type Mode, parseMode } from "./switches.ts";
+import type { Settings } from "../base/settings.ts";
+import { loadSettings, settingsPath } from "../base/settings.ts";
+import type { LearningContext } from "../learn/learner.ts";
+import { Catalog } from "../recall/catalog.ts";
+import type { Similarities } from "../recall/fusion.ts";
+import type { Entry } from "../store/entry.ts";
+import { Store } from "../store/store.ts";
 
-/** The pid of the Pi that a process descends from. Subagents that extensions start have no other mark. */
-const PARENT_VARIABLE = "PI_HINDSIGHT_PARENT";
+/** How an optional feature joins in. Nothing but the wiring imports such a feature. */
+export interface Plugin {
+	/** How near a text is in meaning to each of this project's lessons. */
+	similarities?(text: string): Promise<Similarities | undefined>;
+	likenesses?(summary: string): Promise<Similarities | undefined>;
+	/** Results for the `recall` tool, to follow the lessons. */
+	search?(query: string, limit: number): string[];
+	/** Called when a Pi with a UI has indexed its lessons and is idle. */
+	warmUp?(): Promise<void>;
+	/** Text for the system prompt. It is rendered again only when `edition` changes, which keeps the prompt cache. */
+	systemSection?(): { edition: string; render(): string } | undefined;
+	/** A line to send with every prompt. */
+	promptLine?(): string;
+	/** A line to add to a file that the agent has read. */
+	readNote?(path: string): string;
+	/** What the plugin stores in a review job. `mayAsk` says whether the user can be asked a question now. */
+	jobFields?(mayAsk: boolean): Promise<object>;
+	/** The further tools that the reviewer of a job needs. */
+	reviewerTools?(job: object): string[];
+	/** What the reviewer's system prompt and its digest gain. */
+	reviewDuty?(): { prompt: string; section: string } | undefined;
+	close?(): void;
+}
 
-export function storeFolder(): string {
+function storeFolder(): string {
 	const chosen = process.env.PI_HINDSIGHT_DIR?.trim();
 	return chosen ? resolve(expandHome(chosen)) : join(getAgentDir(), "extensions", "hindsight");
 }
 
-export class Host {
-	readonly pi: ExtensionAPI;
-	readonly mode: Mode;
-	readonly isSubagent: boolean;
-	#session?: Session;
+export abstract class Core {
+	readonly store: Store = new Store(storeFolder());
+	readonly plugins: Plugin[] = [];
+	#config?: { version: string; settings: Settings; problems: string[] };
+	#catalog?: Catalog;
 
-	constructor(pi: ExtensionAPI) {
-		this.pi = pi;
-		// Whoever sets an unknown value wants less than the default, so nothing is written.
-		this.mode = parseMode(process.env.PI_HINDSIGHT) ?? "read";
-		process.env[PARENT_VARIABLE] ??= String(process.pid);
-		this.isSubagent = Boolean(process.env.PI_SESSION_ID) || process.env[PARENT_VARIABLE] !== String(process.pid);
+	protected abstract identifyProject(): Project;
+	abstract get mayWrite(): boolean;
+	abstract warn(message: string): void;
+
+	get settings(): Settings {
+		return (this.#config ?? this.reloadSettings()).settings;
 	}
 
-	get current(): Session | undefined {
-		return this.#session;
+	get settingsProblems(): string[] {
+		return (this.#config ?? this.reloadSettings()).problems;
 	}
 
-	session(ctx: ExtensionContext): Session {
-		this.#session ??= new Session(this, ctx, storeFolder());
-		this.#session.ctx = ctx;
-		return this.#session;
+	/** The lessons that apply in this project. */
+	get catalog(): Catalog {
+		this.#catalog ??= new Catalog(this.store, this.identifyProject());
+		return this.#catalog;
 	}
 
-	/** Wraps an event handler, so that a fault of ours is one clear warning and Pi goes on. */
-	hook<Event, Result>(
-		handler: (event: Event, session: Session) => Result | Promise<Result>,
-	): (event: Event, ctx: ExtensionContext) => Promise<Result | undefined> {
-		return async (event, ctx) => {
-			try {
-				return await handler(event, this.session(ctx));
-			} catch (error) {
-				if (!this.#session) throw error;
-				this.#session.warn(describe(error));
-				return undefined;
-			}
-		};
+	get project(): Project {
+		return this.catalog.project;
+	}
+
+	/** Reads config.json again if it has changed. */
+	reloadSettings(): { settings: Settings; problems: string[] } {
+		let version: string;
+		try {
+			version = fileVersion(settingsPath(this.store.folder));
+		} catch (error) {
+			// Loading meets the same error, and reports it.
+			version = describe(error);
+		}
+		if (version === this.#config?.version) return this.#config;
+		const scopeBefore = this.#config?.settings.projectScope;
+		this.#config = { version, ...loadSettings(this.store.folder) };
+		if (this.#config.settings.projectScope !== scopeBefore) this.#catalog = undefined;
+		return this.#config;
+	}
+
+	/** Undefined where recall by meaning is off, failing or slow. */
+	async similarities(text: string): Promise<Similarities | undefined> {
+		return this.plugins.find((plugin) => plugin.similarities)?.similarities?.(text);
+	}
+
+	/** A search made on purpose. A store file that cannot be read is an error here, not an empty result. */
+	async search(query: string, limit: number): Promise<Entry[]> {
+		this.store.live();
+		const { search } = await lazily(() => import("../recall/choose.ts"));
+		return search(this.catalog, query, limit, await this.similarities(query));
+	}
+
+	learningContext(particulars: Pick<LearningContext, "origin" | "source" | "evidence" | "shown">): LearningContext {
+		const { store, project, settings } = this;
+		const likenesses = async (summary: string): Promise<Similarities | undefined> =>
+			this.plugins.find((plugin) => plugin.likenesses)?.likenesses?.(summary);
+		return { store, project, approval: settings.approval, likenesses, ...particulars };
+	}
+
+	close(): void {
+		for (const plugin of this.plugins) plugin.close?.();
 	}
 }

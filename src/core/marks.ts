@@ -3,7 +3,7 @@
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
 
 export interface Marks {
-	/** Comes just before a user message. `typed` is the part that the user typed, or true for all of it. */
+	/** Comes just before a user message. `typed` is the part that the user typed, or true when they typed it all. */
 	"hindsight-prompt": { typed: string | true };
 	/**
 	 * What became of these messages. `private` ones are never reviewed. `deferred` ones came while `autoReflect` was
@@ -13,7 +13,7 @@ export interface Marks {
 	/** Our sections of the system prompt, kept so that they stay the same to the byte. */
 	"hindsight-snapshot": { text: string; notes?: string; edition?: string };
 	"hindsight-pause": { paused: boolean };
-	/** Lines in the transcript. */
+	/** These two are drawn as lines in the TUI. */
 	"hindsight-shown": { text: string };
 	"hindsight-notice": { text: string };
 }
@@ -32,11 +32,4 @@ export function lastMark<Name extends keyof Marks>(
 ): Marks[Name] | undefined {
 	const entry = entries.findLast((candidate) => asMark(candidate, name));
 	return entry && asMark(entry, name);
-}
-
-export type Outcome = Marks["hindsight-turns"]["outcome"];
-
-export function turnOutcomes(entries: readonly SessionEntry[]): Map<string, Outcome> {
-	const marks = entries.flatMap((entry) => asMark(entry, "hindsight-turns") ?? []);
-	return new Map(marks.flatMap(({ ids, outcome }) => ids.map((id) => [id, outcome])));
 }

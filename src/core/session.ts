@@ -1,127 +1,120 @@
+/** The core in the user's Pi: it adds Pi's context and the switches. Pi makes a new one for every session. */
+
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
-import { fileVersion } from "../base/files.ts";
-import { identifyProject, type Project } from "../base/project.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import { DEFAULTS, loadSettings, type Settings, settingsPath } from "../base/settings.ts";
-import { printable } from "../base/strings.ts";
-import { SenseKeeper } from "../meaning/plugin.ts";
-import type { Notekeeper } from "../notebooks/notekeeper.ts";
-import { Catalog } from "../recall/catalog.ts";
-import type { Choice } from "../recall/choose.ts";
-import type { Similarities } from "../recall/fusion.ts";
-import { Dispatcher } from "../review/parent/dispatcher.ts";
-import { ReviewQueue } from "../review/queue.ts";
-import { Store } from "../store/store.ts";
-import type { Host } from "./core.ts";
-import { lastMark } from "./marks.ts";
-import { isOff, parseMode, resolveSwitches, type Switches, type SwitchInputs } from "./switches.ts";
+import type { Project } from "../base/project.ts";
+import { identifyProject } from "../base/project.ts";
+import { safeText } from "../base/secrets.ts";
+import { Core } from "./core.ts";
+import { lastMark, mark } from "./marks.ts";
+import type { Mode, Switches } from "./switches.ts";
+import { isOff, parseMode, resolveSwitches } from "./switches.ts";
 
-/** Everything that we know about one Pi session. */
-export class Session {
-	readonly host: Host;
+/** Holds the pid of the first Pi in a process tree. Subagents that extensions start have no other mark. */
+const PARENT_VARIABLE = "PI_HINDSIGHT_PARENT";
+
+export class Session extends Core {
 	readonly pi: ExtensionAPI;
-	readonly store: Store;
-	readonly desk: ReviewQueue;
-	readonly dispatcher: Dispatcher;
-	readonly sense: SenseKeeper;
-	/** The latest one. It throws once the session has been replaced, which `closed` tells. */
-	ctx: ExtensionContext;
-	leaving = false;
-	closed = false;
-	paused: boolean;
-	settings: Settings = DEFAULTS;
-	settingsProblems: string[] = [];
-	catalog!: Catalog;
-	/** The entries that the session had when this runtime began. */
-	readonly inherited: ReadonlySet<string>;
-	/** AGENTS.md and the like, as Pi last loaded them. */
-	instructions = "";
-	/** The ids in the list that the user saw last. */
-	rows?: string[];
-	lastInjection?: { prompt: string; choices: Choice[]; text: string; later: string[] };
-	/** What the footer shows. */
-	status?: string;
-	/** There once a notebook has been open. */
-	notekeeper?: Notekeeper;
-	#settingsVersion?: string;
+	/** Whoever sets an unknown value wants less than the default, so it counts as `read`. */
+	readonly mode: Mode = parseMode(process.env.PI_HINDSIGHT) ?? "read";
+	readonly isSubagent: boolean;
 	readonly #warned = new Set<string>();
+	#ctx?: ExtensionContext;
+	#paused?: boolean;
+	#closed = false;
 
-	constructor(host: Host, ctx: ExtensionContext, folder: string) {
-		this.host = host;
-		this.pi = host.pi;
-		this.ctx = ctx;
-		this.store = new Store(folder);
-		this.desk = new ReviewQueue(this.store);
-		this.dispatcher = new Dispatcher(this);
-		this.sense = new SenseKeeper(this.store, {
-			mayWrite: () => !this.closed && this.switches.write,
-			warn: (message) => this.warn(message),
-		});
-		const entries = ctx.sessionManager.getEntries();
-		this.inherited = new Set(entries.map((entry) => entry.id));
-		this.paused = lastMark(entries, "hindsight-pause")?.paused ?? false;
-		this.refresh();
+	constructor(pi: ExtensionAPI) {
+		super();
+		this.pi = pi;
+		process.env[PARENT_VARIABLE] ??= String(process.pid);
+		this.isSubagent = Boolean(process.env.PI_SESSION_ID) || process.env[PARENT_VARIABLE] !== String(process.pid);
+	}
+
+	/** Every hook, tool and command passes on the context that Pi gave it. */
+	bind(ctx: ExtensionContext): this {
+		this.#ctx = ctx;
+		return this;
+	}
+
+	/** Wraps an event handler, so that a fault of ours is one clear warning and Pi goes on. */
+	hook<Event, Result>(
+		handler: (event: Event) => Result | Promise<Result>,
+	): (event: Event, ctx: ExtensionContext) => Promise<Result | undefined> {
+		return async (event, ctx) => {
+			try {
+				this.bind(ctx);
+				return await handler(event);
+			} catch (error) {
+				this.warn(describe(error));
+				return undefined;
+			}
+		};
+	}
+
+	/** Its members throw once Pi has replaced the session, so late work checks `closed` first. */
+	get ctx(): ExtensionContext {
+		if (!this.#ctx) throw new Error("Pi has not started the session yet.");
+		return this.#ctx;
+	}
+
+	get isBound(): boolean {
+		return this.#ctx !== undefined;
+	}
+
+	get closed(): boolean {
+		return this.#closed;
 	}
 
 	get id(): string {
 		return this.ctx.sessionManager.getSessionId();
 	}
 
-	/** For a fork, when it was forked. */
+	/** When the session was created or forked. */
 	get began(): number {
 		return Date.parse(this.ctx.sessionManager.getHeader()?.timestamp ?? "") || 0;
 	}
 
-	get project(): Project {
-		return this.catalog.project;
+	get paused(): boolean {
+		this.#paused ??= lastMark(this.ctx.sessionManager.getEntries(), "hindsight-pause")?.paused ?? false;
+		return this.#paused;
 	}
 
-	get situation(): SwitchInputs {
-		const unattended = this.host.isSubagent || !this.ctx.sessionManager.getSessionFile();
-		return { mode: this.host.mode, settings: this.settings, project: this.project, paused: this.paused, unattended };
+	setPaused(paused: boolean): void {
+		this.#paused = paused;
+		mark(this.pi, "hindsight-pause", { paused });
+	}
+
+	/** A subagent, whose "user" is a model, or a run that the user asked to leave no trace. */
+	get unattended(): boolean {
+		return this.isSubagent || !this.ctx.sessionManager.getSessionFile();
 	}
 
 	get switches(): Switches {
-		return resolveSwitches(this.situation);
+		return resolveSwitches(this);
 	}
 
-	/** Takes up a change to config.json. */
-	refresh(): void {
-		let version: string;
-		try {
-			version = fileVersion(settingsPath(this.store.folder));
-		} catch (error) {
-			version = describe(error);
-		}
-		if (version === this.#settingsVersion) return;
-		this.#settingsVersion = version;
-		const scopeBefore = this.catalog && this.settings.projectScope;
-		({ settings: this.settings, problems: this.settingsProblems } = loadSettings(this.store.folder));
-		if (this.settings.projectScope !== scopeBefore) {
-			this.catalog = new Catalog(this.store, identifyProject(this.ctx.cwd, this.settings.projectScope));
-		}
+	get mayWrite(): boolean {
+		return !this.#closed && this.switches.write;
 	}
 
-	/** How near a text is in meaning to each entry here. Nothing where that is off, failing or slow. */
-	async similarities(text: string): Promise<Similarities | undefined> {
-		return (await this.sense.get(this.settings))?.similarities(text, this.catalog.entries());
+	protected identifyProject(): Project {
+		return identifyProject(this.ctx.cwd, this.settings.projectScope);
 	}
 
-	problems(): string[] {
+	/** Takes up changes to the settings, and reports whatever is wrong with them or with the store. */
+	async refresh(): Promise<void> {
+		this.reloadSettings();
 		const mode = process.env.PI_HINDSIGHT;
-		const unknown = parseMode(mode)
-			? []
-			: [`PI_HINDSIGHT is "${mode}", so nothing is written. Set it to on, read or off.`];
-		return [...unknown, ...this.settingsProblems, ...(isOff(this.situation) ? [] : this.store.problems())];
+		if (!parseMode(mode)) this.warn(`PI_HINDSIGHT is "${mode}", so nothing is written. Set it to on, read or off.`);
+		for (const problem of [...this.settingsProblems, ...(isOff(this) ? [] : this.store.problems())]) this.warn(problem);
 	}
 
 	/** Throws, naming the switch, unless the store may be changed. */
 	requireWritable(): void {
 		if (this.switches.write) return;
-		if (this.host.mode !== "on")
-			throw new Error(`Nothing is saved while PI_HINDSIGHT is ${this.host.mode}. Start Pi without it.`);
-		if (isOff(this.situation)) throw new Error("Hindsight is off in this project. Turn it on with /hindsight on.");
+		if (this.mode !== "on")
+			throw new Error(`Nothing is saved while PI_HINDSIGHT is ${this.mode}. Start Pi without it.`);
+		if (isOff(this)) throw new Error("Hindsight is off in this project. Turn it on with /hindsight on.");
 		throw new Error("Hindsight is paused in this session, so nothing is saved. Go on with /hindsight resume.");
 	}
 
@@ -131,13 +124,13 @@ export class Session {
 		const kind = message.replace(/\d{13}-[\w.-]+/g, "");
 		if (this.#warned.has(kind)) return;
 		this.#warned.add(kind);
-		const text = `hindsight: ${printable(maskSecrets(message))}`;
+		const text = `hindsight: ${safeText(message)}`;
 		try {
-			if (!this.closed && this.ctx.hasUI) this.ctx.ui.notify(text, "warning");
+			if (!this.#closed && this.ctx.hasUI) this.ctx.ui.notify(text, "warning");
 			else console.error(text);
 		} catch {
 			// A program that embeds Pi can dispose of a session with no shutdown event, and `ctx` then throws.
-			this.closed = true;
+			this.close();
 			console.error(text);
 		}
 	}
@@ -145,9 +138,14 @@ export class Session {
 	/** For work that no event of Pi's is waiting on, where an error would otherwise end the process. */
 	async inBackground(work: () => unknown): Promise<void> {
 		try {
-			if (!this.closed) await work();
+			if (!this.#closed) await work();
 		} catch (error) {
-			if (!this.closed) this.warn(describe(error));
+			if (!this.#closed) this.warn(describe(error));
 		}
+	}
+
+	override close(): void {
+		this.#closed = true;
+		super.close();
 	}
 }

@@ -8,7 +8,6 @@ export interface SwitchInputs {
 	settings: Settings;
 	project: Project;
 	paused: boolean;
-	/** A subagent, whose "user" is a model, or a run that the user asked to leave no trace. */
 	unattended: boolean;
 }
 
@@ -30,9 +29,9 @@ export function isOff({ mode, settings, project }: SwitchInputs): boolean {
 	return mode === "off" || settings.disabledProjects.some((name) => project.names.includes(normaliseProjectName(name)));
 }
 
-export function resolveSwitches(situation: SwitchInputs): Switches {
-	const { mode, settings, paused, unattended } = situation;
-	const on = !isOff(situation);
+export function resolveSwitches(inputs: SwitchInputs): Switches {
+	const { mode, settings, paused, unattended } = inputs;
+	const on = !isOff(inputs);
 	const write = on && mode !== "read" && !paused;
 	return { inject: on && settings.inject, review: write && settings.autoReflect && !unattended, write };
 }

@@ -17,7 +17,7 @@ function leftOut({ known, refused }: Plan): string[] {
 	];
 }
 
-/** Every preference is listed, because each will be in every prompt. Of the patterns a few are. */
+/** Every preference is listed, because each will be in every prompt. Of the lessons a few are. */
 function preview(plan: Plan): string {
 	const groups = Map.groupBy(
 		plan.additions,
@@ -55,7 +55,7 @@ async function importMemory(call: Invocation): Promise<string> {
 			"\n",
 		);
 	}
-	const total = count(plan.additions.length, "entry", "entries");
+	const total = count(plan.additions.length, "lesson");
 	if (!(await call.confirm(`Import ${total}?`, preview(plan)))) return "Nothing was changed.";
 	await store.change({ session: session.id }, (draft) => {
 		for (const { file, content, id } of plan.additions) draft.add(file, content, id);
@@ -66,7 +66,7 @@ async function importMemory(call: Invocation): Promise<string> {
 
 export const IMPORT_COMMAND: Command = {
 	name: "import",
-	usage: "[path] [--global|--project] [--yes]",
+	args: "[path]",
 	help: "Bring in another tool's memory, or a Markdown list",
 	flags: ["--yes", "--global", "--project"],
 	run: importMemory,

@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import { library } from "../base/package.ts";
 import { oneLine, printable } from "../base/strings.ts";
-import type { EntryType } from "../store/entry.ts";
+import type { EntryType } from "../store/fields.ts";
 import { BULLET, liveText, parseMarkdown } from "../text/markdown.ts";
 
 const SUMMARY_LIMIT = 200;

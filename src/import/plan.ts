@@ -3,7 +3,7 @@
 import { describe, Refusal } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import type { Project } from "../base/project.ts";
-import { maskSecrets } from "../base/secrets.ts";
+import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { timestamp } from "../base/time.ts";
 import { isSameLesson } from "../learn/duplicates.ts";
@@ -40,7 +40,7 @@ function additionOf({ bare: _, created, ...fact }: Fact, source: MemoryFile, pro
 		...clean,
 		confidence: file === "USER.md" ? 1 : clean.confidence,
 		created: created ?? timestamp(),
-		source: `import from ${source.tool ?? maskSecrets(source.path)}`,
+		source: `import from ${source.tool ?? safeText(source.path)}`,
 		project: source.global ? undefined : project.name,
 	};
 	const id = derivedId(file, [content.summary, content.detail, content.project].join("\n"));
@@ -87,7 +87,7 @@ export function planImport(sources: MemoryFile[], store: Store, project: Project
 				consider(fact, source);
 			} catch (error) {
 				if (!(error instanceof Refusal)) throw error;
-				plan.refused.push(`"${clip(oneLine(maskSecrets(fact.summary)), 50)}": ${error.message}`);
+				plan.refused.push(`"${clip(oneLine(safeText(fact.summary)), 50)}": ${error.message}`);
 			}
 		}
 	}

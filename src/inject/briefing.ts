@@ -6,11 +6,10 @@ import { describe, tolerate } from "../base/errors.ts";
 import { readText, realTarget } from "../base/files.ts";
 import { lazily } from "../base/package.ts";
 import { expandHome, pathWithin } from "../base/project.ts";
-import { maskSecrets } from "../base/secrets.ts";
+import { safeText } from "../base/secrets.ts";
 import { clip, count } from "../base/strings.ts";
 import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
-import type { Notekeeper } from "../notebooks/notekeeper.ts";
 import {
 	BLOCK_TAG,
 	escapeTags,
@@ -24,7 +23,8 @@ import {
 } from "../recall/block.ts";
 import type { Choice } from "../recall/choose.ts";
 import { byRank, type Entry, isPromoted } from "../store/entry.ts";
-import { earlierPrompts, shownIn, snapshotIn, textOf } from "../transcript/transcript.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { textOf } from "../transcript/turns.ts";
 
 const INSTRUCTIONS_LIMIT = 16_000;
 const FILE_TOOLS = ["read", "edit", "write"];
@@ -33,7 +33,7 @@ function standingInstructions(session: Session): string {
 	const path = session.store.path("INSTRUCTIONS.md");
 	try {
 		const written = readText(path);
-		const text = written ? escapeTags(maskSecrets(written)).trim() : "";
+		const text = written ? escapeTags(safeText(written)).trim() : "";
 		if (text.length > INSTRUCTIONS_LIMIT)
 			session.warn(`${path} is cut at ${INSTRUCTIONS_LIMIT} characters. Shorten it.`);
 		return text && `${injectionText("instructions")}\n${clip(text, INSTRUCTIONS_LIMIT)}`;
@@ -44,59 +44,73 @@ function standingInstructions(session: Session): string {
 }
 
 /** Our system prompt sections, by tag. Changes go into later messages instead, which keeps the prompt cache whole. */
-export function stableSections(session: Session, keeper: Notekeeper | undefined): [tag: string, text: string][] {
-	let snapshot = snapshotIn(session);
-	if (!snapshot || snapshot.edition !== keeper?.edition) {
+export function stableSections(session: Session, transcript: Transcript): [tag: string, text: string][] {
+	const extras = session.plugins.flatMap((plugin) => plugin.systemSection?.() ?? []);
+	const edition = extras.map((extra) => extra.edition).join("\n") || undefined;
+	let snapshot = transcript.snapshot();
+	if (!snapshot || snapshot.edition !== edition) {
 		const preferences = renderPart("preferences", standingEntries(session.catalog.entries()).within);
 		const text = [standingInstructions(session), preferences].filter(Boolean).join("\n\n");
-		snapshot = { text, notes: keeper?.snapshot(), edition: keeper?.edition };
+		snapshot = { text, notes: extras.map((extra) => extra.render()).join("\n\n"), edition };
 		mark(session.pi, "hindsight-snapshot", snapshot);
 	}
 	const sections = { [BLOCK_TAG]: snapshot.text, [`${BLOCK_TAG}_notes`]: snapshot.notes ?? "" };
 	return Object.entries(sections).filter(([, text]) => text);
 }
 
-/** Shown entries that no longer hold. One that moved into the project's own instructions still does. */
+/** The shown lessons that no longer hold. One that moved into the project's own instructions still does. */
 function withdrawn({ store, catalog }: Session, shown: Shown): string[] {
-	// Nor has an entry in a file that cannot be read just now been taken back.
+	// While a file cannot be read its lessons are missing, but nobody has taken them back.
 	const gone = store.isReadable() ? shown.ids().filter((id) => !catalog.find(id)) : [];
 	return gone.filter((id) => !store.archived().some((entry) => entry.id === id && isPromoted(entry)));
 }
 
-/** The patterns near a prompt. The ranking code is loaded once there is an entry to rank. */
-async function weigh(
+export interface PromptBriefing {
+	/** The text that was ranked: the prompt, and for a follow-up the prompt before it. */
+	topic: string;
+	choices: Choice[];
+	/** The hidden message. Mostly there is nothing to say, and it is empty. */
+	text: string;
+}
+
+/** The ranking code is loaded only once there is a lesson to rank. */
+async function rank(
 	session: Session,
+	transcript: Transcript,
 	prompt: string,
 	isShown: (entry: Entry) => boolean,
-): Promise<{ topic: string; choices: Choice[] }> {
+): Promise<Omit<PromptBriefing, "text">> {
 	if (session.catalog.entries().length === 0) return { topic: prompt, choices: [] };
 	const { choose, withTopic } = await lazily(() => import("../recall/choose.ts"));
-	const topic = withTopic(prompt, () => earlierPrompts(session));
+	const topic = withTopic(prompt, () => transcript.recentPrompts());
 	const similarities = await session.similarities(topic);
 	return { topic, choices: choose(session.catalog, topic, session.settings, isShown, similarities) };
 }
 
-/** The hidden message for a prompt. Mostly there is nothing to say, and it is empty. */
-export async function briefPrompt(session: Session, prompt: string, keeper?: Notekeeper): Promise<string> {
-	const shown = shownIn(session);
+export async function briefPrompt(session: Session, transcript: Transcript, prompt: string): Promise<PromptBriefing> {
+	const shown = transcript.shown();
 	const standing = standingEntries(session.catalog.entries());
 	if (standing.beyond > 0) {
-		const excess = count(standing.beyond, "preference or pinned entry is", "preferences and pinned entries are");
+		const excess = count(standing.beyond, "preference or pinned lesson is", "preferences and pinned lessons are");
 		session.warn(
 			`${excess} past the budget of ${STANDING_BUDGET} characters, and shown only when relevant. Shorten or /forget some.`,
 		);
 	}
 	const fresh = standing.within.filter((entry) => !shown.has(entry));
-	const { topic, choices } = await weigh(session, prompt, (entry) => shown.has(entry) || fresh.includes(entry));
-	const patterns = choices.filter((choice) => !choice.leftOut).map((choice) => choice.item);
+	const { topic, choices } = await rank(
+		session,
+		transcript,
+		prompt,
+		(entry) => shown.has(entry) || fresh.includes(entry),
+	);
+	const relevant = choices.filter((choice) => !choice.leftOut).map((choice) => choice.item);
 	const text = wrapBlock([
-		keeper?.clock() ?? "",
+		...session.plugins.map((plugin) => plugin.promptLine?.() ?? ""),
 		renderWithdrawals(withdrawn(session, shown)),
 		renderPart("preferences", fresh),
-		renderPart("patterns", patterns),
+		renderPart("lessons", relevant),
 	]);
-	session.lastInjection = { prompt: topic, choices, text, later: [] };
-	return text;
+	return { topic, choices, text };
 }
 
 function citing(session: Session, path: string): Entry[] {
@@ -111,28 +125,29 @@ function citing(session: Session, path: string): Entry[] {
 	return file ? cited.filter((entry) => entry.files?.some(covers)).sort(byRank) : [];
 }
 
-/** What to append to a tool's result. `underway` are the blocks given to other results of the same turn. */
-export async function briefResult(session: Session, event: ToolResultEvent, underway: string[]): Promise<string> {
-	const { catalog, project, settings } = session;
-	const given = FILE_TOOLS.includes(event.toolName) && typeof event.input.path === "string" && event.input.path;
-	const path =
-		given &&
-		tolerate(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () =>
-			realTarget(resolve(session.ctx.cwd, expandHome(given.replace(/^@/, "")))),
-		);
-	const caution = (path && event.toolName === "read" && session.notekeeper?.caution(path)) || "";
+function pathOf({ ctx }: Session, { toolName, input }: ToolResultEvent): string | undefined {
+	if (!FILE_TOOLS.includes(toolName) || typeof input.path !== "string") return undefined;
+	const path = resolve(ctx.cwd, expandHome(input.path.replace(/^@/, "")));
+	return tolerate(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () => realTarget(path));
+}
+
+/** What to append to a tool's result. */
+export async function briefResult(session: Session, event: ToolResultEvent, shownNow: () => Shown): Promise<string> {
+	const { catalog, project, settings, plugins } = session;
+	const path = pathOf(session, event);
+	const notes = path && event.toolName === "read" ? plugins.map((plugin) => plugin.readNote?.(path) ?? "") : [];
 	const answers = event.isError
 		? (await lazily(() => import("../recall/failures.ts"))).answersTo(textOf(event.content), catalog.entries())
 		: [];
 	const related = [...new Set([...answers, ...(path ? citing(session, path) : [])])];
-	if (related.length === 0) return wrapBlock([caution]);
+	if (related.length === 0) return wrapBlock(notes);
 	const { heldBack } = await lazily(() => import("../recall/choose.ts"));
-	const shown = shownIn(session, underway);
+	const shown = shownNow();
 	const wanted = related
 		.filter((entry) => !heldBack(entry, project, settings))
 		.slice(0, settings.maxInjected)
 		.filter((entry) => !shown.has(entry));
 	const forError = wanted.filter((entry) => answers.includes(entry));
 	const forFile = wanted.filter((entry) => !answers.includes(entry));
-	return wrapBlock([caution, renderPart("failure", forError), renderPart("file", forFile)]);
+	return wrapBlock([...notes, renderPart("failure", forError), renderPart("file", forFile)]);
 }

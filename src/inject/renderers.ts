@@ -1,11 +1,11 @@
 /** Our lines in the transcript: one quiet line each, which Pi's expand key opens. */
 
-import type { AgentToolResult, ExtensionAPI, Theme, ToolRenderers } from "@earendil-works/pi-coding-agent";
-import { type Component, Text, TruncatedText } from "@earendil-works/pi-tui";
+import type { ExtensionAPI, ToolRenderers } from "@earendil-works/pi-coding-agent";
+import { Text, TruncatedText } from "@earendil-works/pi-tui";
 import { oneLine, printable } from "../base/strings.ts";
 import type { Marks } from "../core/marks.ts";
 import { isBlock, itemLines } from "../recall/block.ts";
-import { OWN_TOOLS, textOf } from "../transcript/transcript.ts";
+import { OWN_TOOLS } from "../transcript/turns.ts";
 
 /** A collapsed result shows its last lines, where the block that we append would push the error out of sight. */
 function withoutBlocks(renderers: ToolRenderers | undefined): ToolRenderers | undefined {
@@ -38,19 +38,4 @@ export function registerRenderers(pi: ExtensionAPI): void {
 		"hindsight-notice",
 		({ data }, _options, theme) => new Text(theme.fg("muted", printable(data?.text ?? "")), 1, 0),
 	);
-}
-
-export function renderCall(name: string, subject: unknown, theme: Theme): Component {
-	return new TruncatedText(
-		`${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("accent", oneLine(String(subject ?? "")))}`,
-	);
-}
-
-export function renderResult(
-	result: AgentToolResult<unknown>,
-	{ expanded }: { expanded: boolean },
-	theme: Theme,
-): Component {
-	const text = printable(textOf(result.content));
-	return new Text(theme.fg("toolOutput", expanded ? text : (text.split("\n")[0] ?? "")), 0, 0);
 }

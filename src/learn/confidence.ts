@@ -10,12 +10,12 @@ export const VERDICTS = ["helped", "misled", "ignored"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
 const CEILING = 0.95;
-/** `misled` takes this share away at first, and less once the pattern has a record of helping. */
+/** `misled` takes this share away at first, and less once the lesson has a record of helping. */
 const FALL = 0.3;
 /** `helped` closes this share of the gap to the ceiling. */
 const RISE = 0.5;
 const STEADINESS = 0.5;
-/** However long its record, a pattern that has gone wrong has to be able to fall. */
+/** However long its record, a lesson that has gone wrong has to be able to fall. */
 const LONGEST_RECORD = 4;
 
 function rounded(confidence: number): number {

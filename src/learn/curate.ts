@@ -1,9 +1,9 @@
-/** What the user does to entries. Each is one change, and gives the lines that say what was done. */
+/** What the user does to lessons. Each is one change, and gives the lines that say what was done. */
 
 import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import { count, printable } from "../base/strings.ts";
+import { safeText } from "../base/secrets.ts";
+import { count } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
 import { type Change, lastUndoable, type Origin } from "../store/history.ts";
@@ -13,14 +13,14 @@ import { FORGOTTEN, retire } from "./learner.ts";
 
 export function findEntry(entries: readonly Entry[], id: string): Entry {
 	const entry = entries.find((candidate) => candidate.id === id);
-	if (!entry) throw new Error(`There is no entry ${id}. See /hindsight list.`);
+	if (!entry) throw new Error(`There is no lesson ${id}. See /hindsight list.`);
 	return entry;
 }
 
 /** The user's text as a summary and a detail, with its secrets masked. */
 function splitText(text: string): Pick<Content, "summary" | "detail"> {
-	const [summary = "", ...rest] = maskSecrets(printable(text)).trim().split("\n");
-	if (!summary) throw new Error("The text is empty. To remove an entry, use /forget.");
+	const [summary = "", ...rest] = safeText(text).trim().split("\n");
+	if (!summary) throw new Error("The text is empty. To remove a lesson, use /forget.");
 	return { summary: summary.trim(), detail: rest.join("\n").replace(/^\s*\n/, "") };
 }
 
@@ -86,13 +86,13 @@ export class Curator {
 		return this.#change((draft) => {
 			const entries = this.#store.entries("MEMORY.md");
 			for (const entry of entries) draft.archive(entry, "cleared");
-			return [`Cleared ${count(entries.length, "pattern")} from MEMORY.md into ARCHIVE.md.`];
+			return [`Cleared ${count(entries.length, "lesson")} from MEMORY.md into ARCHIVE.md.`];
 		});
 	}
 
 	edit(id: string, text: string): Promise<string> {
 		return this.#each([id], (entry, draft) => {
-			// The quote vouched for the old wording, and would be shown against the new.
+			// The quote backed the old wording, and may not back the new one.
 			return `Edited ${id}: ${draft.patch(entry, { ...splitText(text), quote: undefined }).summary}`;
 		});
 	}
@@ -128,10 +128,10 @@ export class Curator {
 	restore(id: string): Promise<string> {
 		return this.#change((draft) => {
 			const entry = this.#store.entries("ARCHIVE.md").find((candidate) => candidate.id === id);
-			if (!entry) throw new Error(`ARCHIVE.md has no entry ${id}. See /hindsight list --archived.`);
+			if (!entry) throw new Error(`ARCHIVE.md has no lesson ${id}. See /hindsight list --archived.`);
 			if (entry.hash) throw new Error(`${id} was purged. Its text is gone for good.`);
 			const file = (entry.from ?? id).toLowerCase().startsWith("user") ? "USER.md" : "MEMORY.md";
-			// The user overrules the verdicts, which would send it straight back.
+			// The verdicts against it are reset, or upkeep would archive it again at once.
 			const pardon = entry.reason === "discredited" ? { confidence: 0.6, misled: undefined } : {};
 			draft.move(entry, file, { archived: undefined, reason: undefined, from: undefined, ...pardon });
 			const successor = this.#store.live().find((live) => entry.reason === `replaced by ${live.id}`);

@@ -62,7 +62,7 @@ function entryToReplace(id: string, lesson: Lesson, entries: Entry[], store: Sto
 		// Small models fill `replaces` with anything, and a retried review finds its own earlier work.
 		if (!/^(?:hint|user)_/.test(id) || store.entries("ARCHIVE.md").some((entry) => entry.id === id)) return undefined;
 		throw new Refusal(
-			`Not saved: this project has no entry ${clip(oneLine(id), 40)}. Give a known id, or leave out replaces.`,
+			`Not saved: this project has no lesson ${clip(oneLine(id), 40)}. Give a known id, or leave out replaces.`,
 		);
 	}
 	const { said, content } = lesson;
@@ -107,7 +107,7 @@ function merge(known: Entry, { content }: Lesson, context: LearningContext, draf
 	return entry;
 }
 
-/** A pattern saved again in the same words keeps its record, or a model could wipe a bad one by repeating it. */
+/** A lesson saved again in the same words keeps its record, or a model could wipe a bad one by repeating it. */
 function inherited({ file, content }: Lesson, replaced: Entry | undefined): Partial<Content> {
 	if (replaced?.file !== file || replaced.summary !== content.summary || replaced.detail !== content.detail) return {};
 	const { confidence, helped, misled, ignored, applied } = replaced;
@@ -128,7 +128,7 @@ export async function learn(proposal: Proposal, context: LearningContext): Promi
 		const replaced = proposal.replaces ? entryToReplace(proposal.replaces, lesson, entries, store) : undefined;
 		const twins = everywhere.filter((entry) => entry !== replaced && isTwin(entry));
 		const twinsHere = twins.filter((entry) => appliesTo(entry, project));
-		// The user's word raises a pattern to a preference, or a project's lesson to a global one.
+		// The user's word raises a lesson to a preference, or a project's lesson to a global one.
 		const covers = (twin: Entry): boolean =>
 			(file !== "USER.md" || twin.file === file) && !(twin.project && !content.project);
 		const known = twinsHere.find(covers);
@@ -172,7 +172,7 @@ export function rate(
 	return store.change(origin, (draft) => {
 		const entry = shown.has(id) ? store.live().find((candidate) => candidate.id === id) : undefined;
 		if (!entry)
-			throw new Refusal(`Not rated: ${clip(oneLine(id), 40)} is not among the entries that the agent was shown.`);
+			throw new Refusal(`Not rated: ${clip(oneLine(id), 40)} is not among the lessons that the agent was shown.`);
 		const evidence = `${verdict} ${id}`;
 		if (entry.file === "USER.md" || hasCounted(context, evidence)) return entry;
 		const rated = draft.patch(entry, afterVerdict(entry, verdict));

@@ -3,24 +3,18 @@
 import { Refusal } from "../base/errors.ts";
 import { type Project, pathWithin } from "../base/project.ts";
 import { createMask } from "../base/secrets.ts";
-import { clip, oneLine, printable } from "../base/strings.ts";
+import { clip, oneLine } from "../base/strings.ts";
 import { checkSize } from "../store/draft.ts";
-import { type Content, type EntryType, MAX_ENTRY_BYTES, START_CONFIDENCE, type StoreFile } from "../store/entry.ts";
+import { type Content, MAX_ENTRY_BYTES, START_CONFIDENCE, type StoreFile } from "../store/entry.ts";
+import type { GivenKey } from "../store/fields.ts";
+import { GIVEN_KEYS } from "../store/fields.ts";
 import { refusalOf } from "./guards.ts";
 import { borrowsFromOutside, type Evidence, type Said, verifyQuote } from "./quote.ts";
 
 const MAX_LIST = 12;
 
-export interface Proposal {
-	summary: string;
-	type: EntryType;
-	detail: string;
-	tags?: string[];
-	when?: string;
+export interface Proposal extends Partial<Pick<Content, GivenKey>>, Pick<Content, "summary" | "type" | "detail"> {
 	scope?: "project" | "global";
-	files?: string[];
-	error?: string;
-	quote?: string;
 	replaces?: string;
 }
 
@@ -40,26 +34,28 @@ export function cleanProposal(proposal: Proposal, project: Project): Content {
 	const refusal = refusalOf(whole);
 	if (refusal) throw new Refusal(`Not saved: ${refusal}.`);
 	const mask = createMask();
-	const line = (text: string = ""): string | undefined => oneLine(mask(printable(text))) || undefined;
+	const line = (text: string = ""): string | undefined => oneLine(mask(text)) || undefined;
 	const lines = (texts: string[] = []): string[] =>
 		[...new Set(texts.flatMap((text) => line(text) ?? []))].slice(0, MAX_LIST);
 	const summary = line(proposal.summary);
 	if (!summary) throw new Refusal("Not saved: the summary is empty. State the rule in one line.");
-	const detail = mask(printable(proposal.detail))
+	const detail = mask(proposal.detail)
 		.replace(/^\s*\n/, "")
 		.trimEnd();
-	const files = lines(proposal.files).flatMap(
-		(file) => pathWithin(project.root, file.replace(/:\d+(:\d+)?$/, "")) || [],
+	const given: Pick<Proposal, GivenKey> = Object.fromEntries(
+		GIVEN_KEYS.map((key) => {
+			const value = proposal[key];
+			return [key, Array.isArray(value) ? lines(value) : line(value)];
+		}),
 	);
+	const files = given.files?.flatMap((file) => pathWithin(project.root, file.replace(/:\d+(:\d+)?$/, "")) || []);
 	return {
+		...given,
 		type: proposal.type,
 		confidence: START_CONFIDENCE,
-		tags: lines(proposal.tags),
+		tags: given.tags ?? [],
 		project: project.name,
-		when: line(proposal.when),
-		files: files.length > 0 ? files : undefined,
-		error: line(proposal.error),
-		quote: line(proposal.quote),
+		files: files?.length ? files : undefined,
 		summary,
 		detail: detail === summary ? "" : detail,
 	};
@@ -73,7 +69,7 @@ export function placeLesson(proposal: Proposal, project: Project, evidence: Evid
 	const verdict = verifyQuote(content.summary, content.quote, evidence);
 	if (!verdict.said) {
 		const ordinary: Content = { ...content, type: preference ? "workflow" : content.type, quote: undefined };
-		const remark = `It is an ordinary pattern for this project, not ${preference ? "a preference" : "global"}: ${verdict.doubt}.`;
+		const remark = `It is an ordinary lesson for this project, not ${preference ? "a preference" : "global"}: ${verdict.doubt}.`;
 		return { file: "MEMORY.md", content: ordinary, remark: preference || global ? remark : undefined };
 	}
 	const { said, summary } = verdict;

@@ -1,26 +1,52 @@
-/** Erases entries from every file of ours. A hash stays in ARCHIVE.md, so that they are not learned again. */
+/** Erases lessons from every file of ours. A hash stays in ARCHIVE.md, so that they are not learned again. */
 
 import { rmSync } from "node:fs";
 import { listFolder, readJson, replaceFile } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
+import { RecordLog } from "../base/record-log.ts";
 import { timestamp } from "../base/time.ts";
-import type { ReviewQueue } from "../review/queue.ts";
 import type { Entry } from "../store/entry.ts";
 import { readEntry } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
+import { CACHES } from "../store/store.ts";
 import { findEntry } from "./curate.ts";
 import { fingerprint } from "./duplicates.ts";
 import { FORGOTTEN } from "./learner.ts";
 
 const ERASED = "(purged)";
+/** The keys that hold prose in the files of state/. The others hold ids and names, which must stay as they are. */
+const PROSE_KEYS = ["text", "notes", "changes", "cause", "earlier", "instructions", "focus"];
 
-/** A copy of a JSON value with these texts erased from its strings. */
-function erase<T>(value: T, texts: string[]): T {
-	const clean = (text: string): string => texts.reduce((rest, secret) => rest.replaceAll(secret, ERASED), text);
-	return JSON.parse(JSON.stringify(value), (_key, inner) => (typeof inner === "string" ? clean(inner) : inner));
+/** A copy of a JSON value with these texts erased from its prose. */
+function erase(value: unknown, texts: string[]): unknown {
+	const clean = (prose: unknown): unknown => {
+		if (Array.isArray(prose)) return prose.map(clean);
+		return typeof prose === "string" ? texts.reduce((rest, text) => rest.replaceAll(text, ERASED), prose) : prose;
+	};
+	return JSON.parse(JSON.stringify(value), (key, inner) => {
+		// What tidy proposed may hold the lesson in other words.
+		if (key === "proposals") return undefined;
+		return PROSE_KEYS.includes(key) ? clean(inner) : inner;
+	});
 }
 
-export async function purge(desk: ReviewQueue, ids: string[]): Promise<void> {
-	const { store, log, queue } = desk;
+/** Every log in state/, and every JSON file in its folders, so a new one is reached without being named here. */
+function eraseFromState(store: Store, texts: string[]): void {
+	for (const cache of CACHES) rmSync(store.cachePath(cache), { recursive: true, force: true });
+	for (const name of listFolder(store.statePath())) {
+		if (name.endsWith(".jsonl")) {
+			const log = new RecordLog<unknown>(store.statePath(name), Number.POSITIVE_INFINITY);
+			log.rewrite(log.read().map((record) => erase(record, texts)));
+		}
+		for (const file of listFolder(store.statePath(name)).filter((inner) => inner.endsWith(".json"))) {
+			const value = readJson(store.statePath(name, file));
+			const erased = value && JSON.stringify(erase(value, texts));
+			if (erased && erased !== JSON.stringify(value)) replaceFile(store.statePath(name, file), String(erased));
+		}
+	}
+}
+
+export async function purge(store: Store, ids: string[]): Promise<void> {
 	const targets = await store.change({}, (draft) => {
 		const everything = [...store.live(), ...store.entries("ARCHIVE.md")];
 		const named = ids.map((id) => findEntry(everything, id)).filter((entry) => !entry.hash);
@@ -47,29 +73,13 @@ export async function purge(desk: ReviewQueue, ids: string[]): Promise<void> {
 		const texts = [...new Set(wordings)].filter((text) => text && text !== ERASED).sort((a, b) => b.length - a.length);
 
 		const kept = history
-			.map((change) => ({
-				...change,
-				notes: erase(change.notes, texts),
-				steps: change.steps.filter((step) => !purged.has(step.id)),
-			}))
+			.map((change) => ({ ...change, steps: change.steps.filter((step) => !purged.has(step.id)) }))
 			.filter((change) => change.steps.length > 0 || change.undoes);
 		store.history.rewrite(kept);
-		log.rewrite(
-			log.read().map((review) => ({ ...review, changes: erase(review.changes, texts), proposals: undefined })),
-		);
-		// A vector gives away some of its text. The others are made again as they are needed.
-		rmSync(store.statePath("vectors"), { recursive: true, force: true });
-		// Under the lock, these can only be what a killed writer left.
-		for (const name of listFolder(store.folder).filter((file) => /^\.[A-Z]+\.md\.\d+\.tmp$/.test(file)))
+		eraseFromState(store, texts);
+		// We hold the lock, so these temporary files were left by a killed writer.
+		for (const name of listFolder(store.folder).filter((file) => /^\.[A-Z]+\.md\.\d+\.tmp$/.test(file))) {
 			rmSync(store.path(name));
-		for (const job of desk.jobs()) {
-			const { steps, earlier, typedEarlier, instructions } = job;
-			queue.save({ ...job, ...erase({ steps, earlier, typedEarlier, instructions }, texts) });
-		}
-		for (const name of listFolder(store.statePath("notices"))) {
-			const path = store.statePath("notices", name);
-			const notice = readJson<object>(path);
-			if (notice) replaceFile(path, JSON.stringify(erase(notice, texts)));
 		}
 	});
 }

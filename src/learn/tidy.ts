@@ -2,7 +2,7 @@
 
 import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
-import { maskSecrets } from "../base/secrets.ts";
+import { safeText } from "../base/secrets.ts";
 import { clip, oneLine, sum } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import { byRank, type Entry, isStanding } from "../store/entry.ts";
@@ -27,9 +27,9 @@ export function entriesOf({ action, ids }: Tidying, entries: readonly Entry[]): 
 		.filter((entry) => ids.includes(entry.id))
 		.sort(byRank);
 	if (!first || others.length + 1 < new Set(ids).size)
-		throw new Refusal(`${ids.join(", ")}: not all are learned patterns of this project.`);
+		throw new Refusal(`${ids.join(", ")}: not all are learned lessons of this project.`);
 	if (action === "merge" && (others.length === 0 || others.some((entry) => entry.project !== first.project))) {
-		throw new Refusal("A merge takes two or more patterns of the same scope.");
+		throw new Refusal("A merge takes two or more lessons of the same scope.");
 	}
 	return [first, ...others];
 }
@@ -37,7 +37,7 @@ export function entriesOf({ action, ids }: Tidying, entries: readonly Entry[]): 
 export function checkTidying(tidying: Tidying, entries: readonly Entry[], project: Project): Tidying {
 	const [first] = entriesOf(tidying, entries);
 	const { action, ids, summary = first.summary, detail = first.detail } = tidying;
-	const reason = clip(oneLine(maskSecrets(tidying.reason)), 300);
+	const reason = clip(oneLine(safeText(tidying.reason)), 300);
 	if (action === "retire") return { action, ids, reason };
 	const clean = cleanProposal({ summary, detail, type: first.type }, project);
 	return { action, ids, reason, summary: clean.summary, detail: clean.detail };

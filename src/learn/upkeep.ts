@@ -1,4 +1,4 @@
-/** Retires patterns to ARCHIVE.md, a few at a time, as a change of its own that can be undone. */
+/** Retires lessons to ARCHIVE.md, a few at a time, as a change of its own that can be undone. */
 
 import type { Project } from "../base/project.ts";
 import { DEFAULTS } from "../base/settings.ts";
@@ -10,7 +10,7 @@ import type { Store } from "../store/store.ts";
 const PROJECT_CAPACITY = 1000;
 const STEP = 20;
 const HOPELESS = 0.2;
-/** A discredited pattern stays in the list this long, where the user can see it and set it right. */
+/** A discredited lesson stays in the list this long, where the user can see it and set it right. */
 const GRACE_DAYS = 14;
 
 function isDiscredited(entry: Entry, minConfidence: number): boolean {
@@ -20,9 +20,9 @@ function isDiscredited(entry: Entry, minConfidence: number): boolean {
 
 export function runUpkeep(store: Store, project: Project, minConfidence: number, origin: Origin): Promise<void> {
 	return store.change(origin, (draft) => {
-		const patterns = store.entries("MEMORY.md").filter((entry) => !isStanding(entry));
-		const discredited = new Set(patterns.filter((entry) => isDiscredited(entry, minConfidence)));
-		const own = patterns.filter((entry) => project.names.includes(entry.project ?? "") && !discredited.has(entry));
+		const lessons = store.entries("MEMORY.md").filter((entry) => !isStanding(entry));
+		const discredited = new Set(lessons.filter((entry) => isDiscredited(entry, minConfidence)));
+		const own = lessons.filter((entry) => project.names.includes(entry.project ?? "") && !discredited.has(entry));
 		// Of equals the oldest go first, so the sort starts from the end of the file.
 		const surplus = own
 			.reverse()

@@ -6,6 +6,7 @@ import { DEFAULTS, saveSettings } from "../base/settings.ts";
 import { count } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
+import type { MeaningPlugin } from "./plugin.ts";
 import { installRuntime, isRuntimeInstalled, RUNTIME } from "./runtime.ts";
 import { type EmbeddingSettings, isFolder, openEmbedder, runtimeFolder } from "./search.ts";
 import { Vectors } from "./vectors.ts";
@@ -41,7 +42,7 @@ async function modelSize(model: string): Promise<string> {
 
 /** What turning it on will fetch or send. */
 async function consequences({ store }: Session, { semanticModel, semanticUrl }: EmbeddingSettings): Promise<string[]> {
-	if (semanticUrl) return [`Your entries and every prompt are sent to ${semanticUrl}, with secrets masked.`];
+	if (semanticUrl) return [`Your lessons and every prompt are sent to ${semanticUrl}, with secrets masked.`];
 	const folder = runtimeFolder(store);
 	const hasModel = isFolder(semanticModel) || existsSync(join(folder, "models", semanticModel, "onnx"));
 	const downloads = [
@@ -57,7 +58,7 @@ async function consequences({ store }: Session, { semanticModel, semanticUrl }: 
 		: [];
 }
 
-async function turnOn(call: Invocation): Promise<string> {
+async function turnOn(call: Invocation, plugin: MeaningPlugin): Promise<string> {
 	const { session } = call;
 	const { store } = session;
 	session.requireWritable();
@@ -85,7 +86,7 @@ async function turnOn(call: Invocation): Promise<string> {
 			openEmbedder(store, source, (text) => progress(`loading ${text}`)),
 			() => true,
 		);
-		await meaning.similarities("ready", []);
+		await meaning.load();
 		await meaning.catchUp(entries, (done, total) => progress(`embedding ${Math.floor((10 * done) / total) * 10}%`));
 	} catch (error) {
 		throw new Error(
@@ -97,10 +98,10 @@ async function turnOn(call: Invocation): Promise<string> {
 		progress();
 	}
 	await saveSettings(store.folder, { semantic: true, ...source });
-	session.refresh();
-	session.sense.close();
-	if (session.ctx.hasUI) (await session.sense.get(session.settings))?.warmUp(entries);
-	return `Recall by meaning is on, with ${source.semanticModel}. ${count(entries.length, "entry is", "entries are")} embedded.`;
+	session.reloadSettings();
+	plugin.close();
+	if (session.ctx.hasUI) await plugin.warmUp();
+	return `Recall by meaning is on, with ${source.semanticModel}. ${count(entries.length, "lesson is", "lessons are")} embedded.`;
 }
 
 async function status({ settings, store, catalog }: Session): Promise<string> {
@@ -108,9 +109,9 @@ async function status({ settings, store, catalog }: Session): Promise<string> {
 	let meaning: Vectors | undefined;
 	try {
 		meaning = new Vectors(store, openEmbedder(store, settings), () => false);
-		await meaning.similarities("ready", []);
+		await meaning.load();
 		const total = catalog.entries().length;
-		return `Recall by meaning is on, with ${meaning.embedder.name}. ${total - meaning.missing(catalog.entries()).length} of ${total} entries here are embedded.`;
+		return `Recall by meaning is on, with ${meaning.embedder.name}. ${total - meaning.missing(catalog.entries()).length} of ${total} lessons here are embedded.`;
 	} catch (error) {
 		return `Recall by meaning is on, but words alone are used: ${describe(error)}. Run /hindsight semantic on to mend it.`;
 	} finally {
@@ -118,25 +119,27 @@ async function status({ settings, store, catalog }: Session): Promise<string> {
 	}
 }
 
-async function turnOff(session: Session): Promise<string> {
+async function turnOff(session: Session, plugin: MeaningPlugin): Promise<string> {
 	session.requireWritable();
 	await saveSettings(session.store.folder, { semantic: false });
-	session.sense.close();
+	plugin.close();
 	const folder = runtimeFolder(session.store);
 	return `Recall by meaning is off.${existsSync(folder) ? ` To free its disk space, delete ${folder}` : ""}`;
 }
 
-export const SEMANTIC_COMMAND: Command = {
-	name: "semantic",
-	usage: `[${USAGE}]`,
-	help: "Find lessons by meaning as well as by words",
-	flags: ["--yes"],
-	complete: (words) => (words.length === 0 ? ["on", "off", "status"] : []),
-	run(call) {
-		const [action = "status"] = call.words;
-		if (action === "on") return turnOn(call);
-		if (action === "off") return turnOff(call.session);
-		if (action === "status") return status(call.session);
-		throw new Error(`Usage: /hindsight semantic ${USAGE}`);
-	},
-};
+export function semanticCommand(plugin: MeaningPlugin): Command {
+	return {
+		name: "semantic",
+		args: `[${USAGE}]`,
+		help: "Find lessons by meaning as well as by words",
+		flags: ["--yes"],
+		complete: (words) => (words.length === 0 ? ["on", "off", "status"] : []),
+		run(call) {
+			const [action = "status"] = call.words;
+			if (action === "on") return turnOn(call, plugin);
+			if (action === "off") return turnOff(call.session, plugin);
+			if (action === "status") return status(call.session);
+			throw new Error(`Usage: /hindsight semantic ${USAGE}`);
+		},
+	};
+}

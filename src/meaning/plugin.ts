@@ -1,31 +1,44 @@
-/** Recall by meaning is loaded only where it is on, so a default install starts no slower for it. */
+/** Recall by meaning as a plugin. Its code is loaded only where it is on, so a default install starts no slower. */
 
 import { lazily } from "../base/package.ts";
-import type { Settings } from "../base/settings.ts";
-import type { Store } from "../store/store.ts";
-import type { Client, MeaningSearch } from "./search.ts";
+import type { Core, Plugin } from "../core/core.ts";
+import type { Similarities } from "../recall/fusion.ts";
+import type { MeaningSearch } from "./search.ts";
 
-/** Keeps one `MeaningSearch` for as long as the settings name the same model. */
-export class SenseKeeper {
-	readonly #store: Store;
-	readonly #client: Client;
-	#open?: { source: string; sense: MeaningSearch };
+export class MeaningPlugin implements Plugin {
+	readonly #core: Core;
+	readonly #budgetMs?: number;
+	/** Kept for as long as the settings name the same model. */
+	#open?: { model: string; search: MeaningSearch };
 
-	constructor(store: Store, client: Client) {
-		this.#store = store;
-		this.#client = client;
+	constructor(core: Core, budgetMs?: number) {
+		this.#core = core;
+		this.#budgetMs = budgetMs;
 	}
 
-	async get(settings: Settings): Promise<MeaningSearch | undefined> {
+	async #search(): Promise<MeaningSearch | undefined> {
+		const { settings } = this.#core;
 		const module = settings.semantic ? await lazily(() => import("./search.ts")) : undefined;
-		const source = `${settings.semanticModel} ${settings.semanticUrl}`;
-		if (!module || this.#open?.source !== source) this.close();
-		if (module) this.#open ??= { source, sense: new module.MeaningSearch(this.#store, settings, this.#client) };
-		return this.#open?.sense;
+		const model = `${settings.semanticModel} ${settings.semanticUrl}`;
+		if (!module || this.#open?.model !== model) this.close();
+		if (module) this.#open ??= { model, search: new module.MeaningSearch(this.#core, this.#budgetMs) };
+		return this.#open?.search;
+	}
+
+	async similarities(text: string): Promise<Similarities | undefined> {
+		return (await this.#search())?.similarities(text, this.#core.catalog.entries());
+	}
+
+	async likenesses(summary: string): Promise<Similarities | undefined> {
+		return (await this.#search())?.likenesses(summary, this.#core.catalog.entries());
+	}
+
+	async warmUp(): Promise<void> {
+		(await this.#search())?.warmUp(this.#core.catalog.entries());
 	}
 
 	close(): void {
-		this.#open?.sense.close();
+		this.#open?.search.close();
 		this.#open = undefined;
 	}
 }

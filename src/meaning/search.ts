@@ -4,6 +4,7 @@ import { isAbsolute } from "node:path";
 import { describe } from "../base/errors.ts";
 import { expandHome } from "../base/project.ts";
 import type { Settings } from "../base/settings.ts";
+import type { Core } from "../core/core.ts";
 import type { Similarities } from "../recall/fusion.ts";
 import type { Entry } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
@@ -40,16 +41,9 @@ export function openEmbedder(
 	return new LocalModel({ folder, model: expandHome(semanticModel), download: onDownload !== undefined }, onDownload);
 }
 
-/** Whoever uses a `MeaningSearch`. */
-export interface Client {
-	mayWrite(): boolean;
-	warn(message: string): void;
-	/** For one that keeps no person waiting. */
-	budgetMs?: number;
-}
-
 export class MeaningSearch {
-	readonly #client: Client;
+	readonly #core: Core;
+	readonly #budgetMs?: number;
 	#meaning?: Vectors;
 	#isClosed = false;
 	#hasAnswered = false;
@@ -57,10 +51,12 @@ export class MeaningSearch {
 	#isLate = false;
 	#isCatchingUp = false;
 
-	constructor(store: Store, source: EmbeddingSettings, client: Client) {
-		this.#client = client;
+	/** `budgetMs` replaces the short waits that suit a prompt. */
+	constructor(core: Core, budgetMs?: number) {
+		this.#core = core;
+		this.#budgetMs = budgetMs;
 		try {
-			this.#meaning = new Vectors(store, openEmbedder(store, source), client.mayWrite);
+			this.#meaning = new Vectors(core.store, openEmbedder(core.store, core.settings), () => core.mayWrite);
 		} catch (error) {
 			this.#fail(error);
 		}
@@ -69,7 +65,7 @@ export class MeaningSearch {
 	#fail(error: unknown): undefined {
 		if (this.#isClosed) return;
 		this.close();
-		this.#client.warn(
+		this.#core.warn(
 			`Recall by meaning failed, so words alone are used. ${describe(error)}. Run /hindsight semantic on to mend it.`,
 		);
 	}
@@ -85,7 +81,7 @@ export class MeaningSearch {
 		const meaning = this.#meaning;
 		if (!meaning || this.#isCatchingUp) return;
 		this.#isCatchingUp = true;
-		Promise.all([meaning.similarities("ready", []), meaning.catchUp(entries)])
+		Promise.all([meaning.load(), meaning.catchUp(entries)])
 			.catch((error) => this.#fail(error))
 			.finally(() => {
 				this.#isCatchingUp = false;
@@ -98,12 +94,10 @@ export class MeaningSearch {
 		const timer = setTimeout(
 			() => {
 				this.#isLate = true;
-				this.#client.warn(
-					"The embedding model was not ready in time, so words alone were used. It joins in when it is.",
-				);
+				this.#core.warn("The embedding model was not ready in time, so words alone were used. It joins in when it is.");
 				overrun.resolve(undefined);
 			},
-			this.#client.budgetMs ?? (this.#hasAnswered ? BUDGET_MS : FIRST_BUDGET_MS),
+			this.#budgetMs ?? (this.#hasAnswered ? BUDGET_MS : FIRST_BUDGET_MS),
 		);
 		const answer = work(this.#meaning)
 			.catch((error) => this.#fail(error))

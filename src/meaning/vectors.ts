@@ -66,7 +66,7 @@ export class Vectors {
 		for (const [key, packed] of this.#cache.read()) this.#vectors.set(key, unpack(packed));
 	}
 
-	/** The rule with its occasions, and again with its detail: the two together find more than either. */
+	/** A lesson is embedded once with its `when` and once with its detail too. The average finds more than either. */
 	#subject(entry: Entry): Subject {
 		const { summary, when = "", detail } = entry;
 		const subject =
@@ -100,6 +100,11 @@ export class Vectors {
 
 	missing(entries: readonly Entry[]): Entry[] {
 		return entries.filter((entry) => !this.#vectors.has(this.#subject(entry).key));
+	}
+
+	/** Starts the model, and throws if it cannot be used. */
+	async load(): Promise<void> {
+		await this.similarities("ready", []);
 	}
 
 	/** Embeds what the cache lacks. */

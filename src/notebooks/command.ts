@@ -7,7 +7,7 @@ import { bar } from "../commands/describe.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import { LAYOUT_NAMES, pagesOf, projectNotebook } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
-import { openNotekeeper, placeOf } from "./plugin.ts";
+import type { NotebookPlugin } from "./plugin.ts";
 import { notebookText, readPages } from "./reading.ts";
 import { dueForReorganizing } from "./reorganizer.ts";
 import { PARTS, type Part, pagesOfPart } from "./snapshot.ts";
@@ -49,28 +49,26 @@ async function offerToIgnore(call: Invocation, root: string, notes: string): Pro
 	return `Added ${folder} to .gitignore.`;
 }
 
-async function init(call: Invocation, name: string = "private"): Promise<string> {
+async function init(call: Invocation, plugin: NotebookPlugin, name: string = "private"): Promise<string> {
 	const { session } = call;
 	const layout = LAYOUT_NAMES.find((known) => known === name);
 	if (!layout) throw new Error(USAGE);
 	session.requireWritable();
-	const place = placeOf(session);
+	const { place } = plugin;
 	const book = projectNotebook(layout, place.root, place);
 	if (book.fence && !place.trusted)
 		throw new Error("You have not trusted this project. Use /trust, or the private layout.");
-	const open = (await openNotekeeper(session))?.books.find(
-		(other) => other.layout === layout && other.scope === "project",
-	);
+	const open = (await plugin.open())?.books.find((other) => other.layout === layout && other.scope === "project");
 	if (open) return `That notebook is open already: ${open.notes}`;
 	await changePages(session.store, [{ book, path: book.notes }], (source) => source || `# ${basename(place.root)}\n`);
 	const ignored = book.fence ? await offerToIgnore(call, place.root, book.notes) : "";
 	return `Opened ${book.notes}. Pi reads it from the next prompt on, and reviews keep a journal beside it. ${ignored}`;
 }
 
-async function notes(call: Invocation): Promise<string | undefined> {
+async function notes(call: Invocation, plugin: NotebookPlugin): Promise<string | undefined> {
 	const { session } = call;
 	const [action, value] = call.words;
-	if (action === "init") return init(call, value);
+	if (action === "init") return init(call, plugin, value);
 	const answer = parseBoolean(value);
 	if (action === "tracked" && answer !== undefined) {
 		session.requireWritable();
@@ -78,27 +76,26 @@ async function notes(call: Invocation): Promise<string | undefined> {
 		return `Notes that git tracks ${answer ? "may" : "will not"} be changed in this project.`;
 	}
 	if (action && action !== "reorganize") throw new Error(USAGE);
-	const keeper = await openNotekeeper(session);
+	const keeper = await plugin.open();
 	if (!keeper || !action) return keeper ? overview(keeper) : NONE_OPEN;
 	dueForReorganizing(keeper);
 	session.pi.sendUserMessage(notebookText("reorganize"), { deliverAs: "followUp" });
 	return undefined;
 }
 
-export const NOTES_COMMAND: Command = {
-	name: "notes",
-	usage: "[init [layout] | reorganize]",
-	help: "Project notes and the journal",
-	flags: ["--yes"],
-	run: notes,
-	complete: ([action, value]) =>
-		value
-			? []
-			: action === "init"
-				? LAYOUT_NAMES
-				: action === "tracked"
-					? ["yes", "no"]
-					: action
-						? []
-						: ["init", "reorganize", "tracked"],
+const COMPLETIONS: Record<string, string[]> = {
+	"": ["init", "reorganize", "tracked"],
+	init: LAYOUT_NAMES,
+	tracked: ["yes", "no"],
 };
+
+export function notesCommand(plugin: NotebookPlugin): Command {
+	return {
+		name: "notes",
+		args: "[init [layout] | reorganize | tracked yes|no]",
+		help: "Project notes and the journal",
+		flags: ["--yes"],
+		run: (call) => notes(call, plugin),
+		complete: (words) => COMPLETIONS[words.join(" ")] ?? [],
+	};
+}

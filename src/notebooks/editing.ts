@@ -2,7 +2,7 @@
 
 import { lineEndOf } from "../base/files.ts";
 import { BULLET, essence, type Heading, liveText, type Note, parseMarkdown } from "../text/markdown.ts";
-import { safeText } from "./reading.ts";
+import { promptText } from "./reading.ts";
 
 function splice(source: string, start: number, end: number, text: string): string {
 	return source.slice(0, start) + text.replace(/\r\n?|\n/g, lineEndOf(source)) + source.slice(end);
@@ -11,7 +11,7 @@ function splice(source: string, start: number, end: number, text: string): strin
 /** A model quotes the text as it was shown: masked, and without the struck-through parts. */
 function isSame(found: string, quoted: string): boolean {
 	const live = liveText(found);
-	return live.trim() !== "" && essence(safeText(live)) === essence(safeText(quoted));
+	return live.trim() !== "" && essence(promptText(live)) === essence(promptText(quoted));
 }
 
 function asItem(text: string, bullet: string): string {

@@ -1,21 +1,72 @@
-import { defineTool, type ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { Type } from "typebox";
-import { described, textResult, toolText } from "../tools/common.ts";
+/** Notebooks as a plugin of the reviewer, which searches them and writes the day's journal. */
 
-export function writeJournalTool(
-	write: (section: string, text: string, replaces?: string) => Promise<boolean>,
-): ToolDefinition {
-	return defineTool({
-		name: "write_journal",
-		label: "Write journal",
-		description: toolText("write_journal"),
-		parameters: Type.Object({
-			section: Type.String(described("section")),
-			text: Type.String(),
-			replaces: Type.Optional(Type.String(described("journal replaces"))),
-		}),
-		async execute(_id, { section, text, replaces }) {
-			return textResult((await write(section, text, replaces)) ? "Written." : "The journal has that already.");
-		},
-	});
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { defineTool } from "@earendil-works/pi-coding-agent";
+import { Type } from "typebox";
+import { clip, indentContinuation, oneLine } from "../base/strings.ts";
+import type { Plugin } from "../core/core.ts";
+import { section } from "../review/child/digest.ts";
+import type { Reviewer } from "../review/child/reviewer.ts";
+import { described, textResult, toolText } from "../tools/common.ts";
+import type { Notebook, Page } from "./layouts.ts";
+import { pagesOf } from "./layouts.ts";
+import { excerpt, NoteSearch, notebookText, readPages } from "./reading.ts";
+import type { Target } from "./writing.ts";
+import { changePages, cleanNote, journalEntry } from "./writing.ts";
+
+const JOURNAL_LIMIT = 1500;
+
+/** What a review job carries for this plugin. */
+export interface JournalFields {
+	notebooks?: Notebook[];
+	/** Where the work is to be journalled, if anywhere. */
+	journal?: { day: string; targets: Target[] };
+	batchTag?: string;
+}
+
+export class JournalPlugin implements Plugin {
+	readonly #reviewer: Reviewer;
+
+	constructor(reviewer: Reviewer) {
+		this.#reviewer = reviewer;
+	}
+
+	get #fields(): JournalFields {
+		return this.#reviewer.job;
+	}
+
+	search(query: string, limit: number): string[] {
+		return new NoteSearch().find((this.#fields.notebooks ?? []).flatMap(pagesOf), query, limit, this.#reviewer.report);
+	}
+
+	reviewDuty(): { prompt: string; section: string } | undefined {
+		const pages = this.#fields.journal?.targets.map(({ path }): Page => ({ path, kind: "journal" }));
+		if (!pages) return undefined;
+		const soFar = excerpt(readPages(pages, this.#reviewer.report), JOURNAL_LIMIT, "last");
+		return {
+			prompt: notebookText("journal duty"),
+			section: section("journal", soFar && `  ${indentContinuation(soFar)}`),
+		};
+	}
+
+	tool(): ToolDefinition {
+		return defineTool({
+			name: "write_journal",
+			label: "Write journal",
+			description: toolText("write_journal"),
+			parameters: Type.Object({
+				section: Type.String(described("section")),
+				text: Type.String(),
+				replaces: Type.Optional(Type.String(described("journal replaces"))),
+			}),
+			execute: async (_id, { section, text, replaces }) => {
+				const { store, attempt } = this.#reviewer;
+				const { day = "", targets = [] } = this.#fields.journal ?? {};
+				const changed = await changePages(store, targets, journalEntry(day, section, text, replaces));
+				if (changed.length === 0) return textResult("The journal has that already.");
+				attempt.result.remarks.push(`Journal: ${clip(oneLine(cleanNote(text)), 200)}`);
+				return textResult("Written.");
+			},
+		});
+	}
 }

@@ -1,13 +1,13 @@
-/** A session's dealings with its open notebooks. */
+/** What a session reads from and may write to its open notebooks. */
 
 import { statSync } from "node:fs";
 import { describe, Refusal } from "../base/errors.ts";
 import { fileVersion, realTarget } from "../base/files.ts";
 import { age, DAY, localDay, localTime } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
-import type { Job } from "../review/job-files.ts";
+import type { JournalFields } from "./journal.ts";
+import type { Place } from "./layouts.ts";
 import { type Notebook, pagesOf } from "./layouts.ts";
-import { notesTool } from "./notes-tool.ts";
 import { NoteSearch, notebookText } from "./reading.ts";
 import { notebookSnapshot } from "./snapshot.ts";
 import { Consent, journalTargets, type Target } from "./writing.ts";
@@ -19,25 +19,31 @@ const WRITING_TOOLS = ["write", "edit"];
 export class Notekeeper {
 	readonly session: Session;
 	books: Notebook[] = [];
+	place: Place;
 	readonly #search = new NoteSearch();
 	#journalAtStart = "";
 	#workDone = false;
 	#asked = false;
 
-	constructor(session: Session) {
+	constructor(session: Session, place: Place) {
 		this.session = session;
-		session.pi.registerTool(notesTool(this));
+		this.place = place;
+	}
+
+	setOpen(books: Notebook[], place: Place): void {
+		this.books = books;
+		this.place = place;
 	}
 
 	readonly report = (error: unknown): void => this.session.warn(describe(error));
 
-	/** A snapshot holds while this stays the same. */
-	get edition(): string {
-		return [localDay(), ...this.books.map((book) => book.notes)].join("\n");
-	}
-
-	snapshot(): string {
-		return notebookSnapshot(this.books, this.session.project.root, this.session.settings.notebookBudgets, this.report);
+	/** It is taken again on a new day, and when another notebook opens. */
+	systemSection(): { edition: string; render(): string } {
+		const { project, settings } = this.session;
+		return {
+			edition: [localDay(), ...this.books.map((book) => book.notes)].join("\n"),
+			render: () => notebookSnapshot(this.books, project.root, settings.notebookBudgets, this.report),
+		};
 	}
 
 	clock(): string {
@@ -48,7 +54,7 @@ export class Notekeeper {
 		return this.#search.find(this.books.flatMap(pagesOf), query, limit, this.report);
 	}
 
-	/** For a topic file that has just been read. */
+	/** A warning for a topic file that has just been read, if it is old. */
 	caution(path: string): string {
 		const topics = this.books.filter((book) => book.layout === "private").flatMap(pagesOf);
 		if (!topics.some((page) => page.kind === "topic" && realTarget(page.path) === path)) return "";
@@ -92,10 +98,10 @@ export class Notekeeper {
 	}
 
 	/** What a review needs in order to search the notebooks and write the journal. */
-	async forJob(mayAsk: boolean): Promise<Pick<Job, "notebooks" | "journal">> {
+	async forJob(mayAsk: boolean): Promise<JournalFields> {
 		const day = localDay();
 		const targets = this.#inPlanMode ? [] : await this.permitted(journalTargets(this.books, day), mayAsk);
-		return { notebooks: this.books, journal: targets.length > 0 ? { day, targets } : undefined };
+		return { notebooks: this.books, ...(targets.length > 0 && { journal: { day, targets }, batchTag: day }) };
 	}
 
 	#journalVersion(): string {
@@ -114,8 +120,8 @@ export class Notekeeper {
 	}
 
 	runEnds(): void {
-		const { switches, situation } = this.session;
-		const nobodyWrites = switches.write && !switches.review && !situation.unattended;
+		const { switches, unattended } = this.session;
+		const nobodyWrites = switches.write && !switches.review && !unattended;
 		if (this.#workDone && nobodyWrites && this.#journalAtStart && this.#journalAtStart === this.#journalVersion()) {
 			this.session.warn("This work has no journal entry, because review is off. /hindsight review writes one.");
 		}

@@ -4,15 +4,13 @@ import { Refusal } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import { clip } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
-import { renderCall, renderResult } from "../inject/renderers.ts";
 import { sharesSubject, verifyQuote } from "../learn/quote.ts";
-import { described, oneOf, textResult, toolText } from "../tools/common.ts";
-import { evidenceIn } from "../transcript/transcript.ts";
+import { described, oneOf, renderCall, renderResult, textResult, toolText } from "../tools/common.ts";
+import type { Transcript } from "../transcript/transcript.ts";
 import { addEntry, currentText, findNote, replaceText, strike } from "./editing.ts";
 import { type Page, pagesOf, userNotebook } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
-import { placeOf } from "./plugin.ts";
-import { excerpt, readPages, safeText } from "./reading.ts";
+import { excerpt, promptText, readPages } from "./reading.ts";
 import { Reorganizer } from "./reorganizer.ts";
 import { pagesOfPart } from "./snapshot.ts";
 import { changePages, cleanNote, cleanTitle, journalEntry, journalTargets, type Target } from "./writing.ts";
@@ -42,17 +40,17 @@ function read({ books, report }: Notekeeper, { scope = "project" }: Request): st
 	return excerpt(readPages(pages, report), READ_LIMIT, "first") || "Nothing is written there.";
 }
 
-function targetsOf({ books, session }: Notekeeper, scope: Request["scope"]): Target[] {
+function targetsOf({ books, place }: Notekeeper, scope: Request["scope"]): Target[] {
 	if (scope === "today" || scope === "yesterday") return journalTargets(books, localDay(scope === "today" ? 0 : 1));
 	if (scope !== "project" && scope !== "user")
 		throw new Refusal("A change takes the scope project, user, today or yesterday.");
 	const open = books.filter((book) => book.scope === scope);
-	const implied = scope === "user" ? books.flatMap((book) => userNotebook(book.layout, placeOf(session)) ?? []) : [];
+	const implied = scope === "user" ? books.flatMap((book) => userNotebook(book.layout, place) ?? []) : [];
 	return (open.length > 0 ? open : implied).map((book) => ({ book, path: book.notes }));
 }
 
 async function confirmed({ session }: Notekeeper, title: string, preview: string, otherwise: string): Promise<void> {
-	const shown = safeText(preview);
+	const shown = promptText(preview);
 	if (!session.ctx.hasUI) throw new Refusal(`Not changed: ${otherwise}\n${shown}`);
 	if (!(await session.ctx.ui.confirm(title, shown))) throw new Refusal("Not changed: the user said no.");
 }
@@ -71,7 +69,7 @@ function editFor({ action, scope, section, text, old = "" }: Request): (source: 
 		action === "add" ? addEntry(source, "Memory", title, entry) : (replaceText(source, old, entry, section) ?? source);
 }
 
-async function change(keeper: Notekeeper, given: Request): Promise<string> {
+async function change(keeper: Notekeeper, given: Request, transcript: Transcript): Promise<string> {
 	const { session } = keeper;
 	// A model that deletes often gives the entry as `text`.
 	const request = {
@@ -96,7 +94,7 @@ async function change(keeper: Notekeeper, given: Request): Promise<string> {
 	if (concerned.length === 0) {
 		const current = [...new Set(sources.map((source) => currentText(source, section)))].join("\n\n");
 		throw new Refusal(
-			`Not changed: old does not match. The current text is:\n${safeText(clip(current, CURRENT_LIMIT))}`,
+			`Not changed: old does not match. The current text is:\n${promptText(clip(current, CURRENT_LIMIT))}`,
 		);
 	}
 
@@ -110,7 +108,7 @@ async function change(keeper: Notekeeper, given: Request): Promise<string> {
 			"deleting needs the user's confirmation, and there is no UI.",
 		);
 	} else if (scope === "user") {
-		const verdict = verifyQuote(text, quote, evidenceIn(session));
+		const verdict = verifyQuote(text, quote, transcript.evidence());
 		const preview = `${old && `- ${old}\n`}+ ${text}\n\n${paths}`;
 		const isTheirs = verdict.said && verdict.summary === text && (action === "add" || sharesSubject(old, quote ?? ""));
 		if (!isTheirs)
@@ -126,7 +124,7 @@ async function change(keeper: Notekeeper, given: Request): Promise<string> {
 		: "Not changed: the text is the same, or was edited meanwhile. Read it again.";
 }
 
-export function notesTool(keeper: Notekeeper): ToolDefinition {
+export function notesTool(keeper: Notekeeper, transcript: Transcript): ToolDefinition {
 	const reorganizer = new Reorganizer(keeper);
 	return defineTool({
 		name: "notes",
@@ -135,10 +133,10 @@ export function notesTool(keeper: Notekeeper): ToolDefinition {
 		parameters: PARAMETERS,
 		executionMode: "sequential",
 		async execute(_id, request, _signal, _onUpdate, ctx) {
-			keeper.session.ctx = ctx;
+			keeper.session.bind(ctx);
 			if (request.action === "read") return textResult(read(keeper, request));
 			return textResult(
-				await (request.action === "reorganize" ? reorganizer.step(request.text) : change(keeper, request)),
+				await (request.action === "reorganize" ? reorganizer.step(request.text) : change(keeper, request, transcript)),
 			);
 		},
 		renderCall: (args, theme) =>

@@ -1,31 +1,97 @@
-/** The one part of notebooks that every Pi loads. The rest is loaded when a notebook is open. */
+/** Notebooks as a plugin of the user's Pi. The rest of their code is loaded only once a notebook is open. */
 
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
 import { lazily } from "../base/package.ts";
+import type { Plugin } from "../core/core.ts";
 import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
-import { type Notebook, openNotebooks, type Place } from "./layouts.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import type { JournalFields } from "./journal.ts";
+import type { Notebook, Place } from "./layouts.ts";
+import { openNotebooks } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 
-export function placeOf({ ctx, project, settings }: Session): Place {
-	const { workbuddyDir } = settings;
-	return {
-		cwd: realTarget(ctx.cwd),
-		root: project.root,
-		agentDir: getAgentDir(),
-		workbuddyDir,
-		trusted: ctx.isProjectTrusted(),
-	};
-}
+export class NotebookPlugin implements Plugin {
+	readonly #session: Session;
+	readonly #transcript: Transcript;
+	#keeper?: Notekeeper;
 
-/** Looks again at what is open. Gives nothing where no notebook is. */
-export async function openNotekeeper(session: Session): Promise<Notekeeper | undefined> {
-	let books: Notebook[] = [];
-	await session.inBackground(() => {
-		if (!isOff(session.situation)) books = openNotebooks(placeOf(session));
-	});
-	if (books.length > 0) session.notekeeper ??= new (await lazily(() => import("./notekeeper.ts"))).Notekeeper(session);
-	if (session.notekeeper) session.notekeeper.books = books;
-	return books.length > 0 ? session.notekeeper : undefined;
+	constructor(session: Session, transcript: Transcript) {
+		this.#session = session;
+		this.#transcript = transcript;
+	}
+
+	register(): void {
+		const session = this.#session;
+		const { pi } = session;
+		pi.on(
+			"before_agent_start",
+			session.hook(async () => (await this.open())?.runBegins()),
+		);
+		pi.on(
+			"agent_settled",
+			session.hook(() => this.#active?.runEnds()),
+		);
+		pi.on("tool_result", ({ isError, toolName }) => {
+			if (!isError) this.#active?.toolWorked(toolName);
+		});
+	}
+
+	get place(): Place {
+		const { ctx, project, settings } = this.#session;
+		const { workbuddyDir } = settings;
+		return {
+			cwd: realTarget(ctx.cwd),
+			root: project.root,
+			agentDir: getAgentDir(),
+			workbuddyDir,
+			trusted: ctx.isProjectTrusted(),
+		};
+	}
+
+	get #active(): Notekeeper | undefined {
+		return this.#keeper?.books.length ? this.#keeper : undefined;
+	}
+
+	/** Looks again at which notebooks are open. Undefined when none is. */
+	async open(): Promise<Notekeeper | undefined> {
+		const session = this.#session;
+		let books: Notebook[] = [];
+		await session.inBackground(() => {
+			if (!isOff(session)) books = openNotebooks(this.place);
+		});
+		if (books.length > 0 && !this.#keeper) {
+			const { Notekeeper } = await lazily(() => import("./notekeeper.ts"));
+			const { notesTool } = await lazily(() => import("./notes-tool.ts"));
+			this.#keeper = new Notekeeper(session, this.place);
+			session.pi.registerTool(notesTool(this.#keeper, this.#transcript));
+		}
+		this.#keeper?.setOpen(books, this.place);
+		return this.#active;
+	}
+
+	systemSection(): ReturnType<Notekeeper["systemSection"]> | undefined {
+		return this.#active?.systemSection();
+	}
+
+	promptLine(): string {
+		return this.#active?.clock() ?? "";
+	}
+
+	readNote(path: string): string {
+		return this.#active?.caution(path) ?? "";
+	}
+
+	search(query: string, limit: number): string[] {
+		return this.#active?.find(query, limit) ?? [];
+	}
+
+	async jobFields(mayAsk: boolean): Promise<JournalFields> {
+		return (await (await this.open())?.forJob(mayAsk)) ?? {};
+	}
+
+	reviewerTools(job: JournalFields): string[] {
+		return job.journal ? ["write_journal"] : [];
+	}
 }

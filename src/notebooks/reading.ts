@@ -2,8 +2,8 @@
 
 import { fileVersion, readText } from "../base/files.ts";
 import { promptSections } from "../base/package.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import { clip, printable, takeWithin } from "../base/strings.ts";
+import { safeText } from "../base/secrets.ts";
+import { clip, takeWithin } from "../base/strings.ts";
 import { escapeTags } from "../recall/block.ts";
 import { essence, liveText, parseMarkdown } from "../text/markdown.ts";
 import { matchPrompt } from "../text/relevance.ts";
@@ -22,12 +22,12 @@ export interface PageNote {
 }
 
 /** It cannot pass for one of our stored entries either. */
-export function safeText(text: string): string {
-	return escapeTags(maskSecrets(printable(text))).replace(/^(?=\[(?:USER|\d+%|withdrawn)\])/gm, "\\");
+export function promptText(text: string): string {
+	return escapeTags(safeText(text)).replace(/^(?=\[(?:USER|\d+%|withdrawn)\])/gm, "\\");
 }
 
 function readPage(page: Page): PageNote[] {
-	const source = safeText((readText(page.path) ?? "").replace(RAW_JSON, ""));
+	const source = promptText((readText(page.path) ?? "").replace(RAW_JSON, ""));
 	return parseMarkdown(source).notes.flatMap((note) => {
 		const text = liveText(note.text);
 		const deleted =
@@ -65,7 +65,7 @@ function withContext(passages: PageNote[]): string[] {
 	return passages.map(({ page, headings, text }, index) => {
 		const before = passages[index - 1]?.page === page ? passages[index - 1] : undefined;
 		const changedAt = headings.findIndex((heading, depth) => heading !== before?.headings[depth]);
-		const source = before ? [] : [notebookText("source", { path: safeText(page.path) })];
+		const source = before ? [] : [notebookText("source", { path: promptText(page.path) })];
 		return [...source, ...(changedAt === -1 ? [] : headings.slice(changedAt)), text].join("\n");
 	});
 }
@@ -78,7 +78,7 @@ export function excerpt(passages: PageNote[], budget: number, keep: "first" | "l
 	const candidates = ordered.filter((passage) => (sizes.get(passage) ?? 0) <= budget);
 	const taken = new Set(takeWithin(candidates, budget, (passage) => sizes.get(passage) ?? 0));
 	const rest = passages.filter((passage) => !taken.has(passage));
-	const paths = [...new Set(rest.map((passage) => safeText(passage.page.path)))].join(", ");
+	const paths = [...new Set(rest.map((passage) => promptText(passage.page.path)))].join(", ");
 	const cut = rest.length > 0 ? [notebookText("cut", { entries: rest.length, paths })] : [];
 	const kept = withContext(passages.filter((passage) => taken.has(passage)));
 	return (keep === "first" ? [...kept, ...cut] : [...cut, ...kept]).join("\n");

@@ -7,7 +7,7 @@ import { lineEndOf, readText, replaceFile } from "../base/files.ts";
 import { clip, hash } from "../base/strings.ts";
 import { DAY, localDay } from "../base/time.ts";
 import type { Notekeeper } from "./notekeeper.ts";
-import { notebookText, safeText } from "./reading.ts";
+import { notebookText, promptText } from "./reading.ts";
 import { changePages, cleanNote, type Target } from "./writing.ts";
 
 const COOL_DOWN_DAYS = 7;
@@ -52,7 +52,7 @@ export class Reorganizer {
 		const { source, ...target } = dueForReorganizing(this.#keeper);
 		if (!proposed || this.#given !== source) {
 			this.#given = source;
-			return `${notebookText("rewrite", { budget: session.settings.notebookBudgets.project })}\n\n${safeText(source)}`;
+			return `${notebookText("rewrite", { budget: session.settings.notebookBudgets.project })}\n\n${promptText(source)}`;
 		}
 		const text = cleanNote(proposed.replace(STAMP, ""), Buffer.byteLength(source));
 		const backup = join(session.store.folder, "backups", `${localDay()}-${hash(target.path + source, 6)}-MEMORY.md`);

@@ -6,7 +6,7 @@ import { takeWithin } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
 import { type Notebook, type Page, pagesOf } from "./layouts.ts";
 import { projectOutline } from "./outline.ts";
-import { excerpt, notebookText, readPages, safeText } from "./reading.ts";
+import { excerpt, notebookText, promptText, readPages } from "./reading.ts";
 
 /** For each part, the end that is kept when it is over its budget. */
 export const PARTS = { project: "first", user: "first", profile: "last", yesterday: "last", today: "last" } as const;
@@ -32,7 +32,7 @@ export function notebookSnapshot(
 	const parts = (Object.keys(PARTS) as Part[])
 		.filter((part) => budgets[part] > 0)
 		.map((part) => [part, excerpt(readPages(pagesOfPart(books, part), onProblem), budgets[part], PARTS[part])]);
-	const outline = budgets.outline > 0 ? safeText(projectOutline(root, budgets.outline)) : "";
+	const outline = budgets.outline > 0 ? promptText(projectOutline(root, budgets.outline)) : "";
 	const sections = [...parts, ["outline", outline], ["rules", rules(books, budgets.rules)]].filter(([, body]) => body);
 	const texts = sections.map(([part = "", body]) => `${notebookText(part)}\n${body}`);
 	return texts.length > 0 ? [notebookText("intro"), ...texts].join("\n\n") : "";

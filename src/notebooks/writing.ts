@@ -7,8 +7,8 @@ import { Refusal } from "../base/errors.ts";
 import { editText, readJson, realTarget, replaceFile } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import { hash, oneLine, printable } from "../base/strings.ts";
+import { safeText } from "../base/secrets.ts";
+import { hash, oneLine } from "../base/strings.ts";
 import { refusalOf } from "../learn/guards.ts";
 import { MAX_ENTRY_BYTES } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
@@ -32,7 +32,7 @@ export function cleanNote(text: string | undefined, limit: number = MAX_ENTRY_BY
 	const refusal = refusalOf(text);
 	if (refusal) throw new Refusal(`Not written: ${refusal}.`);
 	// Such a line would make the file look like an unresolved merge.
-	return maskSecrets(printable(text))
+	return safeText(text)
 		.trim()
 		.replace(/^(?=[<>]{7})/gm, " ");
 }

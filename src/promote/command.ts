@@ -34,7 +34,7 @@ async function promote(call: Invocation): Promise<string> {
 	const name = skill?.[1] ?? "";
 	if (skill && !SKILL_NAME.test(name))
 		throw new Error("Name the skill in lower-case letters, digits and hyphens: --skill database-changes");
-	const ids = call.idsIn(call.text.replace(skill?.[0] ?? "", ""));
+	const ids = call.rows.idsIn(call.text.replace(skill?.[0] ?? "", ""));
 	const entries = ids.map((id) => findEntry(session.catalog.entries(), id));
 
 	const instructions = INSTRUCTION_FILES.find((file) => existsSync(join(root, file))) ?? "AGENTS.md";
@@ -62,7 +62,7 @@ async function promote(call: Invocation): Promise<string> {
 
 export const PROMOTE_COMMAND: Command = {
 	name: "promote",
-	usage: "<id>… [--skill <name>] [--yes]",
+	args: "<id>… [--skill <name>]",
 	help: "Move lessons into the project's AGENTS.md, or into a skill",
 	flags: ["--yes"],
 	complete: completeIds,

@@ -1,6 +1,6 @@
 /**
- * Entries as the model sees them. The conversation itself is the record of what has been shown, so a block can be
- * read back: that stays true through resume, compaction and branches with no state of our own.
+ * Lessons as the model sees them. Blocks can be parsed again, so the conversation itself tells what has been shown,
+ * also after resume, compaction and branching.
  *
  *     <hindsight>
  *     …what this is…
@@ -22,16 +22,16 @@ export const STANDING_BUDGET = 6000;
 export const injectionText = promptSections("injection");
 const ITEM = /^\[(\d+%|USER|withdrawn)\] (.*) \(([\w.-]+)\)((?:\n {2}.*)*)/gm;
 
-/** Stored text that can close no tag and give the terminal no orders. Code such as `Array<string>` is unchanged. */
+/** Keeps stored text from closing or opening a tag of the prompt. Code such as `Array<string>` is unchanged. */
 export function escapeTags(text: string): string {
-	return printable(text).replace(/[<＜](?=\s*\/\s*[a-z]|\s*hindsight|\||system\b)/gi, "‹");
+	return text.replace(/[<＜](?=\s*\/\s*[a-z]|\s*hindsight|\||system\b)/gi, "‹");
 }
 
 function wording(entry: Entry, mask: Mask): string {
 	const quote =
 		entry.quote && entry.quote !== entry.summary ? injectionText("quote", { quote: oneLine(entry.quote) }) : "";
 	const lines = [oneLine(entry.summary), printable(entry.detail).trimEnd(), quote].filter(Boolean);
-	return indentContinuation(escapeTags(mask(printable(lines.join("\n")))));
+	return indentContinuation(escapeTags(mask(lines.join("\n"))));
 }
 
 export function renderItems(entries: readonly Entry[]): string {
@@ -44,7 +44,7 @@ export function renderItems(entries: readonly Entry[]): string {
 	return entries.map(item).join("\n");
 }
 
-/** Nothing for no entries. `heading` names the text in prompts/injection.md that goes above them. */
+/** The lessons under the text that `heading` names in prompts/injection.md. Empty when there are none. */
 export function renderPart(heading: string, entries: readonly Entry[]): string {
 	return entries.length > 0 ? `${injectionText(heading)}\n${renderItems(entries)}` : "";
 }

@@ -4,12 +4,12 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { listFolder, readJson, replaceFile } from "../base/files.ts";
 import { RecordLog } from "../base/record-log.ts";
-import { maskSecrets } from "../base/secrets.ts";
+import { safeText } from "../base/secrets.ts";
 import { sum } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
-import type { Job, ModelChoice } from "./job-files.ts";
+import type { Job, ModelChoice } from "./job.ts";
 
 const LOG_BYTES = 2 * 1024 * 1024;
 const MAX_NOTICES = 50;
@@ -90,7 +90,7 @@ export class Notices {
 
 	post(notice: Notice): void {
 		const path = this.#store.statePath("notices", `${Date.now()}-${randomUUID()}.json`);
-		replaceFile(path, JSON.stringify({ ...notice, text: maskSecrets(notice.text) }));
+		replaceFile(path, JSON.stringify({ ...notice, text: safeText(notice.text) }));
 		for (const old of this.#paths().slice(0, -MAX_NOTICES)) rmSync(old, { force: true });
 	}
 

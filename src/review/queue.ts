@@ -4,20 +4,22 @@ import { rmSync, statSync } from "node:fs";
 import { describe } from "../base/errors.ts";
 import { listFolder } from "../base/files.ts";
 import { RecordLog } from "../base/record-log.ts";
-import { maskSecrets } from "../base/secrets.ts";
+import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
-import { BACKOFF_SECONDS, type Job, JobFiles, type ModelChoice, modelName } from "./job-files.ts";
+import type { Job, ModelChoice } from "./job.ts";
+import { BACKOFF_SECONDS, batchKeyOf, isBacklog, JOB_KINDS, modelName } from "./job.ts";
+import { JobFiles } from "./job-files.ts";
 import { Notices, ReviewLog, type Spending } from "./log.ts";
-import { batchKeyOf, Slots } from "./slots.ts";
+import { Slots } from "./slots.ts";
 
 const JOB_LIFE_DAYS = 14;
 const PAST_TURNS_BYTES = 32 * 1024 * 1024;
 const LITTER = /\.tmp$|^(?:write|waiting-\d|running-\d|session-\w+)\.\d+\.|\.stderr$/;
 
-export interface Result {
+export interface AttemptResult {
 	/** Why it failed, if it did. */
 	cause?: string;
 	/** A retry would end the same way. */
@@ -30,7 +32,7 @@ export interface Result {
 
 export class ReviewQueue {
 	readonly store: Store;
-	readonly queue: JobFiles;
+	readonly files: JobFiles;
 	readonly slots: Slots;
 	readonly log: ReviewLog;
 	readonly notices: Notices;
@@ -39,7 +41,7 @@ export class ReviewQueue {
 
 	constructor(store: Store) {
 		this.store = store;
-		this.queue = new JobFiles(store);
+		this.files = new JobFiles(store);
 		this.slots = new Slots(store);
 		this.log = new ReviewLog(store);
 		this.notices = new Notices(store);
@@ -47,26 +49,29 @@ export class ReviewQueue {
 	}
 
 	jobs(): Job[] {
-		return this.queue.list((error) => this.notices.post({ project: "", level: "warning", text: describe(error) }));
+		return this.files.list((error) => this.notices.post({ project: "", level: "warning", text: describe(error) }));
 	}
 
-	dueIn(lane: string): Job[] {
-		const jobs = this.jobs().filter((job) => batchKeyOf(job) === lane);
-		// A new job takes those that wait for a retry along: they are its past, and the request is made anyway.
+	dueIn(batch: string): Job[] {
+		const jobs = this.jobs().filter((job) => batchKeyOf(job) === batch);
+		// Jobs that wait for a retry join a new one: they hold the turns before it, and a request is made anyway.
 		return jobs.some((job) => job.notBefore <= Date.now()) ? jobs : [];
 	}
 
-	/** Counts the attempt before it is made, so that a killed reviewer has used it up too. One taken along early is free. */
+	/**
+	 * Counts the attempt before it is made, so that a killed reviewer has used it up too. A job that joins a newer one
+	 * before its own retry is due is not charged an attempt.
+	 */
 	claim(jobs: Job[]): void {
 		for (const job of jobs) {
-			this.queue.save(
+			this.files.save(
 				Object.assign(job, { attempts: job.attempts + Number(job.notBefore <= Date.now()), claimed: true }),
 			);
 		}
 	}
 
-	/** Ends an attempt at jobs of one lane: logs it, tells the user, and removes them or sets their retry. */
-	settle(jobs: Job[], { cause, hopeless, proposals, spending = [], remarks = [] }: Result): void {
+	/** Ends an attempt at jobs of one batch: logs it, tells the user, and removes them or sets their retry. */
+	settle(jobs: Job[], { cause, hopeless, proposals, spending = [], remarks = [] }: AttemptResult): void {
 		const [first] = jobs;
 		if (!first) return;
 		const ids = jobs.map((job) => job.id);
@@ -78,7 +83,7 @@ export class ReviewQueue {
 			.flatMap((change) => change.notes);
 		const { kind, session, model } = first;
 		const project = first.project.name;
-		const why = cause && clip(oneLine(maskSecrets(cause)), 500);
+		const why = cause && clip(oneLine(safeText(cause)), 500);
 		const outcome = why ? "failed" : changes.length + remarks.length > 0 ? "saved" : "nothing";
 		this.log.add({
 			kind,
@@ -96,29 +101,28 @@ export class ReviewQueue {
 		const news = changes.filter((note) => !note.startsWith("Rated helped"));
 		if (news.length > 0)
 			this.notices.post({ project, level: "info", text: `💾 Self-improvement review: ${news.join("\n   ")}` });
-		else if (!why && kind === "review" && jobs.some((job) => job.requested)) {
+		else if (!why && JOB_KINDS[kind].learns && !isBacklog(first) && jobs.some((job) => job.requested)) {
 			this.notices.post({ project, level: "info", text: "Self-improvement review: nothing to save." });
 		}
 		const previous = reviews.findLast((review) => review.outcome !== "skipped" && review.project === project);
 		const shape = (text: string = ""): string => text.replace(/\w*\d\w*(?<!\b[45]\d\d)/g, "");
 		const repeated = jobs.every((job) => job.attempts > 1) || shape(previous?.cause) === shape(why);
-		// Whoever asked for a job of another kind is waiting for it, and is told directly.
-		const unattended = kind === "review" || kind === "past";
-		const retried = unattended && !hopeless;
-		if (why && unattended && !repeated) {
+		const { learns, backlog } = JOB_KINDS[kind];
+		const retried = learns && !hopeless;
+		if (why && learns && !repeated) {
 			const next = retried ? `It is tried up to ${BACKOFF_SECONDS.length} more times. ` : "";
 			const text = `Self-improvement review failed (${modelName(model)}): ${why}\n${next}See /hindsight doctor.`;
 			this.notices.post({ project, level: "warning", text });
 		}
 
-		if (kind === "past" && (!why || hopeless) && jobs.some((job) => job.attempts > 0)) {
-			this.pastTurns.append(jobs.flatMap((job) => job.turns ?? []));
+		if (backlog && (!why || hopeless) && jobs.some((job) => job.attempts > 0)) {
+			this.pastTurns.append(jobs.filter(isBacklog).flatMap((job) => job.turns));
 		}
 		for (const job of jobs) {
 			const wait = why && retried ? BACKOFF_SECONDS[job.attempts - 1] : undefined;
-			if (wait === undefined || !this.queue.has(job.id)) this.queue.remove(job.id);
+			if (wait === undefined || !this.files.has(job.id)) this.files.remove(job.id);
 			else
-				this.queue.save({
+				this.files.save({
 					...job,
 					claimed: false,
 					notBefore: job.notBefore > Date.now() ? job.notBefore : Date.now() + wait * 1000,
@@ -126,20 +130,20 @@ export class ReviewQueue {
 		}
 	}
 
-	/** Works on a lane's jobs unless a reviewer is at them. */
-	#whenIdle(lane: string, session: string, work: (jobs: Job[]) => void): void {
+	/** Works on a batch's jobs unless a reviewer is at them. */
+	#whenIdle(batch: string, session: string, work: (jobs: Job[]) => void): void {
 		const lock = this.slots.sessionLock(session);
 		if (!lock.tryTake()) return;
 		try {
-			work(this.jobs().filter((job) => batchKeyOf(job) === lane));
+			work(this.jobs().filter((job) => batchKeyOf(job) === batch));
 		} finally {
 			lock.release();
 		}
 	}
 
 	/** Settles an attempt that ended before its reviewer could. */
-	fail(lane: string, session: string, cause: string): void {
-		this.#whenIdle(lane, session, (jobs) => {
+	fail(batch: string, session: string, cause: string): void {
+		this.#whenIdle(batch, session, (jobs) => {
 			this.claim(jobs.filter((job) => !job.claimed));
 			this.settle(jobs, { cause });
 		});
@@ -148,7 +152,7 @@ export class ReviewQueue {
 	/** For when the user has named another model, often because this one failed. */
 	retarget(job: Job, model: ModelChoice): void {
 		this.#whenIdle(batchKeyOf(job), job.session, (jobs) => {
-			for (const waiting of jobs) this.queue.save({ ...waiting, model, needsKey: undefined, notBefore: 0 });
+			for (const waiting of jobs) this.files.save({ ...waiting, model, needsKey: undefined, notBefore: 0 });
 		});
 	}
 

@@ -1,36 +1,7 @@
-/** A conversation as the reviewer reads it. */
+/** Clips and labels the steps of a conversation for the reviewer. */
 
-import type { Mask } from "../base/secrets.ts";
-import { clip, clipMiddle, indentContinuation, oneLine, printable, takeWithin } from "../base/strings.ts";
-import type { Evidence } from "../learn/quote.ts";
-
-export type Role =
-	/** Words that the user typed. */
-	| "user"
-	/** In the user's turn, but not known to be their words: piped text, files, templates, other extensions. */
-	| "attached"
-	| "assistant"
-	| "call"
-	| "result"
-	| "error"
-	| "event";
-
-export interface Step {
-	role: Role;
-	text: string;
-	at: number;
-	/** A prompt from a session that we did not watch. It may hold piped text, so it cannot back a quote. */
-	unverified?: boolean;
-}
-
-export function isQuotable(step: Step): boolean {
-	return step.role === "user" && !step.unverified;
-}
-
-export function evidenceFrom(steps: readonly Step[]): Evidence {
-	const outside = steps.filter((step) => ["attached", "result", "error"].includes(step.role));
-	return { typed: steps.filter(isQuotable), outside: outside.map((step) => step.text).join("\n") };
-}
+import { clip, clipMiddle, indentContinuation, oneLine, takeWithin } from "../base/strings.ts";
+import type { Role, Step } from "../transcript/turns.ts";
 
 const LIMITS: Record<Role, number> = {
 	user: 8000,
@@ -41,8 +12,6 @@ const LIMITS: Record<Role, number> = {
 	error: 1200,
 	event: 400,
 };
-/** How much more than is kept gets masked, so that no cut falls inside a secret and leaves a part of it unrecognised. */
-const MASK_MARGIN = 24_000;
 const TELLING_LINE =
 	/\b(?:error|fail(?:ed|ure)?|fatal|exception|panic|denied|not found|cannot)\b|\bERR_|\w(?:Error|Exception)\b/i;
 
@@ -59,13 +28,6 @@ function clipError(text: string, limit: number): string {
 export function clipStep(step: Step, scale: number = 1): Step {
 	const limit = Math.ceil(LIMITS[step.role] * scale);
 	return { ...step, text: (step.role === "error" ? clipError : clipMiddle)(step.text, limit) };
-}
-
-/** As it may be written to disk and sent to a model. */
-export function prepareStep(step: Step, mask: Mask, whole: boolean): Step {
-	const text = whole ? step.text : clipMiddle(step.text, LIMITS[step.role] + 4 * MASK_MARGIN);
-	const safe = { ...step, text: mask(printable(text)).trim() };
-	return whole ? safe : clipStep(safe);
 }
 
 /** Only our labels start a line, so no text can pose as the user. */

@@ -1,8 +1,6 @@
 import type { Project } from "../base/project.ts";
 import { DAY } from "../base/time.ts";
-
-export const TYPES = ["effective-strategy", "anti-pattern", "common-error", "workflow", "preference"] as const;
-export type EntryType = (typeof TYPES)[number];
+import type { Header } from "./fields.ts";
 
 export const FILES = ["USER.md", "MEMORY.md", "ARCHIVE.md"] as const;
 export type StoreFile = (typeof FILES)[number];
@@ -10,35 +8,6 @@ export type StoreFile = (typeof FILES)[number];
 export const START_CONFIDENCE = 0.6;
 export const MAX_ENTRY_BYTES = 8 * 1024;
 const STALE_DAYS = 90;
-
-export interface Header {
-	type: EntryType;
-	confidence: number;
-	tags: string[];
-	created?: string;
-	source?: string;
-	project?: string;
-	when?: string;
-	files?: string[];
-	error?: string;
-	quote?: string;
-	/** The Pi session that it was learned in. */
-	session?: string;
-	helped?: number;
-	misled?: number;
-	ignored?: number;
-	applied?: string;
-	pinned?: boolean;
-	status?: string;
-	/** For a pending entry: the id of the one that it replaces when it is approved. */
-	replaces?: string;
-	/** In ARCHIVE.md: when and why it went there, and from which file. */
-	archived?: string;
-	reason?: string;
-	from?: string;
-	/** All that is left of a purged entry. */
-	hash?: string;
-}
 
 export interface Content extends Header {
 	summary: string;
@@ -88,7 +57,7 @@ export function staleDays(entry: Entry, now: number = Date.now()): number {
 	return isStanding(entry) || days < STALE_DAYS ? 0 : days;
 }
 
-/** Confidence, less up to half for age. It orders patterns of like relevance, and picks those to retire. */
+/** Confidence, less up to half for age. It orders lessons of equal relevance, and picks those to retire. */
 export function strength(entry: Entry, now: number = Date.now()): number {
 	return entry.confidence * (0.5 + 0.5 * 0.5 ** (staleDays(entry, now) / 365));
 }
@@ -96,10 +65,4 @@ export function strength(entry: Entry, now: number = Date.now()): number {
 /** What the user stated first, then by confidence. */
 export function byRank(a: Entry, b: Entry): number {
 	return Number(b.file === "USER.md") - Number(a.file === "USER.md") || b.confidence - a.confidence;
-}
-
-/** The names that people and small models give a type, such as `Anti_Pattern`. */
-export function parseType(value: string): EntryType | undefined {
-	const plain = value.toLowerCase().replace(/[^a-z]/g, "");
-	return TYPES.find((type) => type.replace("-", "") === plain);
 }

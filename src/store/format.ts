@@ -13,8 +13,10 @@
  */
 
 import { hash } from "../base/strings.ts";
-import { type Content, type Entry, type Header, idPrefix, START_CONFIDENCE, type StoreFile } from "./entry.ts";
-import { HEADER_KEYS, isKnownKey, keyOf, keySpans, type Problem, readHeader, writeHeaderLine } from "./header.ts";
+import { type Content, type Entry, idPrefix, START_CONFIDENCE, type StoreFile } from "./entry.ts";
+import type { Header } from "./fields.ts";
+import { HEADER_KEYS } from "./fields.ts";
+import { isKnownKey, keyOf, keySpans, type Problem, readHeader, writeHeaderLine } from "./header.ts";
 
 const LINE_END = /\r\n?|\n/;
 const RULE = /^\s*(?:-{3,}|—-?)\s*$/;

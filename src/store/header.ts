@@ -4,67 +4,8 @@
  */
 
 import { library } from "../base/package.ts";
-import { normaliseProjectName } from "../base/project.ts";
-import { parseBoolean, parseNumber } from "../base/settings.ts";
-import { type Header, parseType, TYPES } from "./entry.ts";
-
-type Value = string | string[];
-
-interface Field<T> {
-	expected: string;
-	/** Free text may hold ` #`. After any other value that starts a comment. */
-	freeText?: boolean;
-	read(value: Value): T | undefined;
-}
-
-function scalar<T>(expected: string, read: (value: string) => T | undefined): Field<T> {
-	return { expected, read: (value) => read(Array.isArray(value) ? value.join(", ") : value) };
-}
-
-function within(value: number | undefined, most: number): number | undefined {
-	return value !== undefined && value <= most ? value : undefined;
-}
-
-function readDate(value: string): string | undefined {
-	// In 01/02/2026 the day and the month cannot be told apart.
-	return /^\d{1,2}[./-]\d{1,2}[./-]|^[\d.]{1,7}$/.test(value) || Number.isNaN(Date.parse(value)) ? undefined : value;
-}
-
-const TEXT: Field<string> = { ...scalar("text", (value) => value), freeText: true };
-const WORD = scalar("a word", (value) => value.toLowerCase());
-const DATE = scalar("a date such as 2026-07-05", readDate);
-const COUNT = scalar("a count", (value) => (/^\d+$/.test(value) ? Number(value) : undefined));
-const LIST: Field<string[]> = {
-	expected: "a list",
-	read: (value) => (Array.isArray(value) ? value : splitList(value.replace(/^\[|\]$/g, ""), /[,;，、]/)),
-};
-
-const FIELDS: { [Key in keyof Header]-?: Field<NonNullable<Header[Key]>> } = {
-	type: scalar(`one of ${TYPES.join(", ")}`, parseType),
-	confidence: scalar("a number from 0 to 1", (value) => within(parseNumber(value), 1)),
-	tags: LIST,
-	created: DATE,
-	source: TEXT,
-	project: scalar("a remote or a folder", normaliseProjectName),
-	when: TEXT,
-	files: LIST,
-	error: TEXT,
-	quote: TEXT,
-	session: TEXT,
-	helped: COUNT,
-	misled: COUNT,
-	ignored: COUNT,
-	applied: DATE,
-	pinned: scalar("true or false", parseBoolean),
-	status: WORD,
-	replaces: TEXT,
-	archived: DATE,
-	reason: TEXT,
-	from: TEXT,
-	hash: WORD,
-};
-
-export const HEADER_KEYS = Object.keys(FIELDS) as (keyof Header)[];
+import type { Header, RawValue } from "./fields.ts";
+import { FIELDS, splitList } from "./fields.ts";
 
 const KEY = /^\s*([a-z_][\w-]*)\s*[:：]/i;
 
@@ -74,13 +15,6 @@ export function keyOf(line: string): string | undefined {
 
 export function isKnownKey(key: string | undefined): key is keyof Header {
 	return key !== undefined && Object.hasOwn(FIELDS, key);
-}
-
-function splitList(text: string, separator: RegExp): string[] {
-	return text
-		.split(separator)
-		.map((item) => item.trim())
-		.filter(Boolean);
 }
 
 function indentOf(line: string): number {
@@ -116,7 +50,7 @@ function plainValue(node: unknown): string | unknown[] | undefined {
 	return typeof node === "string" ? node : undefined;
 }
 
-function readValue(lines: string[], freeText: boolean): Value {
+function readValue(lines: string[], freeText: boolean): RawValue {
 	const first = (lines[0] ?? "").replace(KEY, "").trim();
 	const value =
 		freeText || !first.includes("#") || /["']/.test(first) ? first : first.replace(/(?:^|\s)#\s.*/, "").trim();
@@ -124,7 +58,7 @@ function readValue(lines: string[], freeText: boolean): Value {
 		if (!/^["'[]/.test(value)) return /^(null|~)$/.test(value) ? "" : value;
 		if (/^\[[^"']*\]$/.test(value)) return freeText ? value : splitList(value.slice(1, -1), /[,，、]/);
 		try {
-			const json: Value = JSON.parse(value);
+			const json: RawValue = JSON.parse(value);
 			return Array.isArray(json) ? json.map(String) : json;
 		} catch {
 			// What we write is JSON as well as YAML. This is somebody else's YAML.

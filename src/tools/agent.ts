@@ -1,9 +1,9 @@
 /** The tools that the working agent has. */
 
-import type { Host } from "../core/core.ts";
 import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
-import { evidenceIn, OWN_TOOLS, shownIn } from "../transcript/transcript.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { OWN_TOOLS } from "../transcript/turns.ts";
 import { learnPatternTool } from "./learn-pattern.ts";
 import { recallTool } from "./recall.ts";
 
@@ -13,40 +13,28 @@ export function setToolsActive({ pi }: Session, active: boolean): void {
 	pi.setActiveTools(active ? [...others, ...OWN_TOOLS] : others);
 }
 
-export function registerAgentTools(host: Host): void {
-	const { pi } = host;
+export function registerAgentTools(session: Session, transcript: Transcript): void {
+	const { pi } = session;
 	const learnPattern = learnPatternTool((ctx) => {
-		const session = host.session(ctx);
-		session.requireWritable();
-		const { store, project, settings } = session;
-		const shown = new Set(shownIn(session).ids());
-		const origin = { session: session.id };
-		return {
-			store,
-			project,
-			origin,
+		session.bind(ctx).requireWritable();
+		return session.learningContext({
+			origin: { session: session.id },
 			source: "agent",
-			evidence: evidenceIn(session),
-			shown,
-			approval: settings.approval,
-			likenesses: async (summary) =>
-				(await session.sense.get(settings))?.likenesses(summary, session.catalog.entries()),
-		};
+			evidence: transcript.evidence(),
+			shown: new Set(transcript.shown().ids()),
+		});
 	});
-	if (host.mode === "on") pi.registerTool(learnPattern);
+	if (session.mode === "on") pi.registerTool(learnPattern);
 	pi.registerTool(
 		recallTool((ctx) => {
-			const session = host.session(ctx);
-			if (isOff(session.situation)) throw new Error("Hindsight is off in this project.");
-			// An unreadable file is an error here, not an empty result.
-			session.store.live();
+			if (isOff(session.bind(ctx))) throw new Error("Hindsight is off in this project.");
 			return session;
 		}),
 	);
 	pi.on(
 		"session_start",
-		host.hook((_event, session) => {
-			if (isOff(session.situation)) setToolsActive(session, false);
+		session.hook(() => {
+			if (isOff(session)) setToolsActive(session, false);
 		}),
 	);
 }

@@ -1,11 +1,14 @@
-import type { AgentToolResult } from "@earendil-works/pi-coding-agent";
+import type { AgentToolResult, Theme } from "@earendil-works/pi-coding-agent";
+import { type Component, Text, TruncatedText } from "@earendil-works/pi-tui";
 import { type TUnsafe, Type } from "typebox";
 import { promptSections } from "../base/package.ts";
+import { oneLine, printable } from "../base/strings.ts";
+import { textOf } from "../transcript/turns.ts";
 
 export const toolText = promptSections("tools");
 
-export function described(heading: string): { description: string } {
-	return { description: toolText(heading) };
+export function described(heading: string): { description?: string } {
+	return { description: toolText(heading) || undefined };
 }
 
 /** As a plain `enum`, the one form that every provider takes. */
@@ -41,4 +44,19 @@ export function asList(value: unknown): string[] | undefined {
 export function asId(value: unknown): string | undefined {
 	const text = asText(value)?.trim();
 	return text && (/\b(?:hint|user)_[\w-]+/.exec(text)?.[0] ?? text);
+}
+
+export function renderCall(name: string, subject: unknown, theme: Theme): Component {
+	return new TruncatedText(
+		`${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("accent", oneLine(String(subject ?? "")))}`,
+	);
+}
+
+export function renderResult(
+	result: AgentToolResult<unknown>,
+	{ expanded }: { expanded: boolean },
+	theme: Theme,
+): Component {
+	const text = printable(textOf(result.content));
+	return new Text(theme.fg("toolOutput", expanded ? text : (text.split("\n")[0] ?? "")), 0, 0);
 }

@@ -1,31 +1,45 @@
 import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { Type } from "typebox";
+import { type TSchema, Type } from "typebox";
 import { lazily } from "../base/package.ts";
-import { renderCall, renderResult } from "../inject/renderers.ts";
 import type { LearningContext } from "../learn/learner.ts";
 import type { Proposal } from "../learn/proposal.ts";
 import { renderItems, wrapBlock } from "../recall/block.ts";
-import { isPending, parseType, TYPES } from "../store/entry.ts";
-import { asId, asList, asText, described, oneOf, textResult, tidyArguments, toolText } from "./common.ts";
+import { isPending } from "../store/entry.ts";
+import type { GivenKey } from "../store/fields.ts";
+import { FIELDS, GIVEN_KEYS, parseType, TYPES } from "../store/fields.ts";
+import {
+	asId,
+	asList,
+	asText,
+	described,
+	oneOf,
+	renderCall,
+	renderResult,
+	textResult,
+	tidyArguments,
+	toolText,
+} from "./common.ts";
 
 /** Small models send lists as text, text as lists, and names of their own. */
 function normaliseArguments(raw: unknown): Proposal {
 	const given = tidyArguments(raw);
-	const error = asText(given.error);
 	const scope = asText(given.scope)?.trim().toLowerCase();
+	const fields = GIVEN_KEYS.map((key) =>
+		FIELDS[key].isList ? [key, asList(given[key] ?? given[key.replace(/s$/, "")])] : [key, asText(given[key])],
+	);
 	const proposal: Proposal = {
+		...Object.fromEntries(fields),
 		summary: asText(given.summary ?? given.lesson ?? given.pattern ?? given.title ?? given.rule) ?? "",
-		type: parseType(asText(given.type) ?? "") ?? (error ? "common-error" : "workflow"),
+		type: parseType(asText(given.type) ?? "") ?? (given.error ? "common-error" : "workflow"),
 		detail: asText(given.detail ?? given.details ?? given.description ?? given.reason) ?? "",
-		tags: asList(given.tags),
-		when: asText(given.when),
 		scope: scope === "global" || scope === "project" ? scope : undefined,
-		files: asList(given.files ?? given.file),
-		error,
-		quote: asText(given.quote),
 		replaces: asId(given.replaces),
 	};
 	return JSON.parse(JSON.stringify(proposal));
+}
+
+function fieldParameter(key: GivenKey): TSchema {
+	return Type.Optional(FIELDS[key].isList ? Type.Array(Type.String(), described(key)) : Type.String(described(key)));
 }
 
 export function learnPatternTool(context: (ctx: ExtensionContext) => LearningContext): ToolDefinition {
@@ -37,12 +51,8 @@ export function learnPatternTool(context: (ctx: ExtensionContext) => LearningCon
 			summary: Type.String(described("summary")),
 			type: oneOf(TYPES),
 			detail: Type.String(described("detail")),
-			tags: Type.Optional(Type.Array(Type.String())),
-			when: Type.Optional(Type.String(described("when"))),
+			...Object.fromEntries(GIVEN_KEYS.map((key) => [key, fieldParameter(key)])),
 			scope: Type.Optional(oneOf(["project", "global"], toolText("scope"))),
-			files: Type.Optional(Type.Array(Type.String(), described("files"))),
-			error: Type.Optional(Type.String(described("error"))),
-			quote: Type.Optional(Type.String(described("quote"))),
 			replaces: Type.Optional(Type.String(described("replaces"))),
 		}),
 		prepareArguments: normaliseArguments,

@@ -1,16 +1,15 @@
 /** Marks which part of each user message the user typed. Pi joins piped text, files and templates into the same one. */
 
 import { type InputEvent, parseArgs } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../core/core.ts";
 import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
-import { textOf } from "./transcript.ts";
+import { textOf } from "./turns.ts";
 
 const MAX_PENDING = 20;
 
 /** Only a process's first prompt can carry piped text or `@files`. They come before the message from argv. */
 function typedPart({ text, source }: InputEvent, session: Session, isFirst: boolean): string {
-	if (source === "extension" || session.host.isSubagent) return "";
+	if (source === "extension" || session.isSubagent) return "";
 	// Pi sets this variable in its own command line only. A program that embeds it adds nothing to a prompt.
 	if (source === "rpc" || !isFirst || !process.env.PI_CODING_AGENT) return text;
 	const { messages, fileArgs } = parseArgs(process.argv.slice(2));
@@ -19,23 +18,23 @@ function typedPart({ text, source }: InputEvent, session: Session, isFirst: bool
 	return messages[0] && text.endsWith(messages[0]) ? messages[0] : "";
 }
 
-export function registerTypedWords(host: Host): void {
+export function registerTypedWords(session: Session): void {
 	let pending: { text: string; typed: string }[] = [];
 	let isFirst = true;
 
-	host.pi.on(
+	session.pi.on(
 		"input",
-		host.hook((event, session) => {
-			// An input that starts a run finds nothing queued. What is left here was handled or taken back.
+		session.hook((event) => {
+			// Nothing is queued when an input starts a run, so the inputs that are left here never became messages.
 			if (!event.streamingBehavior) pending = [];
 			pending = [...pending.slice(-MAX_PENDING), { text: event.text, typed: typedPart(event, session, isFirst) }];
 			isFirst = false;
 		}),
 	);
 
-	host.pi.on(
+	session.pi.on(
 		"message_end",
-		host.hook(({ message }) => {
+		session.hook(({ message }) => {
 			if (message.role !== "user") return;
 			const text = textOf(message.content);
 			const input =
@@ -43,7 +42,7 @@ export function registerTypedWords(host: Host): void {
 				pending.find((candidate) => candidate.text.startsWith("/") || text.includes(candidate.text));
 			pending = pending.filter((candidate) => candidate !== input);
 			const typed = input?.typed ?? "";
-			mark(host.pi, "hindsight-prompt", { typed: typed === text || typed });
+			mark(session.pi, "hindsight-prompt", { typed: typed === text || typed });
 		}),
 	);
 }

@@ -13,7 +13,7 @@ function seed(box) {
 }
 
 test("list, stats and path print to stdout, and no model is asked", async ({ box }) => {
-	expect(await box.command("/hindsight")).toContain("No patterns yet");
+	expect(await box.command("/hindsight")).toContain("No lessons yet");
 	seed(box);
 	expect(await box.command("/hindsight list")).toBe(
 		[
@@ -33,7 +33,7 @@ test("list, stats and path print to stdout, and no model is asked", async ({ box
 
 test("JSON mode's stdout stays JSON", async ({ box }) => {
 	const { stdout, stderr } = await box.run(["--mode", "json", "/hindsight list"]);
-	expect(stderr).toContain("No patterns yet");
+	expect(stderr).toContain("No lessons yet");
 	expect(
 		stdout
 			.trim()
@@ -49,7 +49,7 @@ test("a number is the row that the user last saw, and no answer enters the conte
 	await pi.command("/hindsight list");
 	appendFileSync(box.store.path("MEMORY.md"), "\n§ hint_new\nconfidence: 0.95\n---\nAdded since\n");
 	expect(await pi.command("/forget 2")).toContain("Forgot hint_high");
-	expect(await pi.command("/forget 2")).toContain("There is no entry hint_high");
+	expect(await pi.command("/forget 2")).toContain("There is no lesson hint_high");
 	expect(await pi.command("/forget 9")).toContain("no row 9");
 	expect(await pi.command("/forget user_brief")).toContain("Answer briefly");
 	await pi.prompt("hello");

@@ -57,7 +57,7 @@ test("over 20 prompts with saves, a reload and a resume, each request is a prefi
 	expect(prompts[4].last).toContain("[USER] Use British spelling");
 });
 
-test("a pattern comes again once compaction or a branch has dropped it, and no file is written", async ({ box }) => {
+test("a lesson comes again once compaction or a branch has dropped it, and no file is written", async ({ box }) => {
 	seed(box);
 	box.settings({ compaction: { keepRecentTokens: 1 } });
 	const versions = () => ["MEMORY.md", "USER.md"].map((file) => statSync(box.store.path(file)).ctimeMs);
@@ -74,7 +74,7 @@ test("a pattern comes again once compaction or a branch has dropped it, and no f
 	expect(versions()).toEqual(before);
 });
 
-test.for(["steer", "follow_up"])("a %s message gets its patterns, at no extra request", async (type, { box }) => {
+test.for(["steer", "follow_up"])("a %s message gets its lessons, at no extra request", async (type, { box }) => {
 	seed(box);
 	const first = gate(type === "steer" ? call("bash", { command: "true" }) : "Done.");
 	box.model.agent = inTurn(first);
@@ -103,7 +103,7 @@ test.for(["before", "after"])(
 	},
 );
 
-test("a failing tool brings its fix and a cited file its pattern, once each, and the reviewer sees neither as talk", async ({
+test("a failing tool brings its fix and a cited file its lesson, once each, and the reviewer sees neither as talk", async ({
 	box,
 }) => {
 	seed(box);
@@ -123,7 +123,7 @@ test("a failing tool brings its fix and a cited file its pattern, once each, and
 	expect(prompts[2].text).toMatch(/EADDRINUSE.*<hindsight>.*Stop the compose database/s);
 	expect(prompts[3].last).toMatch(/^export \{\}.*integer cents/s);
 	expect([times(prompts[5], "hint_port"), times(prompts[5], "hint_file")]).toEqual([1, 1]);
-	const [turns, shown] = box.model.reviews[0].text.split("# Entries that the agent was shown");
+	const [turns, shown] = box.model.reviews[0].text.split("# Lessons that the agent was shown");
 	expect(turns).not.toMatch(/compose database|integer cents/);
 	expect(shown).toMatch(/hint_port.*hint_file/s);
 });

@@ -5,6 +5,7 @@ import { expect } from "vitest";
 import { learns, PNPM, test } from "../support/fixtures.ts";
 import { installerEnv } from "../support/installer-env.ts";
 import { ROOT, write } from "../support/sandbox.ts";
+import { HAS_TMUX, Terminal } from "../support/terminal.ts";
 
 async function installAndLearn(box, source) {
 	box.settings({ packages: [] });
@@ -24,6 +25,7 @@ async function installAndLearn(box, source) {
 	expect(commands.filter((command) => command.source === "prompt")).toEqual([]);
 	expect(await pi.command("/hindsight list")).toContain("2 total: 1 user, 1 learned");
 	expect(pi.stderr).toBe("");
+	if (HAS_TMUX) await new Terminal(box, 200, 50).shows(/\[Extensions\]\s+(?:\S+:)?hindsight\s/);
 }
 
 test("from the checkout", async ({ box }) => {

@@ -3,7 +3,7 @@ import { learns, once, PNPM, test } from "../support/fixtures.ts";
 import { until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 
-test("a shown pattern is rated at the end of the run, and not before", async ({ box }) => {
+test("a shown lesson is rated at the end of the run, and not before", async ({ box }) => {
 	box.config({ reviewEvery: 1 });
 	box.seed("MEMORY.md", { id: "hint_pnpm", ...PNPM });
 	box.model.reviewer = once("rate_pattern", { id: "(hint_pnpm)", verdict: "Helpful" });
@@ -33,7 +33,7 @@ test("the reviewer gets REVIEW.md, AGENTS.md and the nearest entries, and sloppy
 		files: null,
 	});
 	await box.ask("no, use pnpm, not npm");
-	expect(box.model.reviews[0].text).toMatch(/in French.*Indent with tabs.*# Stored entries.*hint_npm/s);
+	expect(box.model.reviews[0].text).toMatch(/in French.*Indent with tabs.*# Stored lessons.*hint_npm/s);
 	expect(box.store.entries("MEMORY.md")[1]).toMatchObject({
 		summary: "Use pnpm",
 		type: "anti-pattern",

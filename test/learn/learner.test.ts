@@ -37,7 +37,7 @@ function setUp() {
 		during,
 		verdict,
 		curator: new Curator(store, project, {}),
-		patterns: () => store.entries("MEMORY.md"),
+		lessons: () => store.entries("MEMORY.md"),
 	};
 }
 
@@ -62,16 +62,16 @@ test.each([
 	expect([isSameLesson(a, b), isSameLesson(b, a)]).toEqual([same, same]);
 });
 
-test("two misled take a new pattern below the default minimum, and each verdict counts once a session", async () => {
-	const { during, verdict, patterns } = setUp();
+test("two misled take a new lesson below the default minimum, and each verdict counts once a session", async () => {
+	const { during, verdict, lessons } = setUp();
 	const { id } = (await learn(PRISMA, during("first"))).entry;
 	expect(await verdict(id, "ignored", "a")).toBe(0.6);
 	expect(await verdict(id, "misled", "a")).toBe(0.42);
 	expect(await verdict(id, "misled", "a")).toBe(0.42);
 	expect(await verdict(id, "misled", "b")).toBeLessThan(DEFAULTS.minConfidence);
-	expect(patterns()[0]).toMatchObject({ misled: 2, ignored: 1 });
+	expect(lessons()[0]).toMatchObject({ misled: 2, ignored: 1 });
 	await expect(rate(id, "helped", undefined, during("c"))).rejects.toThrow(
-		/not among the entries that the agent was shown/,
+		/not among the lessons that the agent was shown/,
 	);
 });
 
@@ -91,7 +91,7 @@ test("helping never reaches 1.0, and a confidence edited by hand is the new star
 });
 
 test("learning it again is evidence only from another session that was not shown it", async () => {
-	const { during, patterns } = setUp();
+	const { during, lessons } = setUp();
 	const { id } = (await learn(PRISMA, during("first"))).entry;
 	const again = async (...occasion) => (await learn(REWORDED, during(...occasion))).entry.confidence;
 	expect([
@@ -100,25 +100,25 @@ test("learning it again is evidence only from another session that was not shown
 		await again("third"),
 		await again("third"),
 	]).toEqual([0.6, 0.6, 0.77, 0.77]);
-	expect(patterns()).toHaveLength(1);
+	expect(lessons()).toHaveLength(1);
 });
 
 test("replaces archives the old entry, which can be learned again, as after clear", async () => {
-	const { store, during, curator, patterns } = setUp();
+	const { store, during, curator, lessons } = setUp();
 	const npm = { ...PNPM, summary: "Use npm, not pnpm" };
 	const old = (await learn(npm, during("a"))).entry;
 	const next = (await learn({ ...PNPM, replaces: old.id }, during("b"))).entry;
-	expect([patterns(), store.entries("ARCHIVE.md")]).toMatchObject([
+	expect([lessons(), store.entries("ARCHIVE.md")]).toMatchObject([
 		[{ id: next.id }],
 		[{ id: old.id, reason: `replaced by ${next.id}` }],
 	]);
 	await curator.restore(old.id);
-	expect(patterns()).toMatchObject([{ id: old.id, text: old.text }]);
+	expect(lessons()).toMatchObject([{ id: old.id, text: old.text }]);
 	await curator.clear();
 	for (const lesson of [npm, PNPM]) expect((await learn(lesson, during("c"))).isNew).toBe(true);
 });
 
-test("a pattern that is replaced by its own words keeps its record, and other words start afresh", async () => {
+test("a lesson that is replaced by its own words keeps its record, and other words start afresh", async () => {
 	const { during } = setUp();
 	const old = (await learn(PNPM, during("a"))).entry;
 	const { confidence } = await rate(old.id, "misled", undefined, during("b", { shown: [old.id] }));
@@ -152,15 +152,15 @@ test("what was forgotten stays forgotten, reworded or not, until the user says i
 
 test("a purge leaves no version of the text in any file, and it is still not learned again", async () => {
 	const { store, project, during, curator } = setUp();
-	const desk = new ReviewQueue(store);
-	const job = desk.queue.add({ kind: "review", session: "a", project, model: { provider: "p", id: "m" } });
+	const queue = new ReviewQueue(store);
+	const job = queue.files.add({ kind: "review", session: "a", project, model: { provider: "p", id: "m" } });
 	await learn(PNPM, during("a"));
 	const { id } = (
 		await learn({ ...PRISMA, summary: "Bribe the zebra on Fridays" }, during("a", { origin: { jobs: [job.id] } }))
 	).entry;
-	desk.settle([job], {});
+	queue.settle([job], {});
 	await curator.edit(id, PRISMA.summary);
-	await purge(desk, [id]);
+	await purge(store, [id]);
 	const everything = filesUnder(store.folder).map((path) => readFileSync(path, "utf8"));
 	expect(everything.join()).not.toMatch(/zebra|prisma|stale/i);
 	await expect(learn(REWORDED, during("b"))).rejects.toThrow(/forget this/);
@@ -177,16 +177,16 @@ test.each([
 });
 
 test("a lesson from two projects is offered as a global one, which takes the place of both", async () => {
-	const { store, during, curator, patterns } = setUp();
+	const { store, during, curator, lessons } = setUp();
 	await learn(PRISMA, during("a", { project: projectAt("/other") }));
 	const { id } = (await learn(REWORDED, during("b"))).entry;
 	expect(store.history.read().at(-1).notes[1]).toContain(`/hindsight scope ${id} global`);
 	await curator.scope(id, true);
-	expect(patterns().map((entry) => [entry.id, entry.project])).toEqual([[id, undefined]]);
+	expect(lessons().map((entry) => [entry.id, entry.project])).toEqual([[id, undefined]]);
 });
 
 test("upkeep archives the discredited and the weakest beyond 1,000, never a pinned one, and can be undone", async () => {
-	const { store, project, curator, patterns } = setUp();
+	const { store, project, curator, lessons } = setUp();
 	const entry = (id, header) => `§ hint_${id}\nproject: /app\n${header}\n---\nLesson ${id}\n`;
 	const many = Array.from({ length: 1001 }, (_, number) => entry(number, `confidence: ${number === 500 ? 0.4 : 0.6}`));
 	const text = [
@@ -200,31 +200,31 @@ test("upkeep archives the discredited and the weakest beyond 1,000, never a pinn
 		"hint_bad discredited",
 		"hint_500 over capacity",
 	]);
-	expect(patterns()).toHaveLength(1001);
+	expect(lessons()).toHaveLength(1001);
 	await curator.undo();
 	expect([readFileSync(store.path("MEMORY.md"), "utf8"), store.entries("ARCHIVE.md")]).toEqual([text, []]);
 });
 
 test("undo steps back change by change, and leaves an entry that was edited by hand since", async () => {
-	const { store, during, curator, patterns } = setUp();
+	const { store, during, curator, lessons } = setUp();
 	const { id } = (await learn(PRISMA, during("a"))).entry;
 	await curator.pin([id], true);
 	await curator.forget([id]);
 	await curator.undo();
 	await curator.undo();
-	expect(patterns()[0].pinned).toBeUndefined();
+	expect(lessons()[0].pinned).toBeUndefined();
 	write(store.path("MEMORY.md"), readFileSync(store.path("MEMORY.md"), "utf8").replace("stale", "very stale"));
 	await expect(curator.undo()).rejects.toThrow(/has been edited/);
-	expect(patterns()[0].detail).toContain("very stale");
+	expect(lessons()[0].detail).toContain("very stale");
 	expect(await curator.undo()).toBe("Nothing to undo.");
 });
 
 test("undo does not bring back what was deleted by hand, and a restore that fails halfway loses nothing", async () => {
-	const { store, during, curator, patterns } = setUp();
+	const { store, during, curator, lessons } = setUp();
 	await curator.pin([(await learn(PRISMA, during("a"))).entry.id], true);
 	write(store.path("MEMORY.md"), "");
 	await expect(curator.undo()).rejects.toThrow(/has been edited/);
-	expect(patterns()).toEqual([]);
+	expect(lessons()).toEqual([]);
 
 	const old = (await learn(PRISMA, during("a"))).entry;
 	await learn({ ...PNPM, replaces: old.id }, during("a"));

@@ -2,10 +2,21 @@ import { expect, test } from "vitest";
 import { createMask } from "../../src/base/secrets.ts";
 import { renderDigest } from "../../src/review/child/digest.ts";
 import { ReviewQueue } from "../../src/review/queue.ts";
-import { isWorthReviewing, outline, prepareStep } from "../../src/review/steps.ts";
+import { clipStep, isWorthReviewing, outline } from "../../src/review/steps.ts";
+import { readTurns } from "../../src/transcript/turns.ts";
 import { projectAt, tempStore } from "../support/fixtures.ts";
 
-const prepared = (role, text) => prepareStep({ role, text, at: 0 }, createMask({}), false).text;
+const MESSAGES = {
+	user: { role: "user" },
+	result: { role: "toolResult" },
+	error: { role: "toolResult", isError: true },
+};
+
+/** The text of a session's message as a job holds it. */
+function prepared(role, content) {
+	const branch = [{ type: "message", id: "a", message: { ...MESSAGES[role], content } }];
+	return clipStep(readTurns(branch, branch, createMask({}))[0].steps[0]).text;
+}
 
 test("the user's words are whole up to 8,000 characters, and a longer paste keeps both ends", () => {
 	expect(prepared("user", "x".repeat(8000))).toHaveLength(8000);
@@ -55,32 +66,32 @@ test.each([
 });
 
 test("a failing job backs off, is told of once, and is given up after five attempts", () => {
-	const desk = new ReviewQueue(tempStore());
-	desk.queue.add({ kind: "review", session: "s", project: projectAt("/app"), model: { provider: "p", id: "m" } });
+	const queue = new ReviewQueue(tempStore());
+	queue.files.add({ kind: "review", session: "s", project: projectAt("/app"), model: { provider: "p", id: "m" } });
 	const waits = [];
-	for (let jobs = desk.jobs(); jobs.length > 0; jobs = desk.jobs()) {
+	for (let jobs = queue.jobs(); jobs.length > 0; jobs = queue.jobs()) {
 		// Taken along by a newer job, before its time.
-		if (waits.length > 0) desk.claim(jobs);
+		if (waits.length > 0) queue.claim(jobs);
 		jobs[0].notBefore = 0;
-		desk.claim(jobs);
-		desk.settle(jobs, { cause: "429 slow down" });
-		waits.push(...desk.jobs().map((job) => Math.round((job.notBefore - Date.now()) / 5000) * 5));
+		queue.claim(jobs);
+		queue.settle(jobs, { cause: "429 slow down" });
+		waits.push(...queue.jobs().map((job) => Math.round((job.notBefore - Date.now()) / 5000) * 5));
 	}
 	const notices = [];
-	desk.notices.deliver((notice) => notices.push(notice.text));
+	queue.notices.deliver((notice) => notices.push(notice.text));
 	expect(waits).toEqual([5, 30, 300, 3600]);
 	expect(notices).toEqual([expect.stringContaining("429 slow down")]);
 });
 
 test("a job that nobody took for two weeks is dropped, and logged", () => {
-	const desk = new ReviewQueue(tempStore());
-	const job = desk.queue.add({
+	const queue = new ReviewQueue(tempStore());
+	const job = queue.files.add({
 		kind: "review",
 		session: "s",
 		project: projectAt("/app"),
 		model: { provider: "p", id: "m" },
 	});
-	desk.queue.save({ ...job, created: 0 });
-	desk.sweep();
-	expect([desk.jobs(), desk.log.read()[0].cause]).toEqual([[], expect.stringContaining("14 days")]);
+	queue.files.save({ ...job, created: 0 });
+	queue.sweep();
+	expect([queue.jobs(), queue.log.read()[0].cause]).toEqual([[], expect.stringContaining("14 days")]);
 });

@@ -1,4 +1,4 @@
-/** `/hindsight` in the TUI: the list, an entry's details, and a key for each change. */
+/** `/hindsight` in the TUI: the list, a lesson's details, and a key for each change. */
 
 import { basename } from "node:path";
 import { rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
@@ -13,13 +13,13 @@ import {
 	truncateToWidth,
 } from "@earendil-works/pi-tui";
 import { describe } from "../../base/errors.ts";
-import { createMask, maskSecrets } from "../../base/secrets.ts";
-import { oneLine, printable } from "../../base/strings.ts";
+import { createMask, safeText } from "../../base/secrets.ts";
+import { oneLine } from "../../base/strings.ts";
 import { appliesTo, type Entry, isPending } from "../../store/entry.ts";
 import { editEntry } from "../change.ts";
 import { ageOf, bar, details, entriesHere, label } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
-import { NO_PATTERNS, tally } from "../list.ts";
+import { NO_LESSONS, tally } from "../list.ts";
 import { FilterList, framed } from "./parts.ts";
 
 /** The rows that the frame, the filter, the hints and Pi's footer take. */
@@ -45,7 +45,7 @@ class Browser implements Component, Focusable {
 	readonly capturesViewportInput = true;
 	/** What the last key did. */
 	message = "";
-	/** Closes the screen. With an id, it opens again after Pi's editor has had that entry. */
+	/** Closes the screen. With an id, it opens again after Pi's editor has edited that lesson. */
 	done: (editId?: string) => void = () => {};
 	readonly #call: Invocation;
 	readonly #tui: TUI;
@@ -89,7 +89,7 @@ class Browser implements Component, Focusable {
 		const { session } = this.#call;
 		const selected = this.#list.selected;
 		this.#entries = entriesHere(session, this.#call.has("--all"));
-		this.#call.rememberRows(this.#entries);
+		this.#call.rows.remember(this.#entries);
 		const mask = createMask();
 		const digits = String(this.#entries.length).length;
 		const items = this.#entries.map((entry, index) => {
@@ -122,7 +122,7 @@ class Browser implements Component, Focusable {
 
 	#openDetails(): void {
 		const entry = this.#selected;
-		this.#page = entry && { text: new Text(printable(details(entry, this.#call.session)), 1, 0), scroll: 0 };
+		this.#page = entry && { text: new Text(safeText(details(entry, this.#call.session)), 1, 0), scroll: 0 };
 	}
 
 	async #perform(change: () => Promise<string>): Promise<void> {
@@ -151,7 +151,7 @@ class Browser implements Component, Focusable {
 	}
 
 	#body(width: number): readonly string[] {
-		if (this.#entries.length === 0) return new Text(NO_PATTERNS, 1, 0).render(width);
+		if (this.#entries.length === 0) return new Text(NO_LESSONS, 1, 0).render(width);
 		if (!this.#page) return this.#list.render(width);
 		const lines = this.#page.text.render(width);
 		const height = this.#rows + 1;
@@ -167,7 +167,7 @@ class Browser implements Component, Focusable {
 			rawKeyHint(getKeybindings().getKeys(`tui.select.${name}`)[0] ?? "", label);
 		const moves = this.#page ? [hint("cancel", "back")] : [hint("confirm", "details"), hint("cancel", "close")];
 		const hints = [...moves, ...keys.map(({ key, name }) => rawKeyHint(key.replace("ctrl+", "^"), name))].join("  ");
-		const message = truncateToWidth(` ${this.#theme.fg("warning", oneLine(maskSecrets(this.message)))}`, width);
+		const message = truncateToWidth(` ${this.#theme.fg("warning", oneLine(safeText(this.message)))}`, width);
 		return framed(this.#theme, width, `Hindsight · ${tally(this.#entries)}`, [...this.#body(width), message], hints);
 	}
 

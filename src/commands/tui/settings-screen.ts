@@ -6,7 +6,7 @@ import { describe } from "../../base/errors.ts";
 import { SETTING_KEYS, SETTINGS, type SettingKey, spell } from "../../base/settings.ts";
 import { printable } from "../../base/strings.ts";
 import type { Session } from "../../core/session.ts";
-import { modelName } from "../../review/job-files.ts";
+import { modelName } from "../../review/job.ts";
 import { reviewerModel } from "../../review/parent/models.ts";
 import { FilterList, framed } from "./parts.ts";
 

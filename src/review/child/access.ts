@@ -2,20 +2,20 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { modelName } from "../job-files.ts";
-import { KEY_VARIABLE, type Order } from "../parent/fork.ts";
-import { accessTo } from "../parent/models.ts";
+import { modelName } from "../job.ts";
+import type { Launch } from "../launch.ts";
+import { accessTo, KEY_VARIABLE } from "../launch.ts";
 
 export const EXTENSION_ADVICE =
 	"If an extension provides this model or its login, name it in the reviewerExtensions setting.";
 
 /** `--model` matches loosely and lets unknown ids through. */
-export function checkAccess(ctx: ExtensionContext, order: Order): void {
-	const name = modelName(order.model);
-	if (!ctx.model || modelName(ctx.model) !== name || !ctx.modelRegistry.find(order.model.provider, order.model.id)) {
+export function checkAccess(ctx: ExtensionContext, launch: Launch): void {
+	const name = modelName(launch.model);
+	if (!ctx.model || modelName(ctx.model) !== name || !ctx.modelRegistry.find(launch.model.provider, launch.model.id)) {
 		throw new Error(`The reviewer does not have the model ${name}. ${EXTENSION_ADVICE}`);
 	}
-	if (!isDeepStrictEqual(JSON.parse(JSON.stringify(accessTo(ctx, ctx.model))), order.access)) {
+	if (!isDeepStrictEqual(JSON.parse(JSON.stringify(accessTo(ctx, ctx.model))), launch.access)) {
 		throw new Error(
 			`The reviewer would reach ${name} by another address or account, so it sent nothing. ${EXTENSION_ADVICE}`,
 		);
@@ -23,9 +23,9 @@ export function checkAccess(ctx: ExtensionContext, order: Order): void {
 }
 
 /** Puts the parent's `--api-key` in the place of the stand-in that this process has in its arguments. */
-export function useParentKey(pi: ExtensionAPI, ctx: ExtensionContext, order: Order): void {
+export function useParentKey(pi: ExtensionAPI, ctx: ExtensionContext, launch: Launch): void {
 	const key = process.env[KEY_VARIABLE];
-	const provider = ctx.modelRegistry.getProvider(order.model.provider);
+	const provider = ctx.modelRegistry.getProvider(launch.model.provider);
 	const original = provider?.auth.apiKey;
 	if (!key || !provider || !original) return;
 	const apiKey: typeof original = {

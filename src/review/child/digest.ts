@@ -10,12 +10,15 @@ import { indexOf } from "../../recall/entry-index.ts";
 import { matchEntries, type Similarities } from "../../recall/fusion.ts";
 import { type Entry, isStanding } from "../../store/entry.ts";
 import { type Match, matchPrompt } from "../../text/relevance.ts";
-import type { Job } from "../job-files.ts";
-import { clipStep, evidenceFrom, type Role, renderStep, type Step } from "../steps.ts";
+import type { Role, Step } from "../../transcript/turns.ts";
+import { evidenceFrom } from "../../transcript/turns.ts";
+import type { Conversation, Job } from "../job.ts";
+import { hasConversation } from "../job.ts";
+import { clipStep, renderStep } from "../steps.ts";
 
 export const digestText = promptSections("digest");
 const NEAREST = 6;
-/** Far below what injection asks: the reviewer has to see an entry in order to replace it. */
+/** This is far below what injection asks, because the reviewer has to see a lesson in order to replace it. */
 const NEAR_ENOUGH = 0.4;
 const ENTRY_DETAIL = 300;
 const MAX_SHOWN = 20;
@@ -25,7 +28,7 @@ function sizeOf(step: Step): number {
 	return renderStep(step).length + 1;
 }
 
-/** Gives up detail before it gives up steps, and the user's words last. */
+/** Clips the steps harder until they fit. If that is not enough, steps are dropped, and the user's words last. */
 function fit(steps: Step[], budget: number): Step[] {
 	const fits = (candidate: Step[]): boolean => sum(candidate.map(sizeOf)) <= budget;
 	if (fits(steps)) return steps;
@@ -42,12 +45,12 @@ function fit(steps: Step[], budget: number): Step[] {
 }
 
 /** The leading jobs that one review can hold. */
-export function batchOf(jobs: Job[], budget: number): Job[] {
-	const batch = takeWithin(jobs, budget, (job) => sum(job.steps.map(sizeOf)));
+export function jobsThatFit(jobs: Job[], budget: number): Job[] {
+	const batch = takeWithin(jobs, budget, (job) => (hasConversation(job) ? sum(job.steps.map(sizeOf)) : 0));
 	return batch.length > 0 ? batch : jobs.slice(0, 1);
 }
 
-export function evidenceOf(jobs: Job[]): Evidence {
+export function evidenceOf(jobs: Conversation[]): Evidence {
 	const { earlier = "", typedEarlier = [], instructions = "" } = jobs[0] ?? {};
 	const outlined = typeof earlier === "string" ? (earlier.match(/^\[attached\].*/gm) ?? []) : [];
 	const { typed, outside } = evidenceFrom([
@@ -57,13 +60,8 @@ export function evidenceOf(jobs: Job[]): Evidence {
 	return { typed: [...typedEarlier, ...typed], outside: [outside, instructions, ...outlined].join("\n") };
 }
 
-/** The patterns that may be rated: those in the context, once the run's outcome is known. */
-export function ratable(jobs: Job[]): string[] {
-	return [...new Set(jobs.filter((job) => job.final).flatMap((job) => job.shown))];
-}
-
 /** What to look stored entries up by: each thing that the user said or that went wrong, then the rest. */
-function subjectsOf(jobs: Job[]): string[] {
+function subjectsOf(jobs: Conversation[]): string[] {
 	const steps = jobs.flatMap((job) => job.steps);
 	const key = steps.filter((step) => KEY_ROLES.includes(step.role));
 	const rest = steps.filter((step) => !KEY_ROLES.includes(step.role));
@@ -71,7 +69,7 @@ function subjectsOf(jobs: Job[]): string[] {
 }
 
 export async function nearestEntries(
-	jobs: Job[],
+	jobs: Conversation[],
 	catalog: Catalog,
 	similarities: (text: string) => Promise<Similarities | undefined>,
 ): Promise<Entry[]> {
@@ -88,10 +86,10 @@ function briefly(entries: Entry[]): string {
 	);
 }
 
-/** The patterns to tidy. Where not all fit, those with a close neighbour go first, each beside it. */
+/** The lessons to tidy. Where not all fit, those with a close neighbour go first, each beside it. */
 export function tidyDigest(catalog: Catalog, budget: number): string {
-	const patterns = tidiable(catalog.entries());
-	const pairs = patterns.map((entry) => {
+	const lessons = tidiable(catalog.entries());
+	const pairs = lessons.map((entry) => {
 		const neighbour = matchPrompt(indexOf(catalog), entry.summary).find(
 			({ item }) => item !== entry && !isStanding(item),
 		);
@@ -114,8 +112,8 @@ export interface Background {
 	more?: string[];
 }
 
-/** What stays the same from review to review comes first, then the conversation, which only grows: both cache. */
-export function renderDigest(jobs: Job[], background: Background, budget: number): string {
+/** The parts that stay the same come first and the conversation next, so that a provider can cache both. */
+export function renderDigest(jobs: Conversation[], background: Background, budget: number): string {
 	const earlier = jobs[0]?.earlier ?? "";
 	const steps = fit(
 		jobs.flatMap((job) => job.steps),

@@ -1,22 +1,17 @@
-/** This extension inside a forked reviewer. None of a session's hooks are there, so it cannot start another review. */
+/** Runs one review through Pi's hooks, from the digest to the last tool call. */
 
 import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { describe, Refusal } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings.ts";
-import { storeFolder } from "../../core/core.ts";
 import { runUpkeep } from "../../learn/upkeep.ts";
-import { writeJournalTool } from "../../notebooks/journal.ts";
-import { Store } from "../../store/store.ts";
 import { learnPatternTool } from "../../tools/learn-pattern.ts";
 import { proposeChangeTool } from "../../tools/propose-change.ts";
 import { ratePatternTool } from "../../tools/rate-pattern.ts";
 import { recallTool } from "../../tools/recall.ts";
-import { textOf } from "../../transcript/transcript.ts";
-import type { Order } from "../parent/fork.ts";
-import { ReviewQueue } from "../queue.ts";
+import { textOf } from "../../transcript/turns.ts";
+import { JOB_KINDS } from "../job.ts";
 import { checkAccess, useParentKey } from "./access.ts";
-import { Attempt } from "./attempt.ts";
-import { Assignment } from "./reviewer.ts";
+import type { Reviewer } from "./reviewer.ts";
 
 const MAX_REQUESTS = 4;
 const DIGEST_LIMIT = 60_000;
@@ -30,15 +25,10 @@ function budgetOf(ctx: ExtensionContext, settings: Settings): number {
 	return settings.reviewContext === "full" ? window : Math.min(window, DIGEST_LIMIT);
 }
 
-export function registerReviewer(pi: ExtensionAPI, order: Order): void {
-	const attempt = new Attempt(new ReviewQueue(new Store(storeFolder())), order);
-	const { result, settings } = attempt;
-	let assignment: Assignment | undefined;
+export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginTools: ToolDefinition[]): void {
+	const { attempt, settings } = reviewer;
+	const { launch, result } = attempt;
 	let requests = 0;
-	const current = (): Assignment => {
-		if (!assignment) throw new Error("The review has not begun.");
-		return assignment;
-	};
 
 	/** A call that works ends the review, which saves the closing request. A fault of ours fails it, to be retried. */
 	const conclusive = (tool: ToolDefinition): ToolDefinition => ({
@@ -52,23 +42,21 @@ export function registerReviewer(pi: ExtensionAPI, order: Order): void {
 			}
 		},
 	});
-	pi.registerTool(conclusive(learnPatternTool(() => current().occasion)));
-	pi.registerTool(recallTool(current));
-	pi.registerTool(conclusive(ratePatternTool(() => current().ratingOccasion)));
-
-	pi.registerTool(conclusive(proposeChangeTool((tidying) => current().propose(tidying))));
-	pi.registerTool(conclusive(writeJournalTool((...entry) => current().writeJournal(...entry))));
+	pi.registerTool(conclusive(learnPatternTool(() => reviewer.contextFor("learning"))));
+	pi.registerTool(recallTool(() => reviewer));
+	pi.registerTool(conclusive(ratePatternTool(() => reviewer.contextFor("rating"))));
+	pi.registerTool(conclusive(proposeChangeTool((tidying) => reviewer.propose(tidying))));
+	for (const tool of pluginTools) pi.registerTool(conclusive(tool));
 
 	pi.on("input", async (event, ctx) => {
-		// Whatever a provider's extension may send is no work of ours.
+		// The only input that we act on is the placeholder prompt that this process was started with.
 		if (event.source === "extension" || attempt.jobs.length > 0) return { action: "handled" };
 		try {
 			const budget = budgetOf(ctx, settings);
 			if (!(await attempt.begin(budget))) return { action: "handled" };
-			checkAccess(ctx, order);
-			useParentKey(pi, ctx, order);
-			assignment = new Assignment(attempt);
-			return { action: "transform", text: await assignment.message(budget) };
+			checkAccess(ctx, launch);
+			useParentKey(pi, ctx, launch);
+			return { action: "transform", text: await reviewer.message(budget) };
 		} catch (error) {
 			result.cause = describe(error);
 			attempt.end();
@@ -76,9 +64,9 @@ export function registerReviewer(pi: ExtensionAPI, order: Order): void {
 		}
 	});
 	// Forced, so that it carries no folder, date or model name, and is the same in every review.
-	pi.on("before_agent_start", () => ({ systemPrompt: current().systemPrompt() }));
+	pi.on("before_agent_start", () => ({ systemPrompt: reviewer.systemPrompt() }));
 	pi.on("context", ({ messages }) => ({ messages: messages.filter((message) => message.role !== "custom") }));
-	pi.on("session_shutdown", () => assignment?.close());
+	pi.on("session_shutdown", () => reviewer.close());
 	pi.on("session_before_compact", () => ({ cancel: true }));
 	pi.on("cache_warming_decision", () => ({ action: "stop" }));
 
@@ -87,7 +75,7 @@ export function registerReviewer(pi: ExtensionAPI, order: Order): void {
 		if (message.usage.totalTokens > 0) result.spending.push(message.usage);
 		if (message.stopReason === "error") result.cause ??= message.errorMessage ?? "The request failed.";
 		if (message.stopReason === "length") result.cause ??= "The model's answer was cut off at its token limit.";
-		if (current().job.kind === "check" && toolResults.length > 0) {
+		if (reviewer.job.kind === "check" && toolResults.length > 0) {
 			result.remarks.push("The model called a tool.");
 			return ctx.abort();
 		}
@@ -101,14 +89,13 @@ export function registerReviewer(pi: ExtensionAPI, order: Order): void {
 	});
 
 	pi.on("agent_settled", async () => {
-		const { job, occasion } = current();
 		try {
-			attempt.desk.removeLitter();
-			const learns = job.kind === "review" || job.kind === "past";
-			if (learns && !result.cause)
-				await runUpkeep(occasion.store, job.project, settings.minConfidence, occasion.origin);
+			attempt.queue.removeLitter();
+			if (JOB_KINDS[reviewer.job.kind].learns && !result.cause) {
+				await runUpkeep(reviewer.store, reviewer.project, settings.minConfidence, reviewer.origin);
+			}
 		} catch (error) {
-			attempt.desk.notices.post({ project: job.project.name, level: "warning", text: describe(error) });
+			reviewer.report(error);
 		}
 		attempt.end();
 	});

@@ -3,115 +3,95 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "../../base/errors.ts";
 import type { Session } from "../../core/session.ts";
-import { isSpokenFor, type Job, modelName } from "../job-files.ts";
+import { hasRuntimeKey } from "../../transcript/transcript.ts";
+import type { Job, JobWithState } from "../job.ts";
+import { batchKeyOf, isBacklog, jobState, modelName } from "../job.ts";
 import type { Review } from "../log.ts";
-import { batchKeyOf } from "../slots.ts";
+import { ReviewQueue } from "../queue.ts";
 import { forkReviewer } from "./fork.ts";
-import { reviewerModel, routeFor, runtimeKey } from "./models.ts";
-import { deliverNotices, recordUsage, showStatus } from "./progress.ts";
+import { reviewerModel } from "./models.ts";
+import { Progress } from "./progress.ts";
 
 const POLL_MS = 500;
 
 export class Dispatcher {
+	readonly queue: ReviewQueue;
 	readonly #session: Session;
+	readonly #progress: Progress;
 	#timer?: NodeJS.Timeout;
 
 	constructor(session: Session) {
 		this.#session = session;
+		this.queue = new ReviewQueue(session.store);
+		this.#progress = new Progress(session, this.queue);
 	}
 
-	jobs(): Job[] {
-		const { desk, project } = this.#session;
-		return desk.jobs().filter((job) => project.names.includes(job.project.name));
+	/** This project's jobs, oldest first. */
+	jobs(): JobWithState[] {
+		const { id, ctx, project, settings, switches, isSubagent, unattended } = this.#session;
+		const jobs = this.queue.jobs().filter((job) => project.names.includes(job.project.name));
+		const isOverBudget = jobs.length > 0 && this.queue.log.tokensToday() >= settings.dailyReviewTokens;
+		const hasKey = (provider: string): boolean => hasRuntimeKey(ctx, provider);
+		const runner = { session: id, switches, isSubagent, unattended, isOverBudget, hasKey };
+		return jobs.map((job) => ({ job, state: jobState(job, runner) }));
 	}
 
 	async start(): Promise<void> {
-		const session = this.#session;
-		if (!session.switches.write) return showStatus(session, []);
-		session.store.create();
-		deliverNotices(session, "all");
+		if (!this.#session.switches.write) return this.#progress.showStatus([]);
+		this.#session.store.create();
+		this.#progress.deliverNotices("all");
 		await this.dispatch();
-	}
-
-	isOverBudget(): boolean {
-		return this.#session.desk.log.tokensToday() >= this.#session.settings.dailyReviewTokens;
-	}
-
-	/** With `autoReflect` off, only what the user asked for is reviewed. */
-	#due(): Job[] {
-		const { switches, situation } = this.#session;
-		const allowed = (job: Job): boolean =>
-			job.requested ? switches.write && !this.#session.host.isSubagent : switches.review;
-		const jobs = this.jobs().filter(
-			(job) =>
-				allowed(job) &&
-				!isSpokenFor(job) &&
-				(!situation.unattended || job.session === this.#session.id || job.kind === "past"),
-		);
-		// Old sessions go one at a time, which leaves a slot for live work.
-		const past = jobs.find((job) => job.kind === "past");
-		return jobs.filter((job) => (job.kind !== "past" || job === past) && !job.claimed && job.notBefore <= Date.now());
 	}
 
 	async dispatch(): Promise<void> {
 		const session = this.#session;
-		if (session.switches.write && session.desk.queue.ids().length > 0) await this.#startReviews();
+		if (session.switches.write && this.queue.files.ids().length > 0) await this.#startReviews();
 		if (session.closed) return;
-		// Read before the notices: a job that ends after this look is looked at again.
+		// The jobs are read before the notices, so a job that ends in between is looked at once more.
 		const watched = session.ctx.hasUI ? this.jobs() : [];
-		if (session.switches.write) deliverNotices(session, "project");
-		recordUsage(session);
-		showStatus(session, watched);
-		if (watched.length > 0) this.#lookAgain();
+		if (session.switches.write) this.#progress.deliverNotices("project");
+		this.#progress.recordUsage();
+		this.#progress.showStatus(watched);
+		if (watched.length === 0) return;
+		clearTimeout(this.#timer);
+		this.#timer = setTimeout(() => session.inBackground(() => this.dispatch()), POLL_MS).unref();
 	}
 
 	async #startReviews(): Promise<void> {
 		const session = this.#session;
-		const { desk, settings } = session;
-		desk.sweep();
-		if (settings.model || settings.provider) {
+		this.queue.sweep();
+		if (session.settings.model || session.settings.provider) {
 			const model = reviewerModel(session);
-			for (const job of this.jobs()) if (modelName(job.model) !== modelName(model)) desk.retarget(job, model);
+			for (const { job } of this.jobs()) if (modelName(job.model) !== modelName(model)) this.queue.retarget(job, model);
 		}
-		const due = this.#due();
-		if (due.length > 0 && this.isOverBudget()) {
-			return session.warn(
-				`Today's ${settings.dailyReviewTokens} review tokens are spent. Reviews wait until tomorrow, or raise dailyReviewTokens.`,
-			);
+		const jobs = this.jobs().filter(({ state }) => state.name !== "blocked" && state.name !== "reserved");
+		const oldestOfBacklog = jobs.find(({ job }) => isBacklog(job))?.job;
+		const ready = new Map<string, Job>();
+		for (const { job, state } of jobs) {
+			if (state.name === "over budget") session.warn(state.why);
+			if (state.name === "ready" && (!isBacklog(job) || job === oldestOfBacklog)) ready.set(batchKeyOf(job), job);
 		}
-		for (const job of new Map(due.map((job) => [batchKeyOf(job), job])).values()) await this.#fork(job);
+		for (const [batch, job] of ready) {
+			if (session.closed || !this.queue.slots.needsReviewer(batch)) continue;
+			const fail = (cause: string): void => void session.inBackground(() => this.queue.fail(batch, job.session, cause));
+			await forkReviewer(session, this.queue.slots, job, fail).catch((error) => fail(describe(error)));
+		}
 	}
 
-	#lookAgain(): void {
-		clearTimeout(this.#timer);
-		this.#timer = setTimeout(() => this.#session.inBackground(() => this.dispatch()), POLL_MS).unref();
-	}
-
-	async #fork(job: Job): Promise<void> {
+	/** For a command that needs the answer: runs a job that has no turns, and waits until it has been tried once. */
+	async ask(kind: "tidy" | "check"): Promise<Review> {
 		const session = this.#session;
-		const lane = batchKeyOf(job);
-		if (session.closed || !session.desk.slots.needsReviewer(lane)) return;
-		if (job.needsKey && !(await runtimeKey(session.ctx, job.model.provider))) return;
-		const onEnd = (failure?: string): void => {
-			if (failure) void session.inBackground(() => session.desk.fail(lane, job.session, failure));
-		};
-		try {
-			forkReviewer(session.desk, job, await routeFor(session, job), onEnd);
-		} catch (error) {
-			onEnd(describe(error));
-		}
-	}
-
-	/** For a command that needs the answer: dispatches until the job has been tried once. */
-	async outcomeOf(job: Job): Promise<Review> {
-		const session = this.#session;
+		session.requireWritable();
+		const model = reviewerModel(session);
+		const job = this.queue.files.add({ kind, session: session.id, project: session.project, model, requested: true });
 		while (!session.closed) {
 			await this.dispatch();
-			const review = session.desk.log.since(job.created).find((candidate) => candidate.jobs.includes(job.id));
+			const review = this.queue.log.since(job.created).find((candidate) => candidate.jobs.includes(job.id));
 			if (review) return review;
-			if (!session.switches.write || session.host.isSubagent || this.isOverBudget()) {
-				session.desk.queue.remove(job.id);
-				throw new Error("No reviewer may start now. See /hindsight doctor.");
+			const state = this.jobs().find((other) => other.job.id === job.id)?.state;
+			if (state && "why" in state) {
+				this.queue.files.remove(job.id);
+				throw new Error(`No reviewer may start now. ${state.why}`);
 			}
 			await sleep(POLL_MS / 2);
 		}

@@ -5,78 +5,90 @@ import { mark } from "../../core/marks.ts";
 import type { Session } from "../../core/session.ts";
 import { isOff } from "../../core/switches.ts";
 import { appliesTo, isPending } from "../../store/entry.ts";
-import type { Job } from "../job-files.ts";
+import type { JobWithState } from "../job.ts";
+import { isBacklog } from "../job.ts";
 import type { Review } from "../log.ts";
+import type { ReviewQueue } from "../queue.ts";
 
 const USAGE_KIND = "hindsight";
 
-/** Without a UI they stay unread. Those of other projects are left to a Pi that is open there, except at start-up. */
-export function deliverNotices(session: Session, which: "all" | "project"): void {
-	const { ctx, project } = session;
-	if (!ctx.hasUI || session.host.isSubagent) return;
-	session.desk.notices.deliver((notice) => {
-		const isHere = !notice.project || project.names.includes(notice.project);
-		if (!isHere && which === "project") return false;
-		const text = printable(isHere ? notice.text : `${notice.text} (in ${notice.project})`);
-		// In the TUI one status line overwrites the one before it, while an entry stays.
-		if (ctx.mode === "tui" && notice.level === "info") mark(session.pi, "hindsight-notice", { text });
-		else ctx.ui.notify(text, notice.level);
-		return true;
-	});
-}
+export class Progress {
+	readonly #session: Session;
+	readonly #queue: ReviewQueue;
+	#status?: string;
 
-function reviewsOf({ desk, began, id }: Session): Review[] {
-	return desk.log.since(began).filter((review) => review.session === id);
-}
+	constructor(session: Session, queue: ReviewQueue) {
+		this.#session = session;
+		this.#queue = queue;
+	}
 
-/** Also picks up, on resume, the reviews that ended after the session had. */
-export function recordUsage(session: Session): void {
-	const entries = session.ctx.sessionManager.getEntries();
-	if (!entries.some((entry) => entry.type === "message")) return;
-	const recorded = new Set(
-		entries.flatMap((entry) => (entry.type === "usage" && entry.kind === USAGE_KIND ? entry.note : [])),
-	);
-	for (const { id, model, spending } of reviewsOf(session)) {
-		if (!model || recorded.has(`review ${id}`)) continue;
-		for (const usage of spending) {
-			session.pi.appendUsage({
-				kind: USAGE_KIND,
-				provider: model.provider,
-				model: model.id,
-				usage,
-				note: `review ${id}`,
-			});
+	/** Without a UI they stay unread. Those of other projects are left to a Pi that is open there, except at start-up. */
+	deliverNotices(which: "all" | "project"): void {
+		const { pi, ctx, project, isSubagent } = this.#session;
+		if (!ctx.hasUI || isSubagent) return;
+		this.#queue.notices.deliver((notice) => {
+			const isHere = !notice.project || project.names.includes(notice.project);
+			if (!isHere && which === "project") return false;
+			const text = printable(isHere ? notice.text : `${notice.text} (in ${notice.project})`);
+			// In the TUI one status line overwrites the one before it, while a session entry stays.
+			if (ctx.mode === "tui" && notice.level === "info") mark(pi, "hindsight-notice", { text });
+			else ctx.ui.notify(text, notice.level);
+			return true;
+		});
+	}
+
+	#ownReviews(): Review[] {
+		const { began, id } = this.#session;
+		return this.#queue.log.since(began).filter((review) => review.session === id);
+	}
+
+	/** On resume this also picks up the reviews that ended after the session had. */
+	recordUsage(): void {
+		const { pi, ctx } = this.#session;
+		const entries = ctx.sessionManager.getEntries();
+		if (!entries.some((entry) => entry.type === "message")) return;
+		const recorded = new Set(
+			entries.flatMap((entry) => (entry.type === "usage" && entry.kind === USAGE_KIND ? entry.note : [])),
+		);
+		for (const { id, model, spending } of this.#ownReviews()) {
+			const note = `review ${id}`;
+			if (!model || recorded.has(note)) continue;
+			for (const usage of spending)
+				pi.appendUsage({ kind: USAGE_KIND, provider: model.provider, model: model.id, usage, note });
 		}
 	}
-}
 
-function reviewState(session: Session, jobs: Job[]): string {
-	const live = jobs.filter((job) => job.kind !== "past");
-	if (live.some((job) => job.claimed)) return "reviewing";
-	if (live.some((job) => job.attempts > 0)) return "review failed, will retry";
-	if (live.length > 0) return "review waiting";
-	const last = reviewsOf(session).findLast((review) => review.outcome !== "skipped");
-	return last?.outcome === "failed" ? "review failed" : "";
-}
+	#reviewStatus(jobs: JobWithState[]): string {
+		const states = jobs.filter(({ job }) => !isBacklog(job)).map(({ state }) => state.name);
+		if (states.includes("running")) return "reviewing";
+		if (states.includes("failed")) return "review failed, will retry";
+		if (states.length > 0) return "review waiting";
+		const last = this.#ownReviews().findLast((review) => review.outcome !== "skipped");
+		return last?.outcome === "failed" ? "review failed" : "";
+	}
 
-export function showStatus(session: Session, jobs: Job[]): void {
-	if (!session.ctx.hasUI) return;
-	const off = isOff(session.situation);
-	const pending =
-		off || !session.settings.approval
-			? []
-			: session.store
-					.readable()
-					.flat()
-					.filter((entry) => isPending(entry) && appliesTo(entry, session.project));
-	const past = jobs.filter((job) => job.kind === "past").length;
-	const parts = [
-		session.paused && "paused",
-		session.switches.write && reviewState(session, jobs),
-		session.switches.write && past > 0 && `learning, ${count(past, "review")} to go`,
-		pending.length > 0 && `${pending.length} pending`,
-	].filter(Boolean);
-	const status = parts.length > 0 ? `hindsight: ${parts.join(" · ")}` : undefined;
-	if (status !== session.status) session.ctx.ui.setStatus("hindsight", status);
-	session.status = status;
+	#pendingCount(): number {
+		const session = this.#session;
+		if (isOff(session) || !session.settings.approval) return 0;
+		return session.store
+			.readable()
+			.flat()
+			.filter((entry) => isPending(entry) && appliesTo(entry, session.project)).length;
+	}
+
+	showStatus(jobs: JobWithState[]): void {
+		const { ctx, paused, switches } = this.#session;
+		if (!ctx.hasUI) return;
+		const pending = this.#pendingCount();
+		const backlog = jobs.filter(({ job }) => isBacklog(job)).length;
+		const parts = [
+			paused && "paused",
+			switches.write && this.#reviewStatus(jobs),
+			switches.write && backlog > 0 && `learning, ${count(backlog, "review")} to go`,
+			pending > 0 && `${pending} pending`,
+		].filter(Boolean);
+		const status = parts.length > 0 ? `hindsight: ${parts.join(" · ")}` : undefined;
+		if (status !== this.#status) ctx.ui.setStatus("hindsight", status);
+		this.#status = status;
+	}
 }

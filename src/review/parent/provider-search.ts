@@ -10,7 +10,7 @@ import { DefaultPackageManager, getAgentDir, parseArgs, SettingsManager } from "
 import { realTarget } from "../../base/files.ts";
 import { PACKAGE_ROOT } from "../../base/package.ts";
 import { expandHome, pathWithin } from "../../base/project.ts";
-import { VIRTUAL_API } from "./models.ts";
+import { VIRTUAL_API } from "../launch.ts";
 
 const MAX_FILES = 60;
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -53,7 +53,8 @@ async function userExtensions(cwd: string): Promise<string[]> {
 }
 
 export async function providerExtensions(model: Model<Api>, cwd: string): Promise<string[]> {
-	const isOurs = (path: string): boolean => pathWithin(join(PACKAGE_ROOT, "src"), realTarget(path)) !== undefined;
+	const isOurs = (path: string): boolean =>
+		["src", "extensions"].some((folder) => pathWithin(join(PACKAGE_ROOT, folder), realTarget(path)) !== undefined);
 	const providers = (await userExtensions(cwd))
 		.filter((path) => !isOurs(path))
 		.map((path) => ({ path, source: sourceOf(path) }))

@@ -1,144 +1,200 @@
-/** When turns are handed to the reviewer. */
+/** Decides when turns are handed to the reviewer, and writes their job. */
 
-import { createMask } from "../../base/secrets.ts";
-import { clip, printable } from "../../base/strings.ts";
-import type { Host } from "../../core/core.ts";
-import { mark, turnOutcomes } from "../../core/marks.ts";
+import { clip, oneLine } from "../../base/strings.ts";
+import type { Marks } from "../../core/marks.ts";
+import { mark } from "../../core/marks.ts";
 import type { Session } from "../../core/session.ts";
-import { openNotekeeper } from "../../notebooks/plugin.ts";
-import { type Moment, momentsOf, shownIn } from "../../transcript/transcript.ts";
-import type { Job } from "../job-files.ts";
-import { isQuotable, isWorthReviewing, outline, prepareStep, type Step } from "../steps.ts";
-import { reviewerModel, runtimeKey } from "./models.ts";
+import type { Transcript } from "../../transcript/transcript.ts";
+import { hasRuntimeKey } from "../../transcript/transcript.ts";
+import type { Step, Turn } from "../../transcript/turns.ts";
+import { isQuotable, stepsOf } from "../../transcript/turns.ts";
+import type { Conversation, NewJob } from "../job.ts";
+import { clipStep, isWorthReviewing, outline } from "../steps.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+import { reviewerModel } from "./models.ts";
 
+const OUTLINE_TURNS = 120;
 const OUTLINE_STEPS = 40;
 const QUOTABLE_PROMPTS = 5;
 const INSTRUCTIONS_LIMIT = 3000;
+/** What `/hindsight review` reads again when every turn has been reviewed already. */
+const RECENT_TURNS = 40;
 
-/** The current branch without the turns that the user kept from us. */
-export function reviewableMoments(session: Session): Moment[] {
-	const { sessionManager } = session.ctx;
-	const outcomes = turnOutcomes(sessionManager.getEntries());
-	return momentsOf(sessionManager.getBranch(), (id) => outcomes.get(id) !== "private");
-}
+export class Scheduler {
+	readonly #session: Session;
+	readonly #transcript: Transcript;
+	readonly #dispatcher: Dispatcher;
+	/** The ids of the entries that the session already had when this Pi opened it. */
+	#inherited?: ReadonlySet<string>;
+	/** AGENTS.md and the like, as Pi last loaded them. */
+	#instructions = "";
+	#isShuttingDown = false;
 
-/** Turns from before a fork belong to its parent, and those from before we were installed to `/hindsight learn`. */
-export function unreviewed(session: Session): Moment[] {
-	const { sessionManager } = session.ctx;
-	const outcomes = turnOutcomes(sessionManager.getEntries());
-	const isOurs = (moment: Moment): boolean =>
-		!session.inherited.has(moment.id) || (moment.witnessed && moment.at >= session.began);
-	return momentsOf(sessionManager.getBranch(), (id) => !outcomes.has(id)).filter(isOurs);
-}
-
-/** Writes the job for `moments`, which lie within `conversation`. */
-export async function enqueue(
-	session: Session,
-	moments: Moment[],
-	conversation: Moment[],
-	fields: Partial<Job>,
-): Promise<Job> {
-	const model = reviewerModel(session);
-	const key = await runtimeKey(session.ctx, model.provider);
-	const mask = createMask(process.env, key ? [key] : []);
-	const whole = session.settings.reviewContext === "full" && fields.kind !== "past";
-	const prepare = (steps: Step[]): Step[] => steps.map((step) => prepareStep(step, mask, whole));
-	const start = conversation.findIndex((moment) => moment.id === moments[0]?.id);
-	const before = conversation.slice(0, Math.max(start, 0)).flatMap((moment) => moment.steps);
-	const speech = before.filter((step) => !["call", "result", "error"].includes(step.role));
-	// A question may follow a finished run. It never interrupts one, or holds up Pi's exit.
-	const notebooks =
-		fields.kind === "past"
-			? {}
-			: await (await openNotekeeper(session))?.forJob(fields.final === true && !session.leaving);
-	return session.desk.queue.add({
-		kind: "review",
-		session: session.id,
-		project: session.project,
-		model,
-		needsKey: key !== undefined,
-		steps: prepare(moments.flatMap((moment) => moment.steps)),
-		earlier: whole ? prepare(before) : outline(prepare(speech.slice(-OUTLINE_STEPS))),
-		typedEarlier: prepare(speech.filter(isQuotable).slice(-QUOTABLE_PROMPTS)),
-		instructions: clip(mask(printable(session.instructions)), INSTRUCTIONS_LIMIT),
-		...notebooks,
-		...fields,
-	});
-}
-
-/** Settles every turn that is still open: queued, or marked with the reason why not. */
-export async function handOver(session: Session, final: boolean): Promise<void> {
-	const moments = unreviewed(session);
-	if (moments.length === 0) return;
-	const ids = moments.map((moment) => moment.id);
-	const { review, write } = session.switches;
-	if (!review) {
-		const outcome = write && !session.situation.unattended ? "deferred" : "private";
-		return mark(session.pi, "hindsight-turns", { ids, outcome });
+	constructor(session: Session, transcript: Transcript, dispatcher: Dispatcher) {
+		this.#session = session;
+		this.#transcript = transcript;
+		this.#dispatcher = dispatcher;
 	}
-	if (!isWorthReviewing(moments.flatMap((moment) => moment.steps))) {
-		mark(session.pi, "hindsight-turns", { ids, outcome: "trivial" });
-		return session.desk.log.add({
+
+	register(): void {
+		const session = this.#session;
+		const { pi } = session;
+		const noteInherited = (): void => {
+			this.#inherited ??= new Set(session.ctx.sessionManager.getEntries().map((entry) => entry.id));
+		};
+		pi.on(
+			"session_start",
+			session.hook(() => {
+				noteInherited();
+				return this.#dispatcher.start();
+			}),
+		);
+		pi.on(
+			"before_agent_start",
+			session.hook((event) => {
+				// A program that embeds Pi may never send `session_start`.
+				noteInherited();
+				this.#instructions = event.systemPromptOptions.contextFiles.map((file) => file.content).join("\n\n");
+			}),
+		);
+		pi.on(
+			"turn_end",
+			session.hook(async (event) => {
+				const every = session.settings.reviewEvery;
+				if (every === 0 || event.outcome !== "completed") return;
+				const answers = this.#transcript.turns().filter((turn) => turn.isAnswer && this.#isOpen(turn));
+				if (answers.length >= every) await this.handOver(event.toolResults.length === 0);
+			}),
+		);
+		// After an error Pi may retry, and after an abort the user's next words say what was wrong, so both wait.
+		pi.on(
+			"agent_end",
+			session.hook(async (event) => {
+				const last = event.messages.findLast((message) => message.role === "assistant");
+				if (last?.stopReason === "stop") await this.handOver(true);
+			}),
+		);
+		pi.on(
+			"agent_settled",
+			session.hook((event) => (event.aborted ? undefined : this.handOver(true))),
+		);
+		pi.on(
+			"session_before_compact",
+			session.hook(async (event) => {
+				if (!event.willRetry) await this.handOver(session.ctx.isIdle());
+			}),
+		);
+		pi.on(
+			"session_before_tree",
+			session.hook(() => this.handOver(true)),
+		);
+		pi.on(
+			"session_shutdown",
+			session.hook(async (event) => {
+				this.#isShuttingDown = true;
+				if (event.reason !== "reload") await this.handOver(true);
+			}),
+		);
+	}
+
+	/** Turns from before a fork belong to its parent, and those from before we were installed to `/hindsight learn`. */
+	#isOpen(turn: Turn): boolean {
+		if (turn.outcome) return false;
+		return !this.#inherited?.has(turn.id) || (turn.witnessed && turn.at >= this.#session.began);
+	}
+
+	#markTurns(turns: Turn[], outcome: Marks["hindsight-turns"]["outcome"]): void {
+		mark(this.#session.pi, "hindsight-turns", { ids: turns.map((turn) => turn.id), outcome });
+	}
+
+	/** Settles every open turn: it is queued, or marked with the reason why not. `final` says that the run is over. */
+	async handOver(final: boolean): Promise<void> {
+		const session = this.#session;
+		const conversation = this.#transcript.turns();
+		const open = conversation.filter((turn) => this.#isOpen(turn));
+		if (open.length === 0) return;
+		const { review, write } = session.switches;
+		if (!review) return this.#markTurns(open, write && !session.unattended ? "deferred" : "private");
+		if (isWorthReviewing(stepsOf(open))) return this.#review(open, conversation, { final });
+		this.#markTurns(open, "trivial");
+		this.#dispatcher.queue.log.add({
 			kind: "review",
 			session: session.id,
 			project: session.project.name,
 			outcome: "skipped",
 		});
 	}
-	await enqueue(session, moments, reviewableMoments(session), { final, shown: shownIn(session).ids() });
-	mark(session.pi, "hindsight-turns", { ids, outcome: "queued" });
-	await session.dispatcher.dispatch();
-}
 
-export function registerSchedule(host: Host): void {
-	const { pi } = host;
-	pi.on(
-		"session_start",
-		host.hook((_event, session) => session.dispatcher.start()),
-	);
-	pi.on(
-		"turn_end",
-		host.hook(async (event, session) => {
-			const every = session.settings.reviewEvery;
-			if (every === 0 || event.outcome !== "completed") return;
-			const turns = unreviewed(session).filter((moment) => moment.isAnswer).length;
-			if (turns >= every) await handOver(session, event.toolResults.length === 0);
-		}),
-	);
-	// After an error Pi may retry, and after an abort the user's next words say what was wrong: both wait.
-	pi.on(
-		"agent_end",
-		host.hook(async (event, session) => {
-			const last = event.messages.findLast((message) => message.role === "assistant");
-			if (last?.stopReason === "stop") await handOver(session, true);
-		}),
-	);
-	pi.on(
-		"agent_settled",
-		host.hook((event, session) => (event.aborted ? undefined : handOver(session, true))),
-	);
-	pi.on(
-		"session_before_compact",
-		host.hook(async (event, session) => {
-			if (!event.willRetry) await handOver(session, session.ctx.isIdle());
-		}),
-	);
-	pi.on(
-		"session_before_tree",
-		host.hook(async (_event, session) => {
-			await handOver(session, true);
-		}),
-	);
-	pi.on(
-		"session_shutdown",
-		host.hook(async (event, session) => {
-			session.leaving = true;
-			try {
-				if (event.reason !== "reload") await handOver(session, true);
-			} finally {
-				session.closed = true;
-				session.sense.close();
-			}
-		}),
-	);
+	/** For `/hindsight review`. Gives the answer for the user. */
+	async reviewNow(focus: string): Promise<string> {
+		const conversation = this.#transcript.turns();
+		const fresh = conversation.filter((turn) => this.#isOpen(turn) || turn.outcome === "deferred");
+		const turns = fresh.length > 0 ? fresh : conversation.slice(-RECENT_TURNS);
+		if (turns.length === 0) return "There is nothing to review in this session yet.";
+		const final = this.#session.ctx.isIdle();
+		await this.#review(turns, conversation, { final, requested: true, focus: oneLine(this.#transcript.mask(focus)) });
+		return `Reviewing ${fresh.length > 0 ? "the new turns" : "the latest turns again"} in the background.`;
+	}
+
+	async #review(
+		turns: Turn[],
+		conversation: Turn[],
+		fields: { final: boolean; requested?: true; focus?: string },
+	): Promise<void> {
+		const { id, plugins, settings } = this.#session;
+		// A question may follow a finished run. It never interrupts one, or holds up Pi's exit.
+		const mayAsk = fields.final && !this.#isShuttingDown;
+		for (const plugin of plugins) Object.assign(fields, await plugin.jobFields?.(mayAsk));
+		const common = this.#jobFields(turns, conversation, settings.reviewContext === "full");
+		this.#dispatcher.queue.files.add({
+			kind: "review",
+			session: id,
+			shown: this.#transcript.shown().ids(),
+			...common,
+			...fields,
+		});
+		this.#markTurns(turns, "queued");
+		await this.#dispatcher.dispatch();
+	}
+
+	/** For `/hindsight learn`. `keys` name the turns across forks. */
+	queuePast(session: string, turns: Turn[], conversation: Turn[], keys: string[]): void {
+		const common = this.#jobFields(turns, conversation, false);
+		this.#dispatcher.queue.files.add({
+			kind: "past",
+			session,
+			turns: keys,
+			shown: [],
+			final: true,
+			requested: true,
+			...common,
+		});
+	}
+
+	/** `turns` lie within `conversation`. With `whole`, nothing is clipped. */
+	#jobFields(
+		turns: Turn[],
+		conversation: Turn[],
+		whole: boolean,
+	): Pick<NewJob, "project" | "model" | "needsKey"> & Omit<Conversation, "shown" | "final"> {
+		const session = this.#session;
+		const model = reviewerModel(session);
+		const fitted = (steps: Step[]): Step[] => (whole ? steps : steps.map((step) => clipStep(step)));
+		const before = conversation.slice(
+			0,
+			conversation.findIndex(({ id }) => id === turns[0]?.id),
+		);
+		const talk = stepsOf(before.filter((turn) => turn.isTalk).slice(-OUTLINE_TURNS)).filter(
+			(step) => step.role !== "call",
+		);
+		return {
+			project: session.project,
+			model,
+			needsKey: hasRuntimeKey(session.ctx, model.provider),
+			steps: fitted(stepsOf(turns)),
+			earlier: whole ? stepsOf(before) : outline(talk.slice(-OUTLINE_STEPS)),
+			typedEarlier: fitted(talk.filter(isQuotable).slice(-QUOTABLE_PROMPTS)),
+			instructions: clip(this.#transcript.mask(this.#instructions), INSTRUCTIONS_LIMIT),
+		};
+	}
 }

@@ -1,0 +1,48 @@
+/** `/hindsight why` explains what the last prompt got. */
+
+import { clip, oneLine } from "../base/strings.ts";
+import type { Choice } from "../recall/choose.ts";
+import { termsOfToken, tokens } from "../text/terms.ts";
+import { label } from "./describe.ts";
+import type { Command, Invocation } from "./invocation.ts";
+
+const NEAR_MISSES = 3;
+const WORDS = 8;
+
+/** Names the words that matched as the prompt spelled them, not by their stems. */
+function explain({ item, terms, relevance, similarity, leftOut }: Choice, prompt: string): string {
+	const words = terms.map(
+		(term) => (/^[ -~]+$/.test(term) && tokens(prompt).find((token) => termsOfToken(token).includes(term))) || term,
+	);
+	const matched = words.length > 0 ? `matched: ${[...new Set(words)].slice(0, WORDS).join(", ")}` : "no word in common";
+	const lines = [
+		`[${label(item)}] ${oneLine(item.summary)} (${item.id})`,
+		`relevance ${relevance.toFixed(2)}, ${similarity === undefined ? "" : `meaning ${similarity.toFixed(2)}, `}${matched}`,
+		leftOut,
+	];
+	return `  ${lines.filter(Boolean).join("\n    ")}`;
+}
+
+function why({ session, features }: Invocation): string {
+	const { last } = features.injector;
+	if (!session.switches.inject) return "Injection is off. See /hindsight config.";
+	if (!last) return "There has been no prompt since this session was opened.";
+	const { topic: prompt, choices, text, withResults } = last;
+	const shown = choices.filter((choice) => !choice.leftOut).map((choice) => explain(choice, prompt));
+	const missed = choices.filter((choice) => choice.leftOut).slice(0, NEAR_MISSES);
+	const standing = features.transcript.snapshot()?.text;
+	// The reasons come last: in a terminal the end of a long answer is what stays in view.
+	const sections = [
+		standing && ["The model got, in the system prompt:", standing],
+		text && ["The model got, with the prompt:", text],
+		withResults.length > 0 && ["The model got, with tool results:", ...withResults],
+		[`For "${clip(oneLine(prompt), 100)}"`, ...(shown.length > 0 ? shown : ["  no lesson was injected."])],
+		missed.length > 0 && [
+			"Near misses (a relevance of 1 is needed)",
+			...missed.map((choice) => explain(choice, prompt)),
+		],
+	];
+	return sections.flatMap((lines) => (lines ? lines.join("\n") : [])).join("\n\n");
+}
+
+export const WHY_COMMAND: Command = { name: "why", help: "What the last prompt got, and why", run: why };

@@ -1,0 +1,145 @@
+/** Delivers briefings through Pi's hooks, always by adding to the end of the conversation. */
+
+import type {
+	BeforeAgentStartEvent,
+	BeforeAgentStartEventResult,
+	NormalizedBuildSystemPromptOptions,
+	SessionBoundaryDraft,
+	ToolResultEvent,
+	ToolResultEventResult,
+	TurnEndEvent,
+	TurnEndEventResult,
+} from "@earendil-works/pi-coding-agent";
+import { lazily } from "../base/package.ts";
+import { mark } from "../core/marks.ts";
+import type { Session } from "../core/session.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { MESSAGE_TYPE, textOf } from "../transcript/turns.ts";
+import type { PromptBriefing } from "./briefing.ts";
+import { briefPrompt, briefResult, stableSections } from "./briefing.ts";
+
+function hidden(content: string): { customType: string; content: string; display: boolean } {
+	return { customType: MESSAGE_TYPE, content, display: false };
+}
+
+/** Works a few milliseconds at a time, so that the first prompt finds the index ready and typing never waits for it. */
+function indexInBackground(session: Session): void {
+	const step = async (): Promise<void> => {
+		const { indexSome } = await lazily(() => import("../recall/entry-index.ts"));
+		if (!indexSome(session.catalog)) return indexInBackground(session);
+		await session.refresh();
+		for (const plugin of session.plugins) await plugin.warmUp?.();
+	};
+	setTimeout(() => session.inBackground(step), 1).unref();
+}
+
+export class Injector {
+	readonly #session: Session;
+	readonly #transcript: Transcript;
+	#last?: PromptBriefing & { withResults: string[] };
+	#promptOptions?: NormalizedBuildSystemPromptOptions;
+	#sections: [tag: string, text: string][] = [];
+	/** The blocks added to this turn's tool results, which are not in the session yet. */
+	#underway: string[] = [];
+	#isSteering = false;
+
+	constructor(session: Session, transcript: Transcript) {
+		this.#session = session;
+		this.#transcript = transcript;
+	}
+
+	/** What the last prompt got, for `/hindsight why`. */
+	get last(): (PromptBriefing & { withResults: string[] }) | undefined {
+		return this.#last;
+	}
+
+	forgetLast(): void {
+		this.#last = undefined;
+	}
+
+	register(): void {
+		const session = this.#session;
+		const { pi } = session;
+		pi.on(
+			"session_start",
+			session.hook(() => {
+				if (session.ctx.hasUI && session.switches.inject) indexInBackground(session);
+			}),
+		);
+		pi.on("input", (event) => {
+			this.#isSteering ||= event.streamingBehavior === "steer";
+		});
+		pi.on(
+			"before_agent_start",
+			session.hook((event) => this.#beforeRun(event)),
+		);
+		pi.on("agent_start", () => this.#restoreSections());
+		pi.on(
+			"tool_result",
+			session.hook((event) => this.#afterTool(event)),
+		);
+		pi.on(
+			"turn_end",
+			session.hook((event) => this.#beforeQueuedPrompts(event)),
+		);
+		pi.on("message_end", ({ message }) => {
+			if (message.role === "custom" && message.customType === MESSAGE_TYPE) {
+				mark(pi, "hindsight-shown", { text: textOf(message.content) });
+			}
+		});
+	}
+
+	async #brief(prompt: string): Promise<string> {
+		this.#last = { ...(await briefPrompt(this.#session, this.#transcript, prompt)), withResults: [] };
+		return this.#last.text;
+	}
+
+	async #beforeRun(event: BeforeAgentStartEvent): Promise<BeforeAgentStartEventResult | undefined> {
+		this.#sections = [];
+		this.#underway = [];
+		this.#promptOptions = event.systemPromptOptions;
+		if (!this.#session.switches.inject) return undefined;
+		this.#sections = stableSections(this.#session, this.#transcript);
+		Object.assign(event.systemPromptOptions.sections, Object.fromEntries(this.#sections));
+		const text = event.messageType === "user" ? await this.#brief(event.prompt) : "";
+		return text ? { message: hidden(text) } : undefined;
+	}
+
+	/** An extension that replaces the system prompt drops all sections. By `agent_start` every extension has run. */
+	#restoreSections(): void {
+		const options = this.#promptOptions;
+		for (const [tag, text] of this.#sections) {
+			if (options?.forceSystemPrompt?.includes(text) !== false) continue;
+			options.forceSystemPrompt += `\n\n<${tag}>\n${text}\n</${tag}>`;
+		}
+	}
+
+	/** Steering and follow-up messages skip `before_agent_start`. The end of a turn is the last chance before they go. */
+	async #beforeQueuedPrompts(event: TurnEndEvent): Promise<TurnEndEventResult | undefined> {
+		this.#underway = [];
+		const queued = event.context.pendingMessages.filter((message) => message.role === "user");
+		if (queued.length === 0) {
+			this.#isSteering = false;
+			return undefined;
+		}
+		const areSentNext = event.outcome === "completed" && (this.#isSteering || event.toolResults.length === 0);
+		if (!areSentNext || !this.#session.switches.inject) return undefined;
+		const text = await this.#brief(queued.map((message) => textOf(message.content)).join("\n"));
+		const drafts: SessionBoundaryDraft[] = [
+			{ type: "custom_message", ...hidden(text) },
+			{ type: "custom", customType: "hindsight-shown", data: { text } },
+		];
+		return text ? { entries: [...event.entries, ...drafts] } : undefined;
+	}
+
+	async #afterTool(event: ToolResultEvent): Promise<ToolResultEventResult | undefined> {
+		// A script reads the result of a nested call, and the model never sees it.
+		if (event.parentToolCallId || !this.#session.switches.inject) return undefined;
+		const text = await briefResult(this.#session, event, () => this.#transcript.shown(this.#underway));
+		if (!text || this.#underway.includes(text)) return undefined;
+		this.#underway.push(text);
+		this.#last?.withResults.push(text);
+		mark(this.#session.pi, "hindsight-shown", { text });
+		return { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent };
+	}
+}

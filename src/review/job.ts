@@ -1,0 +1,157 @@
+/** A review that is still to be done: its kinds, and the states that it can be in. */
+
+import { isRunning } from "../base/lock.ts";
+import type { Project } from "../base/project.ts";
+import { hash } from "../base/strings.ts";
+import { localTime } from "../base/time.ts";
+import type { Switches } from "../core/switches.ts";
+import type { Said } from "../learn/quote.ts";
+import type { Step } from "../transcript/turns.ts";
+
+/** The wait before each retry. A job that fails after the last of them is given up. */
+export const BACKOFF_SECONDS = [5, 30, 300, 3600];
+/** For this long a new job is left to the Pi that wrote it, which has the right environment for it. */
+const RESERVED_MS = 60_000;
+
+export interface ModelChoice {
+	provider: string;
+	id: string;
+}
+
+/** What a new job of any kind is given. */
+interface JobSettings {
+	session: string;
+	project: Project;
+	model: ModelChoice;
+	/** The session's key came from `--api-key`. It is never stored, so only a Pi that was given one can run the job. */
+	needsKey?: boolean;
+	/** The user asked for it, so it runs with `autoReflect` off too. */
+	requested?: boolean;
+	/** Set by a plugin. Jobs with different tags are never merged into one review. */
+	batchTag?: string;
+}
+
+export interface Conversation {
+	steps: Step[];
+	/** What came before `steps`: an outline, or with `reviewContext: "full"` all of it. */
+	earlier: string | Step[];
+	/** What the user typed before `steps`, which a quote may come from too. */
+	typedEarlier: Said[];
+	/** The ids of the lessons in the agent's context. */
+	shown: string[];
+	/** The run is over, so its outcome is known and lessons can be rated. */
+	final: boolean;
+	/** The project's own instructions, so that the reviewer does not save them again. */
+	instructions?: string;
+	/** What the user asked this review to look at. */
+	focus?: string;
+}
+
+export type Task =
+	/** New turns of a live session. */
+	| ({ kind: "review" } & Conversation)
+	/** Turns of an old session, for `/hindsight learn`. `turns` names them across forks. */
+	| ({ kind: "past"; turns: string[] } & Conversation)
+	/** The stored lessons, for `/hindsight tidy`. */
+	| { kind: "tidy" }
+	/** A test of the connection, for `/hindsight doctor`. */
+	| { kind: "check" };
+
+export type NewJob = Task & JobSettings;
+
+export type Job = NewJob & {
+	id: string;
+	created: number;
+	/** The Pi that wrote it. */
+	pid: number;
+	attempts: number;
+	notBefore: number;
+	/** Set while a reviewer works on it. If none does, that reviewer crashed. */
+	claimed?: boolean;
+};
+
+interface JobKind {
+	/** The reviewer's system prompt, as a file of prompts/. */
+	prompt: string;
+	tools: string[];
+	/** It saves lessons while nobody waits, so it is retried and its failures become notices. */
+	learns: boolean;
+	/** One of many from old sessions. Any Pi in the project runs them, one at a time, which leaves a slot for live work. */
+	backlog: boolean;
+}
+
+const LEARNING_TOOLS = ["learn_pattern", "recall", "rate_pattern"];
+
+export const JOB_KINDS: Record<Job["kind"], JobKind> = {
+	review: { prompt: "reviewer", tools: LEARNING_TOOLS, learns: true, backlog: false },
+	past: { prompt: "reviewer", tools: LEARNING_TOOLS, learns: true, backlog: true },
+	tidy: { prompt: "tidy", tools: ["propose_change"], learns: false, backlog: false },
+	check: { prompt: "reviewer", tools: ["recall"], learns: false, backlog: false },
+};
+
+export function hasConversation(job: Job): job is Job & Conversation {
+	return JOB_KINDS[job.kind].learns;
+}
+
+export function isBacklog(job: Job): job is Job & { kind: "past" } {
+	return JOB_KINDS[job.kind].backlog;
+}
+
+export function modelName({ provider, id }: ModelChoice): string {
+	return `${provider}/${id}`;
+}
+
+/** Jobs with the same key can be merged into one review. */
+export function batchKeyOf(job: Job): string {
+	return hash([job.kind, job.session, modelName(job.model), job.project.name, job.batchTag].join("\n"));
+}
+
+/** What the Pi that looks at a job is able to do. */
+export interface Runner {
+	session: string;
+	switches: Switches;
+	isSubagent: boolean;
+	unattended: boolean;
+	isOverBudget: boolean;
+	hasKey(provider: string): boolean;
+}
+
+export type JobState =
+	| { name: "running" | "ready" }
+	/** Another Pi is about to start it. */
+	| { name: "reserved" }
+	/** `failed` ends with time. The others last until the user does what `why` says. */
+	| { name: "failed" | "blocked" | "over budget"; why: string };
+
+export interface JobWithState {
+	job: Job;
+	state: JobState;
+}
+
+function whyBlocked(job: Job, runner: Runner): string | undefined {
+	if (!runner.switches.write) return "Hindsight is paused, off or read-only here.";
+	if (runner.isSubagent) return "A subagent starts no reviews. Run this in your own Pi.";
+	const isForAnyPi = job.requested && (job.session === runner.session || isBacklog(job));
+	if (runner.unattended && !isForAnyPi) return "A Pi with --no-session does not review other sessions.";
+	if (!job.requested && !runner.switches.review) return "autoReflect is off. Turn it on with /hindsight config toggle.";
+	if (job.needsKey && !runner.hasKey(job.model.provider)) {
+		return `The key for ${job.model.provider} came from --api-key and was not stored. Start Pi with the same --api-key, or choose another model with /hindsight config set-model.`;
+	}
+	return undefined;
+}
+
+export function jobState(job: Job, runner: Runner): JobState {
+	if (job.claimed) return { name: "running" };
+	const why = whyBlocked(job, runner);
+	if (why) return { name: "blocked", why };
+	if (runner.isOverBudget) {
+		return {
+			name: "over budget",
+			why: "Today's review tokens are spent. Wait until tomorrow, or raise dailyReviewTokens.",
+		};
+	}
+	if (job.notBefore > Date.now())
+		return { name: "failed", why: `It failed, and is retried at ${localTime(job.notBefore)}.` };
+	const isFresh = job.attempts === 0 && Date.now() - job.created < RESERVED_MS;
+	return { name: isFresh && job.pid !== process.pid && isRunning(job.pid) ? "reserved" : "ready" };
+}

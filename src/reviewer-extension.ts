@@ -1,0 +1,18 @@
+/** Wires the features together in a forked reviewer. It has none of a session's hooks, so it cannot start a review. */
+
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { MeaningPlugin } from "./meaning/plugin.ts";
+import { JournalPlugin } from "./notebooks/journal.ts";
+import { registerReviewer } from "./review/child/hooks.ts";
+import { Reviewer } from "./review/child/reviewer.ts";
+import type { Launch } from "./review/launch.ts";
+
+/** Nobody waits for a reviewer, so it can give the embedding model far longer than a prompt does. */
+const MEANING_BUDGET_MS = 15_000;
+
+export function reviewerExtension(pi: ExtensionAPI, launch: Launch): void {
+	const reviewer = new Reviewer(launch);
+	const journal = new JournalPlugin(reviewer);
+	reviewer.plugins.push(journal, new MeaningPlugin(reviewer, MEANING_BUDGET_MS));
+	registerReviewer(pi, reviewer, [journal.tool()]);
+}

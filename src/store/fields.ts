@@ -1,0 +1,105 @@
+/**
+ * The keys of an entry's header. The `Header` type, reading and writing, the arguments of `learn_pattern`, their
+ * cleaning and `/hindsight show` all follow this table, so a new key is one line in it.
+ */
+
+import { normaliseProjectName } from "../base/project.ts";
+import { parseBoolean, parseNumber } from "../base/settings.ts";
+
+export const TYPES = ["effective-strategy", "anti-pattern", "common-error", "workflow", "preference"] as const;
+export type EntryType = (typeof TYPES)[number];
+
+export type RawValue = string | string[];
+
+interface Reader<T> {
+	expected: string;
+	/** Free text may hold ` #`. After any other value that starts a comment. */
+	freeText?: boolean;
+	isList?: boolean;
+	/** Undefined when the value makes no sense. */
+	read(value: RawValue): T | undefined;
+}
+
+export interface Field<T = unknown> extends Reader<T> {
+	/** A model may give it, as an argument that prompts/tools.md describes under the same name. */
+	given?: true;
+	/** Its name in `/hindsight show`. */
+	label?: string;
+}
+
+/** Also takes the names that people and small models give a type, such as `Anti_Pattern`. */
+export function parseType(value: string): EntryType | undefined {
+	const plain = value.toLowerCase().replace(/[^a-z]/g, "");
+	return TYPES.find((type) => type.replace("-", "") === plain);
+}
+
+export function splitList(text: string, separator: RegExp): string[] {
+	return text
+		.split(separator)
+		.map((item) => item.trim())
+		.filter(Boolean);
+}
+
+function scalar<T>(expected: string, read: (value: string) => T | undefined): Reader<T> {
+	return { expected, read: (value) => read(Array.isArray(value) ? value.join(", ") : value) };
+}
+
+function readShare(value: string): number | undefined {
+	const share = parseNumber(value);
+	return share !== undefined && share <= 1 ? share : undefined;
+}
+
+function readDate(value: string): string | undefined {
+	// In 01/02/2026 the day and the month cannot be told apart.
+	return /^\d{1,2}[./-]\d{1,2}[./-]|^[\d.]{1,7}$/.test(value) || Number.isNaN(Date.parse(value)) ? undefined : value;
+}
+
+const TEXT: Reader<string> = { ...scalar("text", (value) => value), freeText: true };
+const WORD = scalar("a word", (value) => value.toLowerCase());
+const DATE = scalar("a date such as 2026-07-05", readDate);
+const COUNT = scalar("a count", (value) => (/^\d+$/.test(value) ? Number(value) : undefined));
+const FLAG = scalar("true or false", parseBoolean);
+const LIST: Reader<string[]> = {
+	expected: "a list",
+	isList: true,
+	read: (value) => (Array.isArray(value) ? value : splitList(value.replace(/^\[|\]$/g, ""), /[,;，、]/)),
+};
+
+const TABLE = {
+	type: { ...scalar(`one of ${TYPES.join(", ")}`, parseType), label: "type" },
+	confidence: scalar("a number from 0 to 1", readShare),
+	tags: { ...LIST, given: true, label: "tags" },
+	created: DATE,
+	source: TEXT,
+	project: scalar("a remote or a folder", normaliseProjectName),
+	when: { ...TEXT, given: true, label: "when" },
+	files: { ...LIST, given: true, label: "files" },
+	error: { ...TEXT, given: true, label: "error" },
+	quote: { ...TEXT, given: true, label: "you said" },
+	/** The Pi session that it was learned in. */
+	session: TEXT,
+	helped: COUNT,
+	misled: COUNT,
+	ignored: COUNT,
+	applied: DATE,
+	pinned: FLAG,
+	status: WORD,
+	/** For a pending lesson: the id of the one that it replaces when it is approved. */
+	replaces: TEXT,
+	/** In ARCHIVE.md: when and why it went there, and from which file. */
+	archived: DATE,
+	reason: TEXT,
+	from: TEXT,
+	/** All that is left of a purged lesson. */
+	hash: WORD,
+} satisfies Record<string, Field>;
+
+type Table = typeof TABLE;
+type Values = { [Key in keyof Table]: NonNullable<ReturnType<Table[Key]["read"]>> };
+
+export type Header = Pick<Values, "type" | "confidence" | "tags"> & Partial<Values>;
+export type GivenKey = { [Key in keyof Table]: Table[Key] extends { given: true } ? Key : never }[keyof Table];
+
+export const FIELDS: Record<keyof Header, Field> = TABLE;
+export const HEADER_KEYS = Object.keys(FIELDS) as (keyof Header)[];
+export const GIVEN_KEYS = HEADER_KEYS.filter((key) => FIELDS[key].given) as GivenKey[];
