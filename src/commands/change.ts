@@ -1,5 +1,6 @@
 /** The commands that change lessons. */
 
+import { listFolder } from "../base/files.ts";
 import { count, printable } from "../base/strings.ts";
 import { findEntry } from "../learn/curate.ts";
 import { purge } from "../learn/purge.ts";
@@ -95,7 +96,9 @@ export const CHANGE_COMMANDS: Command[] = [
 			if (!call.has("--purge")) return `${await curator.forget(ids)}\n/hindsight undo brings it back.`;
 			await purge(session.store, ids);
 			call.features.injector.forgetLast();
-			return `Purged ${ids.join(", ")} from every file of ours. Pi's own session files may still hold the text.`;
+			const backups =
+				listFolder(session.store.path("backups")).length > 0 ? ` and ${session.store.path("backups")}` : "";
+			return `Purged ${ids.join(", ")} from every file of ours. Pi's own session files${backups} may still hold the text.`;
 		},
 	},
 	{

@@ -104,6 +104,7 @@ export class Session extends Core {
 	/** Takes up changes to the settings, and reports whatever is wrong with them or with the store. */
 	async refresh(): Promise<void> {
 		this.reloadSettings();
+		if (this.mayWrite) for (const notice of await this.store.convertLegacyEncodings()) this.warn(notice);
 		const mode = process.env.PI_HINDSIGHT;
 		if (!parseMode(mode)) this.warn(`PI_HINDSIGHT is "${mode}", so nothing is written. Set it to on, read or off.`);
 		for (const problem of [...this.settingsProblems, ...(isOff(this) ? [] : this.store.problems())]) this.warn(problem);

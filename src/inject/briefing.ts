@@ -3,7 +3,8 @@
 import { resolve } from "node:path";
 import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { describe, tolerate } from "../base/errors.ts";
-import { readText, realTarget } from "../base/files.ts";
+import { realTarget } from "../base/files.ts";
+import { readStoreText } from "../base/legacy-encodings.ts";
 import { lazily } from "../base/package.ts";
 import { expandHome, pathWithin } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
@@ -32,7 +33,7 @@ const FILE_TOOLS = ["read", "edit", "write"];
 function standingInstructions(session: Session): string {
 	const path = session.store.path("INSTRUCTIONS.md");
 	try {
-		const written = readText(path);
+		const written = readStoreText(path);
 		const text = written ? escapeTags(safeText(written)).trim() : "";
 		if (text.length > INSTRUCTIONS_LIMIT)
 			session.warn(`${path} is cut at ${INSTRUCTIONS_LIMIT} characters. Shorten it.`);

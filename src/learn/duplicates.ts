@@ -1,6 +1,6 @@
 /** Whether two summaries are one lesson. In doubt they are two: a second entry costs little, a lost one more. */
 
-import { hash, memoize } from "../base/strings.ts";
+import { memoize } from "../base/strings.ts";
 import { subjectTerms, terms } from "../text/terms.ts";
 import { contradicts } from "./stance.ts";
 
@@ -114,9 +114,4 @@ export function resembles(a: string, b: string): boolean {
 		overlap(first, second) >= RESEMBLES || (shared >= 2 && shared >= 0.75 * Math.min(first.size, second.size));
 	const [numbers, otherNumbers] = [found(a, /\d+/g), found(b, /\d+/g)];
 	return plain(a) === plain(b) || (near && !contradicts(a, b) && !swapped(numbers, otherNumbers));
-}
-
-/** Stands for a purged summary. It survives a change of word order and word forms, and gives no words away. */
-export function fingerprint(summary: string): string {
-	return hash([...subjectOf(summary)].sort().join(" ") || plain(summary), 32);
 }

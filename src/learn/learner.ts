@@ -9,8 +9,9 @@ import { appliesTo, type Content, type Entry, isPending, isPromoted, isStanding 
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { afterRelearning, afterVerdict, type Verdict } from "./confidence.ts";
-import { fingerprint, isRewording, isSameLesson, resembles } from "./duplicates.ts";
+import { isRewording, isSameLesson, resembles } from "./duplicates.ts";
 import { type Lesson, type Proposal, placeLesson } from "./proposal.ts";
+import { fingerprint } from "./purge-hash.ts";
 import { type Evidence, sharesSubject } from "./quote.ts";
 
 export const FORGOTTEN = "forgotten";

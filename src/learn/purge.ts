@@ -10,8 +10,8 @@ import { readEntry } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { CACHES } from "../store/store.ts";
 import { findEntry } from "./curate.ts";
-import { fingerprint } from "./duplicates.ts";
 import { FORGOTTEN } from "./learner.ts";
+import { fingerprint } from "./purge-hash.ts";
 
 const ERASED = "(purged)";
 /** The keys that hold prose in the files of state/. The others hold ids and names, which must stay as they are. */

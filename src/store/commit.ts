@@ -3,21 +3,29 @@
 import { nanoid } from "nanoid";
 import { Refusal } from "../base/errors.ts";
 import { editText } from "../base/files.ts";
+import type { RecordLog } from "../base/record-log.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import { applyEdits, type Block, readBlocks } from "./document.ts";
 import { Draft } from "./draft.ts";
 import type { StoreFile } from "./entry.ts";
-import type { EntryChange, Origin } from "./history.ts";
-import type { Store } from "./store.ts";
+import type { Change, EntryChange, Origin } from "./history.ts";
 
-export function transact<T>(store: Store, origin: Origin, plan: (draft: Draft) => T): T {
+/** The parts of the store that a commit needs. */
+interface Files {
+	history: RecordLog<Change>;
+	path(file: string): string;
+	blocks(file: StoreFile): readonly Block[];
+	create(): void;
+}
+
+export function transact<T>(store: Files, origin: Origin, plan: (draft: Draft) => T): T {
 	const draft = new Draft();
 	const result = plan(draft);
 	if (draft.steps.length > 0 || draft.undoes) commit(store, origin, draft);
 	return result;
 }
 
-function commit(store: Store, origin: Origin, { steps, notes, evidence, undoes }: Draft): void {
+function commit(store: Files, origin: Origin, { steps, notes, evidence, undoes }: Draft): void {
 	const mask = createMask();
 	const byFile = (list: EntryChange[]): [StoreFile, EntryChange[]][] => [...Map.groupBy(list, (step) => step.file)];
 	const blocksOf = new Map<StoreFile, readonly Block[]>();

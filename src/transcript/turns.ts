@@ -47,15 +47,15 @@ export interface Turn {
 	readonly steps: Step[];
 }
 
-type Parts = string | readonly { type: string; text?: string }[];
+type MessageContent = string | readonly { type: string; text?: string }[];
 type PromptMark = Marks["hindsight-prompt"] | undefined;
 
-export function textParts(content: Parts): string[] {
+export function textParts(content: MessageContent): string[] {
 	if (typeof content === "string") return [content];
 	return content.flatMap((part) => (part.type === "text" ? (part.text ?? []) : []));
 }
 
-export function textOf(content: Parts): string {
+export function textOf(content: MessageContent): string {
 	return textParts(content).join("\n");
 }
 

@@ -150,7 +150,7 @@ test("learn asks first, can be cancelled and continued, and reviews no turn twic
 test("learn says why it cannot go on when its reviews need an --api-key that this Pi lacks", async ({ box }) => {
 	await box.ask("I always want pnpm", { args: ["--no-extensions"] });
 	box.config({ dailyReviewTokens: 0 });
-	const withKey = { args: ["--api-key", "given-on-the-command-line"] };
+	const withKey = { args: ["--model", "scripted/main", "--api-key", "given-on-the-command-line"] };
 	expect(await box.command("/hindsight learn --yes", withKey)).toContain("raise dailyReviewTokens");
 	box.config({});
 	expect(await box.command("/hindsight learn --yes")).toMatch(/Stopped with 1 review to go.*same --api-key/s);

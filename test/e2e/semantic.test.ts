@@ -29,7 +29,7 @@ function serveEmbeddings(box) {
 	return embedded;
 }
 
-test("a server is asked for first, only changed entries are embedded again, and the cache can be deleted", async ({
+test("a server is asked for first, only changed lessons are embedded again, and the cache can be deleted", async ({
 	box,
 }) => {
 	const embedded = serveEmbeddings(box);
@@ -37,7 +37,7 @@ test("a server is asked for first, only changed entries are embedded again, and 
 	box.seed("MEMORY.md", REFLOG, { id: "hint_pnpm", ...PNPM });
 	const turnOn = `/hindsight semantic on ${box.model.origin}/v1 scripted-vectors`;
 	expect([await box.command(turnOn), embedded]).toEqual([expect.stringContaining("every prompt are sent"), []]);
-	expect(await box.command(`${turnOn} --yes`)).toContain("2 entries are embedded");
+	expect(await box.command(`${turnOn} --yes`)).toContain("2 lessons are embedded");
 
 	box.seed("MEMORY.md", REFLOG, { id: "hint_pnpm", ...PNPM, summary: "Use bun" });
 	embedded.length = 0;
@@ -104,7 +104,7 @@ describe.runIf(!obstacle)("with the real model", () => {
 		expect(box.model.prompts[0].last).toBe(PARAPHRASE);
 
 		expect(await box.command("/hindsight semantic on --yes", { env: installerEnv() })).toContain(
-			"3 entries are embedded",
+			"3 lessons are embedded",
 		);
 		box.config({ semantic: true, autoReflect: false });
 		const pi = await box.rpc();

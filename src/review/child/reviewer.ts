@@ -1,7 +1,7 @@
 /** The core in a forked reviewer: what the model is asked, and what its tools work on. */
 
 import { describe, Refusal } from "../../base/errors.ts";
-import { readText } from "../../base/files.ts";
+import { readStoreText } from "../../base/legacy-encodings.ts";
 import { promptFile } from "../../base/package.ts";
 import type { Project } from "../../base/project.ts";
 import { safeText } from "../../base/secrets.ts";
@@ -100,7 +100,7 @@ export class Reviewer extends Core {
 			shown: entries.filter((entry) => shown.has(entry.id)),
 			known: [...new Set([...entries.filter((entry) => saved.has(entry.id)), ...nearest])],
 			more: this.#duties().map((duty) => duty.section),
-			rules: clip(safeText(readText(this.store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT),
+			rules: clip(safeText(readStoreText(this.store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT),
 		};
 		// An attempt may have failed because it overflowed the window, so each further one asks less of it.
 		return renderDigest(jobs, background, budget / 2 ** (this.job.attempts - 1));
