@@ -47,7 +47,7 @@ const added = (after) =>
 const entries = `${size.toLocaleString("en-US")} entries`;
 console.log(
 	JSON.stringify([
-		[`Choosing patterns, warm, p95, ${entries}`, `${times[Math.floor(times.length * 0.95)].toFixed(2)} ms`],
+		[`Choosing lessons, warm, p95, ${entries}`, `${times[Math.floor(times.length * 0.95)].toFixed(2)} ms`],
 		[`First prompt after a change on disk, ${entries}`, `${change.toFixed(0)} ms`],
 		[`Longest pause while indexing in the background, ${entries}`, `${Math.max(...slices).toFixed(0)} ms`],
 		[`Added memory, ${entries}`, added(indexed)],

@@ -7,7 +7,7 @@
 
 import { writeFileSync } from "node:fs";
 import { DEFAULTS } from "../src/base/settings.ts";
-import { rate } from "../src/learn/learner.ts";
+import { rate } from "../src/learn/rating.ts";
 import { runUpkeep } from "../src/learn/upkeep.ts";
 import { Catalog } from "../src/recall/catalog.ts";
 import { choose } from "../src/recall/choose.ts";

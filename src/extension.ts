@@ -40,7 +40,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 		session.hook(() => session.refresh()),
 	);
 	registerRenderers(pi);
-	registerAgentTools(session, transcript);
+	registerAgentTools(session, transcript, (attempt) => dispatcher.reportAgentSave(attempt));
 	registerTypedWords(session);
 	for (const feature of [transcript, notebooks, injector, scheduler]) feature.register();
 	pi.on("session_shutdown", () => session.close());

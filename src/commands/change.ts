@@ -1,14 +1,18 @@
 /** The commands that change lessons. */
 
 import { listFolder } from "../base/files.ts";
+import { safeText } from "../base/secrets.ts";
 import { count, printable } from "../base/strings.ts";
 import { findEntry } from "../learn/curate.ts";
 import { purge } from "../learn/purge.ts";
-import { isPending } from "../store/entry.ts";
-import { asCompletions, completeIds, entriesHere } from "./describe.ts";
+import type { Entry } from "../store/entry.ts";
+import { scopeName } from "../store/entry.ts";
+import { subjectTerms } from "../text/terms.ts";
+import { asCompletions, completeIds, entriesHere, numbered } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 import { showRows } from "./list.ts";
 
+const FORGET_CHOICES = 8;
 const UNCHANGED = "Nothing was changed.";
 
 export async function editEntry(call: Invocation, id: string, given: string = ""): Promise<string> {
@@ -23,23 +27,39 @@ export async function editEntry(call: Invocation, id: string, given: string = ""
 	return curator.edit(id, given && !given.includes("\n") ? `${given}\n${detail}` : text);
 }
 
-async function pending(call: Invocation): Promise<string> {
-	const waiting = entriesHere(call.session).filter(isPending);
-	const [action, ...words] = call.words;
-	if (!action && waiting.length === 0) return "No lesson is waiting.";
-	if (!action)
-		return showRows(
-			call,
-			`${waiting.length} waiting. Answer with /hindsight pending approve|reject <row|id|all>`,
-			waiting,
-		);
-	if (action !== "approve" && action !== "reject")
-		throw new Error("Usage: /hindsight pending [approve|reject <row|id|all>]");
-	const ids = words[0] === "all" ? waiting.map((entry) => entry.id) : call.rows.idsIn(words.join(" "));
-	const stranger = ids.find((id) => !waiting.some((entry) => entry.id === id));
-	if (stranger || ids.length === 0)
-		throw new Error(`${stranger ?? "Nothing"} is ${stranger ? "not " : ""}waiting. See /hindsight pending.`);
-	return action === "approve" ? call.curator.approve(ids) : call.curator.archive(ids, "rejected", "Rejected");
+/** Only the user can tell whether two preferences on one subject disagree, so they are shown the nearest. */
+async function prefer(call: Invocation): Promise<string> {
+	if (!call.text) throw new Error("Usage: /hindsight prefer [--project] <text>");
+	const { curator, session } = call;
+	const { entry, message } = await curator.prefer(call.text, call.has("--project"));
+	if (!entry) return message;
+	const subject = subjectTerms(entry.summary);
+	const shared = (other: Entry): number => subjectTerms(other.summary).intersection(subject).size;
+	const [old] = entriesHere(session)
+		.filter((other) => other.file === "USER.md" && other.id !== entry.id && shared(other) > 0)
+		.sort((a, b) => shared(b) - shared(a));
+	if (!old) return message;
+	const details = `Old: ${old.summary} (${scopeName(old)})\nNew: ${entry.summary} (${scopeName(entry)})`;
+	if (session.ctx.hasUI && (await call.confirm("Does it replace this preference on the same subject?", details))) {
+		return `${message}\n${await curator.archive([old.id], `replaced by ${entry.id}`, "Replaced")}`;
+	}
+	return `${message}\nYou also have: ${old.summary}\nIf the new one replaces it: /forget ${old.id}`;
+}
+
+/** The ids that the user named, or the one that they pick from what their words find. Without any, the answer to give. */
+async function idsToForget(call: Invocation): Promise<string[] | string> {
+	const { session, text } = call;
+	const known = new Set([...session.store.live(), ...session.store.archived()].map((entry) => entry.id));
+	const isReference = (word: string): boolean => known.has(word) || /^(?:#?\d+\.?|(?:hint|user)_\S+|)$/.test(word);
+	if (text.split(/[\s,]+/).every(isReference)) return call.ids;
+	const found = await session.search(text, FORGET_CHOICES);
+	if (found.length === 0) return `No lesson matches "${text}". See /hindsight list.`;
+	if (found.length === 1 && call.has("--yes")) return found.map((entry) => entry.id);
+	if (!session.ctx.hasUI) return showRows(call, "Which one? Answer with /forget <row>.", found);
+	const options = numbered(found, session).map(safeText);
+	const choice = await session.ctx.ui.select(call.has("--purge") ? "Erase which for good?" : "Forget which?", options);
+	const picked = found[options.indexOf(choice ?? "")];
+	return picked ? [picked.id] : UNCHANGED;
 }
 
 export const CHANGE_COMMANDS: Command[] = [
@@ -48,10 +68,7 @@ export const CHANGE_COMMANDS: Command[] = [
 		args: "<text>",
 		help: "Save a preference in your own words",
 		flags: ["--project"],
-		run(call) {
-			if (!call.text) throw new Error("Usage: /hindsight prefer [--project] <text>");
-			return call.curator.prefer(call.text, call.has("--project"));
-		},
+		run: prefer,
 	},
 	{
 		name: "edit",
@@ -87,12 +104,14 @@ export const CHANGE_COMMANDS: Command[] = [
 	},
 	{
 		name: "forget",
-		args: "<id>",
+		args: "<id or words>",
 		help: "Remove it. --purge erases it for good",
 		flags: ["--purge", "--yes"],
 		complete: completeIds,
 		async run(call) {
-			const { curator, ids, session } = call;
+			const { curator, session } = call;
+			const ids = await idsToForget(call);
+			if (typeof ids === "string") return ids;
 			if (!call.has("--purge")) return `${await curator.forget(ids)}\n/hindsight undo brings it back.`;
 			await purge(session.store, ids);
 			call.features.injector.forgetLast();
@@ -122,12 +141,5 @@ export const CHANGE_COMMANDS: Command[] = [
 		help: "Bring a lesson back from the archive",
 		complete: (_words, { store }) => asCompletions(store.archived().toReversed()),
 		run: (call) => call.curator.restore(call.rows.idOf(call.words[0])),
-	},
-	{
-		name: "pending",
-		args: "[approve|reject <id>]",
-		help: "Lessons that wait for your yes",
-		complete: (words) => (words.length === 0 ? ["approve", "reject"] : ["all"]),
-		run: pending,
 	},
 ];

@@ -6,7 +6,7 @@ import { clip, oneLine, percent } from "../base/strings.ts";
 import { age } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
 import { heldBack } from "../recall/choose.ts";
-import { appliesTo, byRank, confirmedAt, type Entry, isPending, staleDays } from "../store/entry.ts";
+import { appliesTo, byRank, confirmedAt, type Entry, isQuestion, isTaught, staleDays } from "../store/entry.ts";
 import { FIELDS, HEADER_KEYS } from "../store/fields.ts";
 
 export function entriesHere(session: Session, all: boolean = false): Entry[] {
@@ -38,7 +38,8 @@ function remarks(entry: Entry, session: Session): string[] {
 		!entry.project && "global",
 		!here && entry.project,
 		entry.pinned && "pinned",
-		isPending(entry) && "pending",
+		isQuestion(entry) && "pending",
+		entry.file === "MEMORY.md" && isTaught(entry) && "taught",
 		staleDays(entry) > 0 && `${ageOf(entry)} old`,
 		held && `held back: ${held}`,
 	].filter((remark) => typeof remark === "string");

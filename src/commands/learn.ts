@@ -10,6 +10,7 @@ import { DAY } from "../base/time.ts";
 import type { JobWithState } from "../review/job.ts";
 import { isBacklog } from "../review/job.ts";
 import { clipStep, isWorthReviewing } from "../review/steps.ts";
+import { readSessionFile } from "../transcript/session-file.ts";
 import type { Turn } from "../transcript/turns.ts";
 import { stepsOf } from "../transcript/turns.ts";
 import type { Command, Features, Invocation } from "./invocation.ts";
@@ -22,6 +23,7 @@ const TOKENS_PER_REVIEW = 2500;
 
 interface Backlog {
 	session: string;
+	file: string;
 	conversation: Turn[];
 	portions: Turn[][];
 }
@@ -70,13 +72,13 @@ async function findBacklog(
 	]);
 	return infos.flatMap((info) => {
 		try {
-			const conversation = transcript.turnsOfFile(info.path);
+			const conversation = readSessionFile(info.path, transcript.mask);
 			// A turn that we watched and did not settle belongs to its own session, which may still be running.
 			const isOpen = ({ outcome, witnessed }: Turn): boolean => outcome === "deferred" || (!outcome && !witnessed);
 			const open = conversation.filter((turn) => isOpen(turn) && turn.at >= since && !taken.has(keyOf(turn)));
 			for (const turn of conversation) taken.add(keyOf(turn));
 			const portions = portionsOf(open);
-			return portions.length > 0 ? [{ session: info.id, conversation, portions }] : [];
+			return portions.length > 0 ? [{ session: info.id, file: info.path, conversation, portions }] : [];
 		} catch (error) {
 			session.warn(`${info.path} was left out: ${describe(error)}`);
 			return [];
@@ -127,7 +129,7 @@ async function learn(call: Invocation): Promise<string> {
 	}
 	for (const past of backlog) {
 		for (const portion of past.portions) {
-			call.features.scheduler.queuePast(past.session, portion, past.conversation, portion.map(keyOf));
+			call.features.scheduler.queuePast(past, portion, portion.map(keyOf));
 			await sleep(0);
 		}
 	}

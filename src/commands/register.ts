@@ -1,4 +1,5 @@
 import { lazily } from "../base/package.ts";
+import { QUESTIONS_KEY } from "../review/parent/progress.ts";
 import type { Command, Features } from "./invocation.ts";
 import type { CommandRunner } from "./run.ts";
 
@@ -10,9 +11,16 @@ export function registerCommands(features: Features, loadPluginCommands: () => P
 		loading ??= lazily(async () => new (await import("./run.ts")).CommandRunner(features, await loadPluginCommands()));
 		return loading;
 	};
+	session.pi.registerShortcut(QUESTIONS_KEY, {
+		description: "Answer hindsight's questions",
+		async handler(ctx) {
+			session.bind(ctx);
+			await (await runner()).run("pending ask");
+		},
+	});
 	const descriptions = {
 		hindsight: "See and steer what Pi has learned",
-		forget: "Make Pi forget a lesson, by id or row number",
+		forget: "Make Pi forget a lesson, by id, row number or words",
 	};
 	for (const [name, description] of Object.entries(descriptions)) {
 		const lead = name === "forget" ? "forget " : "";

@@ -11,19 +11,22 @@ import type { Command, Invocation } from "./invocation.ts";
 const LOG_LENGTH = 15;
 const OUTCOMES = {
 	saved: "saved",
+	refused: "refused",
 	nothing: "nothing to save",
 	skipped: "skipped, only a pleasantry",
 	failed: "failed",
 };
 
+function outcomeOf({ kind, outcome, cause }: Review): string {
+	if (kind === "agent") return `${OUTCOMES[outcome]}, from the agent`;
+	return JOB_KINDS[kind].learns ? OUTCOMES[outcome] : `${kind}, ${cause ? "failed" : "done"}`;
+}
+
 function describeReview(review: Review): string {
-	const outcome = JOB_KINDS[review.kind].learns
-		? OUTCOMES[review.outcome]
-		: `${review.kind}, ${review.cause ? "failed" : "done"}`;
 	const cost =
 		review.model &&
 		`${modelName(review.model)} · ${count(tokensOf([review]), "token")} · $${costOf([review]).toFixed(4)}`;
-	const heading = [`${localTime(review.at)} ${outcome}`, cost].filter(Boolean).join(" · ");
+	const heading = [`${localTime(review.at)} ${outcomeOf(review)}`, cost].filter(Boolean).join(" · ");
 	return [heading, ...review.changes, review.cause].filter(Boolean).join("\n  ");
 }
 

@@ -9,6 +9,7 @@ import type { Answer, Features } from "./invocation.ts";
 import { type Command, Invocation, say } from "./invocation.ts";
 import { LEARN_COMMAND } from "./learn.ts";
 import { LIST_COMMANDS } from "./list.ts";
+import { PENDING_COMMAND } from "./pending.ts";
 import { REVIEW_COMMANDS } from "./reviews.ts";
 import { Rows } from "./rows.ts";
 import { STATS_COMMAND } from "./stats.ts";
@@ -21,6 +22,7 @@ const COMMANDS: Command[] = [
 	...LIST_COMMANDS,
 	STATS_COMMAND,
 	...CHANGE_COMMANDS,
+	PENDING_COMMAND,
 	...REVIEW_COMMANDS,
 	WHY_COMMAND,
 	DOCTOR_COMMAND,
@@ -32,7 +34,7 @@ const COMMANDS: Command[] = [
 const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
   See      list · search <words> · show <id> · why · stats · log · path
   Change   prefer <text> · edit <id> · pin <id> · unpin <id> · scope <id>
-           /forget <id> [--purge] · clear · undo · restore <id> · pending
+           /forget <id|words> [--purge] · clear · undo · restore <id> · pending
   Improve  review [focus] · tidy · promote <id> · semantic on|off|status
   Start    learn [days] · import [path] · notes [init]
   Switch   config · pause · resume · off · on · doctor

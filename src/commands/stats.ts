@@ -46,7 +46,7 @@ function gather({ session, dispatcher }: Features, entries: Entry[], all: boolea
 	const named = (some: Entry[]): Named => some.map(({ id, summary }) => ({ id, summary }));
 	const reviews = dispatcher.queue.log
 		.read()
-		.filter((review) => review.outcome !== "skipped" && (all || session.project.names.includes(review.project)));
+		.filter((review) => review.model && (all || session.project.names.includes(review.project)));
 	return {
 		total: entries.length,
 		byFile: countBy(entries, ["MEMORY.md", "USER.md"], (entry) => entry.file),

@@ -9,17 +9,18 @@ import type { Project } from "../base/project.ts";
 import { expandHome } from "../base/project.ts";
 import type { Settings } from "../base/settings.ts";
 import { loadSettings, settingsPath } from "../base/settings.ts";
-import type { LearningContext } from "../learn/learner.ts";
+import type { LearningContext } from "../learn/context.ts";
 import { Catalog } from "../recall/catalog.ts";
 import type { Similarities } from "../recall/fusion.ts";
 import type { Entry } from "../store/entry.ts";
 import { Store } from "../store/store.ts";
 
-/** How an optional feature joins in. Nothing but the wiring imports such a feature. */
+const NEAR_LESSONS = 3;
+
+/** How an optional feature joins in. */
 export interface Plugin {
 	/** How near a text is in meaning to each of this project's lessons. */
 	similarities?(text: string): Promise<Similarities | undefined>;
-	likenesses?(summary: string): Promise<Similarities | undefined>;
 	/** Results for the `recall` tool, to follow the lessons. */
 	search?(query: string, limit: number): string[];
 	/** Called when a Pi with a UI has indexed its lessons and is idle. */
@@ -102,9 +103,15 @@ export abstract class Core {
 
 	learningContext(particulars: Pick<LearningContext, "origin" | "source" | "evidence" | "shown">): LearningContext {
 		const { store, project, settings } = this;
-		const likenesses = async (summary: string): Promise<Similarities | undefined> =>
-			this.plugins.find((plugin) => plugin.likenesses)?.likenesses?.(summary);
-		return { store, project, approval: settings.approval, likenesses, ...particulars };
+		const near = async (summary: string): Promise<Entry[]> => {
+			const { matchEntries } = await lazily(() => import("../recall/fusion.ts"));
+			const matches = matchEntries(this.catalog, summary, NEAR_LESSONS, await this.similarities(summary));
+			return matches
+				.filter((match) => match.relevance >= 1)
+				.slice(0, NEAR_LESSONS)
+				.map((match) => match.item);
+		};
+		return { store, project, approval: settings.approval, near, ...particulars };
 	}
 
 	close(): void {

@@ -29,7 +29,9 @@ function preview(plan: Plan): string {
 		const rest = additions.length > shown.length ? [`  and ${additions.length - shown.length} more`] : [];
 		return [
 			`${heading}: ${additions.length}`,
-			...shown.map(({ content }) => `  ${clip(content.summary, 72)}`),
+			...shown.map(
+				({ content }) => `  ${clip(content.summary, 72)}${content.doubt ? " (held in /hindsight pending)" : ""}`,
+			),
 			...rest,
 		];
 	});

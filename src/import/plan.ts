@@ -6,13 +6,13 @@ import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { timestamp } from "../base/time.ts";
-import { isSameLesson } from "../learn/duplicates.ts";
-import { forgottenLike } from "../learn/learner.ts";
+import { forgottenIn, forgottenLike } from "../learn/forgotten.ts";
 import { cleanProposal } from "../learn/proposal.ts";
 import { checkSize } from "../store/draft.ts";
 import { appliesTo, type Content, type StoreFile } from "../store/entry.ts";
 import { derivedId, writeEntry } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
+import { canonical } from "../text/same-text.ts";
 import { type Fact, readFacts } from "./formats.ts";
 import type { MemoryFile } from "./sources.ts";
 
@@ -53,24 +53,23 @@ export function planImport(sources: MemoryFile[], store: Store, project: Project
 	const stored = store.live().filter((entry) => appliesTo(entry, project));
 	const retired = store.entries("ARCHIVE.md").filter((entry) => entry.reason !== "cleared");
 	const ids = new Set([...store.live(), ...retired].map((entry) => entry.id));
+	const storedBySummary = Map.groupBy(stored, (entry) => canonical(entry.summary));
+	const forgotten = forgottenIn(store, project);
+	const planned = new Set<string>();
 
 	const consider = (fact: Fact, source: MemoryFile): void => {
 		const addition = additionOf(fact, source, project);
 		const { summary, detail } = addition.content;
 		const wordings = [summary, ...(fact.bare ? [fact.bare] : [])];
+		const twins = wordings.flatMap((wording) => storedBySummary.get(canonical(wording)) ?? []);
+		const key = `${canonical(summary)}\n${detail}`;
 		const isKnown =
-			ids.has(addition.id) ||
-			stored.some(
-				(entry) =>
-					wordings.some((wording) => isSameLesson(wording, entry.summary)) &&
-					(!detail || !entry.source?.startsWith("import")),
-			) ||
-			plan.additions.some(({ content }) => content.detail === detail && isSameLesson(summary, content.summary));
+			ids.has(addition.id) || planned.has(key) || twins.some((entry) => !detail || !entry.source?.startsWith("import"));
 		if (isKnown) plan.known++;
-		else if (wordings.some((wording) => forgottenLike(wording, store, project)))
+		else if (wordings.some((wording) => forgottenLike(wording, forgotten)))
 			throw new Refusal("You told Pi to forget this.");
 		else plan.additions.push(addition);
-		ids.add(addition.id);
+		planned.add(key);
 	};
 
 	for (const source of sources) {

@@ -6,10 +6,14 @@ import { safeText } from "../base/secrets.ts";
 import { count } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
+import { scopeName } from "../store/entry.ts";
 import { type Change, lastUndoable, type Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
-import { isSameLesson } from "./duplicates.ts";
-import { FORGOTTEN, retire } from "./learner.ts";
+import { isSameText } from "../text/same-text.ts";
+import { retire } from "./context.ts";
+import { FORGOTTEN } from "./forgotten.ts";
+
+const ANSWERED: Partial<Content> = { status: undefined, asks: undefined, doubt: undefined, replaces: undefined };
 
 export function findEntry(entries: readonly Entry[], id: string): Entry {
 	const entry = entries.find((candidate) => candidate.id === id);
@@ -49,16 +53,18 @@ export class Curator {
 		});
 	}
 
-	prefer(text: string, inProject: boolean): Promise<string> {
+	/** Gives the new entry, unless USER.md has it already. */
+	prefer(text: string, inProject: boolean): Promise<{ entry?: Entry; message: string }> {
 		const wording = splitText(text);
 		const project = inProject ? this.#project.name : undefined;
-		return this.#change((draft) => {
+		return this.#store.change(this.#origin, (draft) => {
 			const twin = this.#store
 				.entries("USER.md")
 				.find(
-					(entry) => entry.project === project && entry.summary === wording.summary && entry.detail === wording.detail,
+					(entry) =>
+						entry.project === project && isSameText(entry.summary, wording.summary) && entry.detail === wording.detail,
 				);
-			if (twin) return [`Already in USER.md as ${twin.id}.`];
+			if (twin) return { message: `Already in USER.md as ${twin.id}.` };
 			const entry = draft.add("USER.md", {
 				type: "preference",
 				confidence: 1,
@@ -67,7 +73,9 @@ export class Curator {
 				project,
 				...wording,
 			});
-			return [`Saved to USER.md as ${entry.id}, for ${inProject ? "this project" : "every project"}: ${entry.summary}`];
+			const message = `Saved to USER.md as ${entry.id}, for ${scopeName(entry)}: ${entry.summary}`;
+			draft.notes.push(message);
+			return { entry, message };
 		});
 	}
 
@@ -92,8 +100,10 @@ export class Curator {
 
 	edit(id: string, text: string): Promise<string> {
 		return this.#each([id], (entry, draft) => {
-			// The quote backed the old wording, and may not back the new one.
-			return `Edited ${id}: ${draft.patch(entry, { ...splitText(text), quote: undefined }).summary}`;
+			const wording = splitText(text);
+			// The old quote may not back the new wording, which is itself in the user's words.
+			const quote = entry.quote && entry.file === "MEMORY.md" ? wording.summary : undefined;
+			return `Edited ${id}: ${draft.patch(entry, { ...wording, quote, unconfirmed: undefined }).summary}`;
 		});
 	}
 
@@ -110,18 +120,35 @@ export class Curator {
 			draft.patch(entry, { project: global ? undefined : this.#project.name });
 			const twins = this.#store
 				.entries(entry.file)
-				.filter((twin) => twin !== entry && twin.project && isSameLesson(entry.summary, twin.summary));
+				.filter((twin) => twin !== entry && twin.project && isSameText(entry.summary, twin.summary));
 			if (global) for (const twin of twins) retire(twin, entry, draft);
 			return `${id} now applies ${global ? "everywhere" : "in this project only"}: ${entry.summary}`;
 		});
 	}
 
+	/** The user's yes: the lesson takes effect, and reaches as far as it asked to. */
 	approve(ids: string[]): Promise<string> {
 		return this.#each(ids, (entry, draft) => {
-			draft.patch(entry, { status: undefined, replaces: undefined });
+			const asks = entry.asks ?? [];
+			const changes: Partial<Content> = {
+				...ANSWERED,
+				unconfirmed: undefined,
+				...(asks.includes("global") && { project: undefined }),
+			};
+			const approved = asks.includes("preference")
+				? draft.move(entry, "USER.md", { ...changes, type: "preference", confidence: 1 })
+				: draft.patch(entry, changes);
 			const old = this.#store.live().find((candidate) => candidate.id === entry.replaces);
-			if (old) retire(old, entry, draft);
-			return `Approved ${entry.id}: ${entry.summary}`;
+			if (old) retire(old, approved, draft);
+			return `Approved ${entry.id}, for ${scopeName(approved)}: ${entry.summary}`;
+		});
+	}
+
+	/** The lesson takes effect where it is, and replaces nothing. */
+	keep(ids: string[]): Promise<string> {
+		return this.#each(ids, (entry, draft) => {
+			draft.patch(entry, ANSWERED);
+			return `Kept ${entry.id} as it is, for ${scopeName(entry)}: ${entry.summary}`;
 		});
 	}
 

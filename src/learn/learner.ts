@@ -1,187 +1,164 @@
-/** The two things that a model may do to the store: propose a lesson, and rate one that was shown. */
+/** Saves the lesson that a model proposes: as a new entry, or by confirming one that is stored. */
 
 import { Refusal } from "../base/errors.ts";
-import type { Project } from "../base/project.ts";
 import { clip, oneLine, percent } from "../base/strings.ts";
-import type { Similarities } from "../recall/fusion.ts";
 import type { Draft } from "../store/draft.ts";
-import { appliesTo, type Content, type Entry, isPending, isPromoted, isStanding } from "../store/entry.ts";
-import type { Origin } from "../store/history.ts";
+import type { Content, Entry, StoreFile } from "../store/entry.ts";
+import { appliesTo, isPending, isPromoted, isQuestion, isStanding, isTaught } from "../store/entry.ts";
+import { GIVEN_KEYS } from "../store/fields.ts";
 import type { Store } from "../store/store.ts";
-import { afterRelearning, afterVerdict, type Verdict } from "./confidence.ts";
-import { isRewording, isSameLesson, resembles } from "./duplicates.ts";
-import { type Lesson, type Proposal, placeLesson } from "./proposal.ts";
-import { fingerprint } from "./purge-hash.ts";
-import { type Evidence, sharesSubject } from "./quote.ts";
-
-export const FORGOTTEN = "forgotten";
-
-/** Where a lesson comes from. */
-export interface LearningContext {
-	store: Store;
-	project: Project;
-	origin: Origin;
-	/** For the entry's `source`. */
-	source: string;
-	evidence: Evidence;
-	/** The ids of the entries in the session's context. */
-	shown: ReadonlySet<string>;
-	approval: boolean;
-	/** The stored entries nearest in meaning to a summary, where recall by meaning is on. */
-	likenesses?(summary: string): Promise<Similarities | undefined>;
-}
+import { isSameText } from "../text/same-text.ts";
+import { afterRelearning } from "./confidence.ts";
+import type { LearningContext } from "./context.ts";
+import { hasCounted, noteOn, retire } from "./context.ts";
+import { forgottenIn, forgottenLike } from "./forgotten.ts";
+import type { Placement } from "./placement.ts";
+import { isUsersOwn, placeLesson, repeatsOutside } from "./placement.ts";
+import type { Proposal } from "./proposal.ts";
+import { isFromUser } from "./provenance.ts";
 
 export interface Learned {
 	entry: Entry;
 	isNew: boolean;
-	remark?: string;
+	/** What was not stored as proposed, and why. */
+	caveats: string[];
+	/** Stored lessons that it may repeat or contradict. Only the model can tell. */
+	near: Entry[];
 }
 
-/** The archived entry that bars this summary, if the user forgot one like it. */
-export function forgottenLike(summary: string, store: Store, project: Project): Entry | undefined {
-	const hash = fingerprint(summary);
-	return store
+function refuseIfRetired({ content, said }: Placement, { store, project }: LearningContext): void {
+	const promoted = store
 		.entries("ARCHIVE.md")
-		.filter((entry) => entry.reason === FORGOTTEN && appliesTo(entry, project))
-		.findLast((entry) => (entry.hash ? entry.hash === hash : resembles(summary, entry.summary)));
+		.find((entry) => isPromoted(entry) && appliesTo(entry, project) && isSameText(content.summary, entry.summary));
+	if (promoted) throw new Refusal(`Not saved: the project has this already. It was ${promoted.reason}.`);
+	const forgotten = forgottenLike(content.summary, forgottenIn(store, project));
+	const isSaidAgain = said && !content.unconfirmed && said.at > Date.parse(forgotten?.archived ?? "");
+	if (!forgotten || isSaidAgain) return;
+	const message = `Not saved: the user told Pi to forget this (${forgotten.id}). It comes back only with a quote in which they say it again.`;
+	throw forgotten.hash ? new PurgedLesson(message) : new Refusal(message);
 }
 
-function refuseIfRetired({ content, said }: Lesson, { store, project }: LearningContext): void {
-	const forgotten = forgottenLike(content.summary, store, project);
-	const promoted = store.entries("ARCHIVE.md").filter((entry) => isPromoted(entry) && appliesTo(entry, project));
-	const shared = promoted.find((entry) => isSameLesson(content.summary, entry.summary));
-	if (shared) throw new Refusal(`Not saved: the project has this already. It was ${shared.reason}.`);
-	if (!forgotten || (said && said.at > Date.parse(forgotten.archived ?? ""))) return;
-	throw new Refusal(
-		"Not saved: the user told Pi to forget this. It comes back only with a quote in which they say it again.",
-	);
+/** Whoever reports this refusal must not write down the lesson's text. */
+export class PurgedLesson extends Refusal {}
+
+function referencedEntry(id: string | undefined, entries: Entry[], store: Store): Entry | undefined {
+	const entry = entries.find((candidate) => candidate.id === id);
+	// Small models fill such arguments with anything, and a retried review finds its own earlier work archived.
+	if (entry || !id || !/^(?:hint|user)_/.test(id) || store.entries("ARCHIVE.md").some((old) => old.id === id))
+		return entry;
+	throw new Refusal(`Not saved: this project has no lesson ${clip(oneLine(id), 40)}. Give a known id, or none.`);
 }
 
-function entryToReplace(id: string, lesson: Lesson, entries: Entry[], store: Store): Entry | undefined {
-	const old = entries.find((entry) => entry.id === id);
-	if (!old) {
-		// Small models fill `replaces` with anything, and a retried review finds its own earlier work.
-		if (!/^(?:hint|user)_/.test(id) || store.entries("ARCHIVE.md").some((entry) => entry.id === id)) return undefined;
-		throw new Refusal(
-			`Not saved: this project has no lesson ${clip(oneLine(id), 40)}. Give a known id, or leave out replaces.`,
-		);
+/** A stored lesson takes on the user's words if they can vouch for all that it says. */
+function teaching(known: Entry, { content, said }: Placement, { evidence }: LearningContext): Partial<Content> {
+	if (!said || isTaught(known)) return {};
+	if (!known.project && !isFromUser(known.summary, said, evidence)) return {};
+	const detail = known.project && content.detail ? content.detail : known.detail;
+	const unconfirmed =
+		said.unverified || repeatsOutside({ summary: known.summary, detail }, said, evidence) || undefined;
+	const isUnchanged = known.quote === said.text && known.unconfirmed === unconfirmed;
+	return isUnchanged ? {} : { quote: said.text, unconfirmed, ...(detail !== known.detail && { detail }) };
+}
+
+/** A second telling adds what the first lacked. It is evidence only from a session that did not know the lesson. */
+function confirm(known: Entry, placement: Placement, context: LearningContext, draft: Draft): Entry {
+	const { content } = placement;
+	// Whatever is added to a standing or a global lesson reaches every prompt or every project, unchecked.
+	const isLocal = !isStanding(known) && known.project !== undefined;
+	const lacking = GIVEN_KEYS.filter((key) => isLocal && key !== "quote" && !known[key] && content[key]);
+	const changes: Partial<Content> = {
+		...Object.fromEntries(lacking.map((key) => [key, content[key]])),
+		...teaching(known, placement, context),
+	};
+	if (isLocal && content.asks && String(known.asks) !== String(content.asks)) {
+		Object.assign(changes, { asks: content.asks, doubt: content.doubt, replaces: content.replaces });
 	}
-	const { said, content } = lesson;
-	if (isStanding(old) && !(said && content.quote && speaksAgainst(old, content.quote))) {
-		throw new Refusal(
-			`Not saved: ${id} is the user's own. Replacing it takes a quote in which they change their mind about it.`,
-		);
-	}
-	return old;
-}
-
-/** The user names the old subject, or gives a rule in the same words for another: "use yarn" after "use pnpm". */
-function speaksAgainst(old: Entry, quote: string): boolean {
-	const changes = /\b(?:instead|no longer|any ?more|from now on|switch\w*|changed? my mind|actually)\b|改用|换成|不再/i;
-	const states = /\b(?:always|never|prefer|use|not|no|stop|don['’]?t|now)\b|[^ -~]/i;
-	const sameForm = /\buse\b|用/i.test(old.summary) && /\buse\b|用/i.test(quote);
-	if (sharesSubject(`${old.summary} ${old.when ?? ""}`, quote)) return changes.test(quote) || states.test(quote);
-	return sameForm && changes.test(quote);
-}
-
-function hasCounted({ store, origin }: LearningContext, evidence: string): boolean {
-	return store.history
-		.read()
-		.some((change) => change.session === origin.session && change.evidence?.includes(evidence));
-}
-
-/** A second telling may add the cues that the first lacked. Only one from a session that did not know it is evidence. */
-function merge(known: Entry, { content }: Lesson, context: LearningContext, draft: Draft): Entry {
-	// Whatever is added to these reaches every prompt or every project, and nobody has vouched for it.
-	const open = !isStanding(known) && known.project !== undefined;
-	const lacking = (["when", "files", "error"] as const).filter((key) => open && !known[key] && content[key]);
-	const changes: Partial<Content> = Object.fromEntries(lacking.map((key) => [key, content[key]]));
 	const evidence = `relearned ${known.id}`;
-	const independent = known.session !== context.origin.session && !context.shown.has(known.id);
-	if (independent && known.file === "MEMORY.md" && !hasCounted(context, evidence)) {
+	const isIndependent = known.session !== context.origin.session && !context.shown.has(known.id);
+	if (isIndependent && known.file === "MEMORY.md" && !hasCounted(context, evidence)) {
 		Object.assign(changes, afterRelearning(known));
 		draft.evidence.push(evidence);
 	}
 	if (Object.keys(changes).length === 0) return known;
 	const entry = draft.patch(known, changes);
-	draft.notes.push(`Confirmed (${percent(entry.confidence)}): ${entry.summary}`);
+	draft.notes.push(
+		noteOn(changes.asks ? "Question in /hindsight pending" : `Confirmed (${percent(entry.confidence)})`, entry),
+	);
 	return entry;
 }
 
 /** A lesson saved again in the same words keeps its record, or a model could wipe a bad one by repeating it. */
-function inherited({ file, content }: Lesson, replaced: Entry | undefined): Partial<Content> {
+function inheritedRecord({ file, content }: Placement, replaced: Entry | undefined): Partial<Content> {
 	if (replaced?.file !== file || replaced.summary !== content.summary || replaced.detail !== content.detail) return {};
 	const { confidence, helped, misled, ignored, applied } = replaced;
 	return { confidence, helped, misled, ignored, applied };
 }
 
-export async function learn(proposal: Proposal, context: LearningContext): Promise<Learned> {
-	const { store, project, origin, source, approval } = context;
-	const lesson = placeLesson(proposal, project, context.evidence);
-	const { file, content, remark } = lesson;
-	const likenesses = await context.likenesses?.(content.summary);
-	const isTwin = (entry: Entry): boolean =>
-		isSameLesson(content.summary, entry.summary) ||
-		isRewording(content.summary, entry.summary, likenesses?.get(entry) ?? 0);
-	return store.change(origin, (draft) => {
-		const everywhere = store.live();
-		const entries = everywhere.filter((entry) => appliesTo(entry, project));
-		const replaced = proposal.replaces ? entryToReplace(proposal.replaces, lesson, entries, store) : undefined;
-		const twins = everywhere.filter((entry) => entry !== replaced && isTwin(entry));
-		const twinsHere = twins.filter((entry) => appliesTo(entry, project));
-		// The user's word raises a lesson to a preference, or a project's lesson to a global one.
-		const covers = (twin: Entry): boolean =>
-			(file !== "USER.md" || twin.file === file) && !(twin.project && !content.project);
-		const known = twinsHere.find(covers);
-		if (known) {
-			if (replaced && !approval) retire(replaced, known, draft);
-			return { entry: merge(known, lesson, context, draft), isNew: false, remark };
-		}
-		refuseIfRetired(lesson, context);
+/** Whether a stored lesson already reaches as far as one in this file and project would. */
+function covers(stored: Entry, file: StoreFile, project: string | undefined): boolean {
+	return (file !== "USER.md" || stored.file === file) && !(stored.project && !project);
+}
 
-		const pending = approval ? { status: "pending", replaces: replaced?.id } : {};
-		const entry = draft.add(file, {
-			...content,
-			...inherited(lesson, replaced),
-			source,
-			session: origin.session,
-			...pending,
-		});
-		draft.notes.push(`${approval ? "Waiting in /hindsight pending" : "Learned"}: ${entry.summary}`);
-		const superseded = [replaced, ...twinsHere.filter((twin) => twin.file === "MEMORY.md" || file === "USER.md")];
-		if (!approval) for (const old of superseded) if (old) retire(old, entry, draft);
-		if (entry.project && twins.some((twin) => !appliesTo(twin, project) && !isPending(twin))) {
+function add(placement: Placement, replaced: Entry | undefined, context: LearningContext, draft: Draft): Entry {
+	const { file, content } = placement;
+	const isHeld = context.approval || isPending(content);
+	const entry = draft.add(file, {
+		...content,
+		...inheritedRecord(placement, replaced),
+		...(isHeld && { status: "pending", replaces: replaced?.id }),
+		source: context.source,
+		session: context.origin.session,
+	});
+	const verb = isHeld
+		? "Waiting in /hindsight pending"
+		: isQuestion(entry)
+			? "Question in /hindsight pending"
+			: "Learned";
+	draft.notes.push(noteOn(verb, entry));
+	return entry;
+}
+
+export async function learn(proposal: Proposal, context: LearningContext): Promise<Learned> {
+	const { store, project, origin, evidence } = context;
+	const here = (): Entry[] => store.live().filter((entry) => appliesTo(entry, project));
+	const learned = here().filter((entry) => entry.project && !isUsersOwn(entry) && entry.session !== origin.session);
+	const placement = placeLesson(proposal, {
+		project,
+		evidence,
+		learned,
+		replaced: referencedEntry(proposal.replaces, here(), store),
+	});
+	const { content } = placement;
+	const caveats = [...placement.caveats, ...(isPending(content) ? [`It is held for the user: ${content.doubt}.`] : [])];
+	const near = proposal.replaces || proposal.confirms ? [] : ((await context.near?.(content.summary)) ?? []);
+
+	return store.change(origin, (draft) => {
+		const entries = here();
+		const replaced = referencedEntry(proposal.replaces, entries, store);
+		const confirmed = referencedEntry(proposal.confirms, entries, store);
+		const copies = store.live().filter((entry) => entry !== replaced && isSameText(content.summary, entry.summary));
+		const twins = [...new Set([confirmed ?? [], copies].flat())].filter(
+			(entry) => entry !== replaced && appliesTo(entry, project),
+		);
+		const known = twins.find((twin) => covers(twin, placement.file, content.project));
+		if (!known) refuseIfRetired(placement, context);
+		const entry = known ? confirm(known, placement, context, draft) : add(placement, replaced, context, draft);
+
+		if (!isPending(entry) && !(known && context.approval)) {
+			const outdated = twins.filter((twin) => twin !== known && covers(entry, twin.file, twin.project));
+			// A lesson of the user's own stays until the question about replacing it is answered.
+			const mayGo = (old: Entry): boolean =>
+				!isUsersOwn(old) || placement.isTrusted || (old.session === origin.session && old !== replaced);
+			for (const old of [replaced ?? [], outdated].flat().filter(mayGo)) retire(old, entry, draft);
+		}
+		if (!known && entry.project && copies.some((copy) => !appliesTo(copy, project) && !isPending(copy))) {
 			draft.notes.push(`Another project learned this too. To have it everywhere: /hindsight scope ${entry.id} global`);
 		}
-		return { entry, isNew: true, remark };
-	});
-}
-
-export function retire(old: Entry, successor: Entry, draft: Draft): void {
-	draft.archive(old, `replaced by ${successor.id}`);
-	draft.notes.push(`Replaced: ${old.summary}`);
-}
-
-/** Gives the entry as it is afterwards. A session counts each verdict on an entry once. */
-export function rate(
-	id: string,
-	verdict: Verdict,
-	reason: string | undefined,
-	context: LearningContext,
-): Promise<Entry> {
-	const { store, origin, shown } = context;
-	return store.change(origin, (draft) => {
-		const entry = shown.has(id) ? store.live().find((candidate) => candidate.id === id) : undefined;
-		if (!entry)
-			throw new Refusal(`Not rated: ${clip(oneLine(id), 40)} is not among the lessons that the agent was shown.`);
-		const evidence = `${verdict} ${id}`;
-		if (entry.file === "USER.md" || hasCounted(context, evidence)) return entry;
-		const rated = draft.patch(entry, afterVerdict(entry, verdict));
-		draft.evidence.push(evidence);
-		const why = reason ? ` (${clip(oneLine(reason), 200)})` : "";
-		draft.notes.push(
-			`Rated ${verdict}, ${percent(entry.confidence)} → ${percent(rated.confidence)}: ${entry.summary}${why}`,
-		);
-		return rated;
+		return {
+			entry,
+			isNew: !known,
+			caveats,
+			near: known ? [] : near.filter((other) => !twins.some(({ id }) => id === other.id)),
+		};
 	});
 }

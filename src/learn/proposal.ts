@@ -3,36 +3,37 @@
 import { Refusal } from "../base/errors.ts";
 import { type Project, pathWithin } from "../base/project.ts";
 import { createMask } from "../base/secrets.ts";
-import { clip, oneLine } from "../base/strings.ts";
+import { oneLine } from "../base/strings.ts";
 import { checkSize } from "../store/draft.ts";
-import { type Content, MAX_ENTRY_BYTES, START_CONFIDENCE, type StoreFile } from "../store/entry.ts";
+import { type Content, MAX_ENTRY_BYTES, START_CONFIDENCE } from "../store/entry.ts";
 import type { GivenKey } from "../store/fields.ts";
 import { GIVEN_KEYS } from "../store/fields.ts";
-import { refusalOf } from "./guards.ts";
-import { borrowsFromOutside, type Evidence, type Said, verifyQuote } from "./quote.ts";
+import { dangerOf } from "./guards.ts";
+import type { Said } from "./quote.ts";
 
 const MAX_LIST = 12;
 
 export interface Proposal extends Partial<Pick<Content, GivenKey>>, Pick<Content, "summary" | "type" | "detail"> {
 	scope?: "project" | "global";
 	replaces?: string;
+	/** The id of a stored lesson that says the same in other words. */
+	confirms?: string;
 }
 
-export interface Lesson {
-	file: StoreFile;
-	content: Content;
-	/** The message in which the user said it, if they did. */
-	said?: Said;
-	/** What was not stored as proposed, and why. */
-	remark?: string;
-}
-
-/** Masked, printable and within the limits. Throws for what may not be stored at all. */
-export function cleanProposal(proposal: Proposal, project: Project): Content {
+/** Masked, printable and within the limits. A dangerous lesson is refused, or held unless the user typed the command. */
+export function cleanProposal(proposal: Proposal, project: Project, typed: readonly Said[] = []): Content {
 	const whole = Object.values(proposal).flat().join("\n");
 	if (whole.length > MAX_ENTRY_BYTES) checkSize(whole);
-	const refusal = refusalOf(whole);
-	if (refusal) throw new Refusal(`Not saved: ${refusal}.`);
+	const found = dangerOf(
+		Object.values({ ...proposal, quote: "" })
+			.flat()
+			.join("\n"),
+	);
+	const danger =
+		found?.isHeld && typed.some((said) => !said.unverified && said.text.includes(found.passage) && dangerOf(said.text))
+			? undefined
+			: found;
+	if (danger && !danger.isHeld) throw new Refusal(`Not saved: ${danger.reason}.`);
 	const mask = createMask();
 	const line = (text: string = ""): string | undefined => oneLine(mask(text)) || undefined;
 	const lines = (texts: string[] = []): string[] =>
@@ -51,6 +52,7 @@ export function cleanProposal(proposal: Proposal, project: Project): Content {
 	const files = given.files?.flatMap((file) => pathWithin(project.root, file.replace(/:\d+(:\d+)?$/, "")) || []);
 	return {
 		...given,
+		...(danger && { status: "pending", doubt: danger.reason }),
 		type: proposal.type,
 		confidence: START_CONFIDENCE,
 		tags: given.tags ?? [],
@@ -59,35 +61,4 @@ export function cleanProposal(proposal: Proposal, project: Project): Content {
 		summary,
 		detail: detail === summary ? "" : detail,
 	};
-}
-
-/** Decides the file and the scope. Only the user's own words make a preference or reach beyond the project. */
-export function placeLesson(proposal: Proposal, project: Project, evidence: Evidence): Lesson {
-	const content = cleanProposal(proposal, project);
-	const preference = content.type === "preference";
-	const global = proposal.scope === "global";
-	const verdict = verifyQuote(content.summary, content.quote, evidence);
-	if (!verdict.said) {
-		const ordinary: Content = { ...content, type: preference ? "workflow" : content.type, quote: undefined };
-		const remark = `It is an ordinary lesson for this project, not ${preference ? "a preference" : "global"}: ${verdict.doubt}.`;
-		return { file: "MEMORY.md", content: ordinary, remark: preference || global ? remark : undefined };
-	}
-	const { said, summary } = verdict;
-	if (!preference && !global) return { file: "MEMORY.md", content, said };
-
-	const own = (text: string = ""): boolean => !borrowsFromOutside(text, said, evidence);
-	const vouched: Content = {
-		...content,
-		summary: clip(summary, 1000),
-		detail: own(content.detail) ? content.detail : "",
-		when: own(content.when) ? content.when : undefined,
-		tags: content.tags.filter(own),
-		files: content.files?.every(own) ? content.files : undefined,
-		error: own(content.error) ? content.error : undefined,
-		confidence: preference ? 1 : content.confidence,
-		project: global ? undefined : content.project,
-	};
-	const trimmed = vouched.summary !== content.summary || vouched.detail !== content.detail;
-	const remark = trimmed ? "Wording that came from a file or a tool, not from the user, was left out." : undefined;
-	return { file: preference ? "USER.md" : "MEMORY.md", content: vouched, said, remark };
 }

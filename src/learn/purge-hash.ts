@@ -89,3 +89,32 @@ export function fingerprint(summary: string): string {
 	const terms = new Set([...subject, ...(plain.match(NAMED_TOOL) ?? [])]);
 	return hash([...terms].sort().join(" ") || plain, 32);
 }
+
+const NEGATION =
+	/(?<!\p{L})(?:not|never|no|without|avoid|dont|\p{L}+n['’]t|nicht|nie|kein\p{L}*|nunca|não|ne|pas|не)(?!\p{L})|不|别|勿|ない|ません/iu;
+
+/** `<the exact words>-<the subject, and whether it is negated>-<the number of words>` */
+export function purgeHash(summary: string): string {
+	const words =
+		summary
+			.normalize("NFKC")
+			.toLowerCase()
+			.match(/[\p{L}\p{M}\p{N}-]+/gu) ?? [];
+	return [hash(words.join(" "), 16), hash(`${fingerprint(summary)} ${NEGATION.test(summary)}`, 16), words.length].join(
+		"-",
+	);
+}
+
+/**
+ * A stored hash bars the same words, and the same subject put in more or fewer words. The same subject in as many
+ * words is a sentence with one word exchanged, such as "new" for "old", and that is another lesson. Release 1.0 stored
+ * the fingerprint alone.
+ */
+export function purgeMatcher(summary: string): (stored: string) => boolean {
+	const [exact, subject, length] = purgeHash(summary).split("-");
+	const bare = fingerprint(summary);
+	return (stored) => {
+		const parts = stored.split("-");
+		return stored === bare || parts[0] === exact || (parts[1] === subject && parts[2] !== length);
+	};
+}

@@ -4,14 +4,13 @@ import { rmSync } from "node:fs";
 import { listFolder, readJson, replaceFile } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { RecordLog } from "../base/record-log.ts";
-import { timestamp } from "../base/time.ts";
 import type { Entry } from "../store/entry.ts";
 import { readEntry } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { CACHES } from "../store/store.ts";
 import { findEntry } from "./curate.ts";
-import { FORGOTTEN } from "./learner.ts";
-import { fingerprint } from "./purge-hash.ts";
+import { FORGOTTEN } from "./forgotten.ts";
+import { purgeHash } from "./purge-hash.ts";
 
 const ERASED = "(purged)";
 /** The keys that hold prose in the files of state/. The others hold ids and names, which must stay as they are. */
@@ -56,7 +55,7 @@ export async function purge(store: Store, ids: string[]): Promise<void> {
 		const doomed = everything.filter((entry) => (ids.includes(entry.id) && !entry.hash) || isCopy(entry));
 		for (const entry of doomed) draft.remove(entry);
 		for (const { id, summary, project } of named) {
-			const trace = { project, archived: timestamp(), reason: FORGOTTEN, hash: fingerprint(summary) };
+			const trace = { project, archived: new Date().toISOString(), reason: FORGOTTEN, hash: purgeHash(summary) };
 			draft.add("ARCHIVE.md", { type: "workflow", confidence: 0, tags: [], ...trace, summary: ERASED, detail: "" }, id);
 		}
 		return doomed;

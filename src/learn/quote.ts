@@ -1,72 +1,57 @@
-/**
- * Whether the user really said it. A model can be talked into calling a tool by any file that it reads, so what
- * reaches USER.md or every project is checked, by code, against what the user typed.
- */
+/** Finds a model's quote in what the user typed, and widens it to their whole sentence. */
 
-import { oneLine } from "../base/strings.ts";
-import { subjectTerms, terms } from "../text/terms.ts";
-import { contradicts, endsNegated } from "./stance.ts";
+import { clip, oneLine } from "../base/strings.ts";
+
+/** A longer sentence is probably pasted text without full stops, so its lines are taken as the sentences. */
+const LONGEST_SENTENCE = 600;
+const ABBREVIATION = /(?:\b\p{L}\.\p{L}|\bvs|\betc)\.\s*$/iu;
 
 export interface Said {
 	text: string;
 	at: number;
+	/** From a session that we did not watch, where typed words cannot be told from piped text. */
+	unverified?: boolean;
 }
 
-export interface Evidence {
-	/** What the user typed. */
-	typed: Said[];
-	/** What came in from elsewhere: tool output, piped text, files, templates, other extensions. */
-	outside: string;
+function comparable(text: string): string {
+	return text
+		.normalize("NFKC")
+		.toLowerCase()
+		.replace(/[\s`"'‘’“”]/g, "");
 }
 
-const FRAMING: ReadonlySet<string> = new Set(
-	terms("user prefers preference wants likes dislikes please 用户 喜欢 偏好 总是 始终"),
-);
-const STATES_A_RULE =
-	/\b(?:always|never|prefer|from now on|in future|going forward|remember|every time|all my|don['’]?t|do not|stop)\b|^no\b|以后|总是|一律|永远|记住|不要|不对|别|いつも|今後|常に|항상|앞으로|всегда|никогда|immer|siempre|toujours/i;
-
-function plain(text: string): string {
-	return oneLine(text.normalize("NFKC")).toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
-}
-
-/** The latest message that holds the quote, and does not negate it: "use tabs" is no quote from "never use tabs". */
-function findQuote(quote: string, typed: readonly Said[]): Said | undefined {
-	const words = plain(quote).replace(/^["'「]+|["'」.。!]+$/g, "");
-	return typed.findLast(({ text }) => {
-		const message = plain(text);
-		const at = words ? message.indexOf(words) : -1;
-		return at !== -1 && !endsNegated(message.slice(0, at));
-	});
-}
-
-function contentTerms(text: string): Set<string> {
-	const subject = subjectTerms(text).difference(FRAMING);
-	return subject.size > 0 ? subject : new Set(terms(text)).difference(FRAMING);
-}
-
-/** Whether the text has words that the user did not type and that a tool or a file did. */
-export function borrowsFromOutside(text: string, said: Said, evidence: Evidence): boolean {
-	const foreign = new Set(terms(text)).difference(FRAMING).difference(new Set(terms(said.text)));
-	return foreign.size > 0 && terms(evidence.outside).some((term) => foreign.has(term));
-}
-
-export function sharesSubject(text: string, quote: string): boolean {
-	return !contentTerms(text).isDisjointFrom(new Set(terms(quote)));
-}
-
-export type QuoteCheck = { said: Said; summary: string } | { said?: undefined; doubt: string };
-
-/** When it holds, the summary to store: the model's, or the quote itself where the model's has outside words. */
-export function verifyQuote(summary: string, quote: string | undefined, evidence: Evidence): QuoteCheck {
-	if (!quote) return { doubt: "no quote was given" };
-	const said = findQuote(quote, evidence.typed);
-	if (!said) return { doubt: "the quote is not in what the user typed" };
-	const subject = contentTerms(summary);
-	const supported = subject.intersection(new Set(terms(said.text))).size;
-	if (!sharesSubject(summary, quote) || supported < subject.size / 3 || contradicts(summary, quote)) {
-		return { doubt: "the quote does not say what the summary says" };
+/** A single line break ends no sentence: it may be a wrapped line, or a list under "Never do these:". */
+function sentencesOf(message: string): string[] {
+	const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
+	const sentences: string[] = [];
+	for (const { index, segment } of segmenter.segment(message.replace(/\n/g, " "))) {
+		const text = message.slice(index, index + segment.length);
+		sentences.push(ABBREVIATION.test(sentences.at(-1) ?? "") ? sentences.pop() + text : text);
 	}
-	if (!borrowsFromOutside(summary, said, evidence)) return { said, summary };
-	if (STATES_A_RULE.test(quote)) return { said, summary: quote };
-	return { doubt: "the summary has words from a file or a tool that the user did not say" };
+	return sentences
+		.flatMap((sentence) => sentence.split(/(?<=[^:：\s]\s{0,3}\n\n)/))
+		.flatMap((sentence) => (sentence.length > LONGEST_SENTENCE ? sentence.split(/(?<=\n)/) : sentence));
+}
+
+/** The sentences that `words` touch. */
+function widen(message: string, words: string): string {
+	const sentences = sentencesOf(message);
+	const start = sentences.map(comparable).join("").indexOf(words);
+	let position = 0;
+	const touched = sentences.filter((sentence) => {
+		const from = position;
+		position += comparable(sentence).length;
+		return position > start && from < start + words.length;
+	});
+	const text = oneLine(touched.join(""));
+	const middle = Math.floor((text.length * comparable(text).indexOf(words)) / Math.max(comparable(text).length, 1));
+	const from = text.length > 3 * LONGEST_SENTENCE ? Math.max(0, middle - LONGEST_SENTENCE) : 0;
+	return clip(`${from > 0 ? "…" : ""}${text.slice(from)}`, 3 * LONGEST_SENTENCE);
+}
+
+/** The user's latest sentence that holds the quote. Case, spacing and quotation marks may differ. */
+export function findQuote(quote: string | undefined, typed: readonly Said[]): Said | undefined {
+	const words = comparable(quote ?? "").replace(/^(?:\[user\]|[「«…]|\.{3})+|[」».。!?…]+$/g, "");
+	const message = words && typed.findLast(({ text }) => comparable(text).includes(words));
+	return message ? { text: widen(message.text, words), at: message.at, unverified: message.unverified } : undefined;
 }

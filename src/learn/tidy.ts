@@ -5,7 +5,7 @@ import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, oneLine, sum } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
-import { byRank, type Entry, isStanding } from "../store/entry.ts";
+import { byRank, type Entry, isQuestion, isStanding, isTaught } from "../store/entry.ts";
 import { cleanProposal } from "./proposal.ts";
 
 export interface Tidying {
@@ -18,7 +18,7 @@ export interface Tidying {
 
 /** What the user stated or pinned is not the reviewer's to tidy. */
 export function tidiable(entries: readonly Entry[]): Entry[] {
-	return entries.filter((entry) => !isStanding(entry));
+	return entries.filter((entry) => !isStanding(entry) && !isQuestion(entry));
 }
 
 /** The entries that it concerns, the most trusted first. Refuses one that cannot be applied to these entries. */
@@ -40,6 +40,7 @@ export function checkTidying(tidying: Tidying, entries: readonly Entry[], projec
 	const reason = clip(oneLine(safeText(tidying.reason)), 300);
 	if (action === "retire") return { action, ids, reason };
 	const clean = cleanProposal({ summary, detail, type: first.type }, project);
+	if (clean.doubt) throw new Refusal(`Not proposed: ${clean.doubt}.`);
 	return { action, ids, reason, summary: clean.summary, detail: clean.detail };
 }
 
@@ -56,12 +57,15 @@ export function applyTidying(tidying: Tidying, entries: readonly Entry[], draft:
 	const total = (kind: "helped" | "misled" | "ignored"): number | undefined =>
 		sum(all.map((entry) => entry[kind] ?? 0)) || undefined;
 	const files = union(all.map((entry) => entry.files));
+	const taught = all.find(isTaught);
 	const merged = draft.patch(kept, {
 		summary: tidying.summary ?? kept.summary,
 		detail: tidying.detail ?? kept.detail,
 		tags: union(all.map((entry) => entry.tags)),
 		when: union(all.map((entry) => entry.when?.split(/,\s*/))).join(", "),
 		files: files.length > 0 ? files : undefined,
+		quote: taught?.quote ?? kept.quote,
+		unconfirmed: taught ? undefined : kept.unconfirmed,
 		error: all.find((entry) => entry.error)?.error,
 		helped: total("helped"),
 		misled: total("misled"),

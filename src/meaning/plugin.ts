@@ -29,10 +29,6 @@ export class MeaningPlugin implements Plugin {
 		return (await this.#search())?.similarities(text, this.#core.catalog.entries());
 	}
 
-	async likenesses(summary: string): Promise<Similarities | undefined> {
-		return (await this.#search())?.likenesses(summary, this.#core.catalog.entries());
-	}
-
 	async warmUp(): Promise<void> {
 		(await this.#search())?.warmUp(this.#core.catalog.entries());
 	}

@@ -17,7 +17,6 @@ const FIRST_BUDGET_MS = 1500;
 const BUDGET_MS = 300;
 /** This many new entries are embedded before the prompt. More are done in the background. */
 const EMBED_AT_ONCE = 8;
-const DUPLICATE_CANDIDATES = 5;
 
 export type EmbeddingSettings = Pick<Settings, "semanticModel" | "semanticUrl">;
 
@@ -117,19 +116,5 @@ export class MeaningSearch {
 			else await meaning.catchUp(missing);
 			return meaning.similarities(text, entries);
 		});
-	}
-
-	/** The entries nearest to a summary, with how alike their own summaries are to it. */
-	async likenesses(summary: string, entries: readonly Entry[]): Promise<Similarities | undefined> {
-		const ranked = [...((await this.similarities(summary, entries)) ?? [])].sort((a, b) => b[1] - a[1]);
-		const nearest = ranked.slice(0, DUPLICATE_CANDIDATES).map(([entry]) => entry);
-		if (nearest.length === 0) return undefined;
-		const scores = await this.#inTime((meaning) =>
-			meaning.likeness(
-				summary,
-				nearest.map((entry) => entry.summary),
-			),
-		);
-		return scores && new Map(nearest.map((entry, at) => [entry, scores[at] ?? 0]));
 	}
 }

@@ -141,10 +141,4 @@ export class Vectors {
 		}
 		return found;
 	}
-
-	/** Summary against summary, for telling duplicates. */
-	async likeness(summary: string, others: string[]): Promise<number[]> {
-		const [vector = unit([]), ...rest] = await this.#embed([summary, ...others]);
-		return rest.map(await this.#scaleFor(vector));
-	}
 }

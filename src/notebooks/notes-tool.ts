@@ -4,7 +4,9 @@ import { Refusal } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import { clip } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
-import { sharesSubject, verifyQuote } from "../learn/quote.ts";
+import { isFromUser } from "../learn/provenance.ts";
+import { findQuote } from "../learn/quote.ts";
+import { subjectTerms } from "../text/terms.ts";
 import { described, oneOf, renderCall, renderResult, textResult, toolText } from "../tools/common.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { addEntry, currentText, findNote, replaceText, strike } from "./editing.ts";
@@ -108,9 +110,12 @@ async function change(keeper: Notekeeper, given: Request, transcript: Transcript
 			"deleting needs the user's confirmation, and there is no UI.",
 		);
 	} else if (scope === "user") {
-		const verdict = verifyQuote(text, quote, transcript.evidence());
+		const evidence = transcript.evidence();
+		const said = findQuote(quote, evidence.typed);
 		const preview = `${old && `- ${old}\n`}+ ${text}\n\n${paths}`;
-		const isTheirs = verdict.said && verdict.summary === text && (action === "add" || sharesSubject(old, quote ?? ""));
+		const isTheirs =
+			isFromUser(text, said, evidence) &&
+			(action === "add" || !subjectTerms(old).isDisjointFrom(subjectTerms(said?.text ?? "")));
 		if (!isTheirs)
 			await confirmed(keeper, "Change your own notes?", preview, "the user's own notes need a quote of their words.");
 	}

@@ -9,7 +9,7 @@ import { withFolderLock } from "../base/lock.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { hash, oneLine } from "../base/strings.ts";
-import { refusalOf } from "../learn/guards.ts";
+import { dangerOf } from "../learn/guards.ts";
 import { MAX_ENTRY_BYTES } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import { addEntry, findNote, strike } from "./editing.ts";
@@ -29,8 +29,8 @@ export function cleanNote(text: string | undefined, limit: number = MAX_ENTRY_BY
 	if (!text?.trim()) throw new Refusal("Not written: the text is empty.");
 	if (Buffer.byteLength(text) > limit)
 		throw new Refusal(`Not written: the text is over ${Math.round(limit / 1024)} KB. Shorten it.`);
-	const refusal = refusalOf(text);
-	if (refusal) throw new Refusal(`Not written: ${refusal}.`);
+	const danger = dangerOf(text);
+	if (danger) throw new Refusal(`Not written: ${danger.reason}.`);
 	// Such a line would make the file look like an unresolved merge.
 	return safeText(text)
 		.trim()

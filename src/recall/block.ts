@@ -20,6 +20,7 @@ export const BLOCK_TAG = "hindsight";
 export const STANDING_BUDGET = 6000;
 
 export const injectionText = promptSections("injection");
+const AGE_LINE = /\n {2}Not confirmed for \w+\.$/;
 const ITEM = /^\[(\d+%|USER|withdrawn)\] (.*) \(([\w.-]+)\)((?:\n {2}.*)*)/gm;
 
 /** Keeps stored text from closing or opening a tag of the prompt. Code such as `Array<string>` is unchanged. */
@@ -28,9 +29,13 @@ export function escapeTags(text: string): string {
 }
 
 function wording(entry: Entry, mask: Mask): string {
-	const quote =
-		entry.quote && entry.quote !== entry.summary ? injectionText("quote", { quote: oneLine(entry.quote) }) : "";
-	const lines = [oneLine(entry.summary), printable(entry.detail).trimEnd(), quote].filter(Boolean);
+	const hasQuote = entry.quote && entry.quote !== entry.summary && !entry.unconfirmed;
+	const lines = [
+		oneLine(entry.summary),
+		printable(entry.detail).trimEnd(),
+		hasQuote && injectionText("quote", { quote: oneLine(entry.quote ?? "") }),
+		entry.newerQuote && injectionText("newer quote", { quote: oneLine(entry.newerQuote) }),
+	].filter(Boolean);
 	return indentContinuation(escapeTags(mask(lines.join("\n"))));
 }
 
@@ -75,7 +80,7 @@ export class Shown {
 	constructor(blocks: string[]) {
 		for (const [, label, summary, id = "", rest] of blocks.join("\n").matchAll(ITEM)) {
 			if (label === "withdrawn") this.#wordings.delete(id);
-			else this.#wordings.set(id, `${summary}${rest}\n`);
+			else this.#wordings.set(id, `${summary}${rest}`.replace(AGE_LINE, ""));
 		}
 	}
 
@@ -88,7 +93,7 @@ export class Shown {
 		const shown = this.#wordings.get(entry.id);
 		if (shown === undefined) return false;
 		this.#mask ??= createMask();
-		return shown.startsWith(`${wording(entry, this.#mask)}\n`);
+		return shown === wording(entry, this.#mask);
 	}
 }
 

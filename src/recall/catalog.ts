@@ -3,7 +3,13 @@ import { appliesTo, type Entry, isPending } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import type { TermIndex } from "../text/term-index.ts";
 
-/** The entries in force in one project, kept in step with the files. */
+function withNewerQuotes(entries: Entry[]): Entry[] {
+	const challengers = entries.filter((entry) => entry.asks?.includes("replacement") && !entry.unconfirmed);
+	const quotes = new Map(challengers.map((entry) => [entry.replaces, entry.quote]));
+	return entries.map((entry) => (quotes.has(entry.id) ? { ...entry, newerQuote: quotes.get(entry.id) } : entry));
+}
+
+/** The lessons in force in one project, kept in step with the files. */
 export class Catalog {
 	readonly store: Store;
 	readonly project: Project;
@@ -23,7 +29,9 @@ export class Catalog {
 		const source = this.store.readable();
 		if (source.some((entries, at) => entries !== this.#source[at])) {
 			this.#source = source;
-			this.#entries = source.flat().filter((entry) => appliesTo(entry, this.project) && !isPending(entry));
+			this.#entries = withNewerQuotes(source.flat()).filter(
+				(entry) => appliesTo(entry, this.project) && !isPending(entry),
+			);
 			this.#byId = undefined;
 		}
 		return this.#entries;

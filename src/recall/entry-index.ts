@@ -9,7 +9,7 @@ import type { Catalog } from "./catalog.ts";
 
 const SLICE_MS = 4;
 
-function entryFields(entry: Entry): Fields {
+export function entryFields(entry: Entry): Fields {
 	return {
 		title: entry.summary,
 		when: entry.when ?? "",

@@ -37,6 +37,10 @@ export interface Conversation {
 	earlier: string | Step[];
 	/** What the user typed before `steps`, which a quote may come from too. */
 	typedEarlier: Said[];
+	/** False only if the whole conversation is known to hold nothing but the words of the user and the agent. */
+	hasOutside?: boolean;
+	/** The steps are clipped, so the reviewer looks for repeated outside text in this file. */
+	sessionFile?: string;
 	/** The ids of the lessons in the agent's context. */
 	shown: string[];
 	/** The run is over, so its outcome is known and lessons can be rated. */

@@ -26,12 +26,13 @@ export interface Spending {
 export interface Review {
 	id: string;
 	at: number;
-	kind: Job["kind"];
+	/** `agent` is no review, but a save by the working agent that was refused, narrowed or held. */
+	kind: Job["kind"] | "agent";
 	session: string;
 	project: string;
-	outcome: "saved" | "nothing" | "skipped" | "failed";
+	outcome: "saved" | "refused" | "nothing" | "skipped" | "failed";
 	jobs: string[];
-	/** What was really stored, from the store's history. */
+	/** What was really stored, from the store's history, then what was not and why. */
 	changes: string[];
 	cause?: string;
 	proposals?: Tidying[];

@@ -9,10 +9,12 @@ import { clip, oneLine } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
+import type { SaveAttempt } from "../tools/learn-pattern.ts";
 import type { Job, ModelChoice } from "./job.ts";
 import { BACKOFF_SECONDS, batchKeyOf, isBacklog, JOB_KINDS, modelName } from "./job.ts";
 import { JobFiles } from "./job-files.ts";
 import { Notices, ReviewLog, type Spending } from "./log.ts";
+import { noticeText, setbacksOf } from "./news.ts";
 import { Slots } from "./slots.ts";
 
 const JOB_LIFE_DAYS = 14;
@@ -28,6 +30,7 @@ export interface AttemptResult {
 	proposals?: Tidying[];
 	/** Lines about what was done outside the store. */
 	remarks?: string[];
+	saves?: SaveAttempt[];
 }
 
 export class ReviewQueue {
@@ -71,7 +74,7 @@ export class ReviewQueue {
 	}
 
 	/** Ends an attempt at jobs of one batch: logs it, tells the user, and removes them or sets their retry. */
-	settle(jobs: Job[], { cause, hopeless, proposals, spending = [], remarks = [] }: AttemptResult): void {
+	settle(jobs: Job[], { cause, hopeless, proposals, spending = [], remarks = [], saves = [] }: AttemptResult): void {
 		const [first] = jobs;
 		if (!first) return;
 		const ids = jobs.map((job) => job.id);
@@ -84,14 +87,16 @@ export class ReviewQueue {
 		const { kind, session, model } = first;
 		const project = first.project.name;
 		const why = cause && clip(oneLine(safeText(cause)), 500);
-		const outcome = why ? "failed" : changes.length + remarks.length > 0 ? "saved" : "nothing";
+		const setbacks = setbacksOf(saves);
+		const unsaved = setbacks.all.length > 0 ? "refused" : "nothing";
+		const outcome = why ? "failed" : changes.length + remarks.length > 0 ? "saved" : unsaved;
 		this.log.add({
 			kind,
 			session,
 			project,
 			outcome,
 			jobs: ids,
-			changes: [...changes, ...remarks],
+			changes: [...changes, ...remarks, ...setbacks.all],
 			cause: why,
 			proposals,
 			model,
@@ -99,10 +104,10 @@ export class ReviewQueue {
 		});
 
 		const news = changes.filter((note) => !note.startsWith("Rated helped"));
-		if (news.length > 0)
-			this.notices.post({ project, level: "info", text: `💾 Self-improvement review: ${news.join("\n   ")}` });
+		if (news.length + setbacks.open.length > 0)
+			this.notices.post({ project, level: "info", text: noticeText(news, setbacks.open) });
 		else if (!why && JOB_KINDS[kind].learns && !isBacklog(first) && jobs.some((job) => job.requested)) {
-			this.notices.post({ project, level: "info", text: "Self-improvement review: nothing to save." });
+			this.notices.post({ project, level: "info", text: "Hindsight · The review found nothing to save." });
 		}
 		const previous = reviews.findLast((review) => review.outcome !== "skipped" && review.project === project);
 		const shape = (text: string = ""): string => text.replace(/\w*\d\w*(?<!\b[45]\d\d)/g, "");
@@ -111,7 +116,7 @@ export class ReviewQueue {
 		const retried = learns && !hopeless;
 		if (why && learns && !repeated) {
 			const next = retried ? `It is tried up to ${BACKOFF_SECONDS.length} more times. ` : "";
-			const text = `Self-improvement review failed (${modelName(model)}): ${why}\n${next}See /hindsight doctor.`;
+			const text = `Hindsight · A review failed (${modelName(model)}): ${why}\n${next}See /hindsight doctor.`;
 			this.notices.post({ project, level: "warning", text });
 		}
 

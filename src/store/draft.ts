@@ -54,8 +54,9 @@ export class Draft {
 		return this.#write(file, entry.id, null, this.#mask(patchEntry(entry, changes)));
 	}
 
+	/** The time has milliseconds, because it is compared with the time of what the user says next. */
 	archive(entry: Entry, reason: string): void {
-		this.move(entry, "ARCHIVE.md", { archived: timestamp(), reason, from: entry.file });
+		this.move(entry, "ARCHIVE.md", { archived: new Date().toISOString(), reason, from: entry.file });
 	}
 }
 

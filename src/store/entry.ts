@@ -19,6 +19,8 @@ export interface Entry extends Readonly<Content> {
 	readonly file: StoreFile;
 	/** As it stands in the file, from its `§` to the end of its body. */
 	readonly text: string;
+	/** Not stored: what the user has said since against this lesson, while the question of replacing it is open. */
+	readonly newerQuote?: string;
 }
 
 export function idPrefix(file: StoreFile): string {
@@ -36,6 +38,20 @@ export function isStanding(entry: Entry): boolean {
 
 export function isPending(entry: Header): boolean {
 	return entry.status === "pending";
+}
+
+/** It waits for the user's answer. Unless it is pending too, it holds meanwhile as an ordinary lesson. */
+export function isQuestion(entry: Header): boolean {
+	return isPending(entry) || Boolean(entry.asks?.length);
+}
+
+/** The user said it, so it is presented as their rule. */
+export function isTaught(entry: Entry): boolean {
+	return entry.file === "USER.md" || (Boolean(entry.quote) && !entry.unconfirmed && !isQuestion(entry));
+}
+
+export function scopeName(entry: Pick<Header, "project">): string {
+	return entry.project ? "this project" : "every project";
 }
 
 export const PROMOTED = "promoted to";

@@ -76,6 +76,12 @@ const TABLE = {
 	files: { ...LIST, given: true, label: "files" },
 	error: { ...TEXT, given: true, label: "error" },
 	quote: { ...TEXT, given: true, label: "you said" },
+	/** The quote is kept, but does not make this the user's rule: the lesson may have come from outside text. */
+	unconfirmed: FLAG,
+	/** What it becomes if the user says yes: any of `preference`, `global` and `replacement`. */
+	asks: LIST,
+	/** Why the user is asked. */
+	doubt: { ...TEXT, label: "in doubt" },
 	/** The Pi session that it was learned in. */
 	session: TEXT,
 	helped: COUNT,
@@ -84,7 +90,7 @@ const TABLE = {
 	applied: DATE,
 	pinned: FLAG,
 	status: WORD,
-	/** For a pending lesson: the id of the one that it replaces when it is approved. */
+	/** For a lesson that waits for an answer: the id of the one that it replaces when it is approved. */
 	replaces: TEXT,
 	/** In ARCHIVE.md: when and why it went there, and from which file. */
 	archived: DATE,

@@ -1,9 +1,13 @@
 /** The tools that the working agent has. */
 
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
+import type { LearningContext } from "../learn/context.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { OWN_TOOLS } from "../transcript/turns.ts";
+import { forgetLessonTool } from "./forget-lesson.ts";
+import type { SaveAttempt } from "./learn-pattern.ts";
 import { learnPatternTool } from "./learn-pattern.ts";
 import { recallTool } from "./recall.ts";
 
@@ -13,18 +17,26 @@ export function setToolsActive({ pi }: Session, active: boolean): void {
 	pi.setActiveTools(active ? [...others, ...OWN_TOOLS] : others);
 }
 
-export function registerAgentTools(session: Session, transcript: Transcript): void {
+export function registerAgentTools(
+	session: Session,
+	transcript: Transcript,
+	onSave: (attempt: SaveAttempt) => void,
+): void {
 	const { pi } = session;
-	const learnPattern = learnPatternTool((ctx) => {
+	const context = (ctx: ExtensionContext): LearningContext => {
 		session.bind(ctx).requireWritable();
+		const shown = new Set(transcript.shown().ids());
 		return session.learningContext({
 			origin: { session: session.id },
 			source: "agent",
 			evidence: transcript.evidence(),
-			shown: new Set(transcript.shown().ids()),
+			shown,
 		});
-	});
-	if (session.mode === "on") pi.registerTool(learnPattern);
+	};
+	if (session.mode === "on") {
+		pi.registerTool(learnPatternTool(context, onSave));
+		pi.registerTool(forgetLessonTool(context));
+	}
 	pi.registerTool(
 		recallTool((ctx) => {
 			if (isOff(session.bind(ctx))) throw new Error("Hindsight is off in this project.");

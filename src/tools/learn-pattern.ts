@@ -1,10 +1,14 @@
+import type { AgentToolResult } from "@earendil-works/pi-coding-agent";
 import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { type TSchema, Type } from "typebox";
+import { Refusal } from "../base/errors.ts";
 import { lazily } from "../base/package.ts";
-import type { LearningContext } from "../learn/learner.ts";
+import { clip, oneLine } from "../base/strings.ts";
+import type { LearningContext } from "../learn/context.ts";
+import type { Learned } from "../learn/learner.ts";
 import type { Proposal } from "../learn/proposal.ts";
 import { renderItems, wrapBlock } from "../recall/block.ts";
-import { isPending } from "../store/entry.ts";
+import { isPending, scopeName } from "../store/entry.ts";
 import type { GivenKey } from "../store/fields.ts";
 import { FIELDS, GIVEN_KEYS, parseType, TYPES } from "../store/fields.ts";
 import {
@@ -34,6 +38,7 @@ function normaliseArguments(raw: unknown): Proposal {
 		detail: asText(given.detail ?? given.details ?? given.description ?? given.reason) ?? "",
 		scope: scope === "global" || scope === "project" ? scope : undefined,
 		replaces: asId(given.replaces),
+		confirms: asId(given.confirms),
 	};
 	return JSON.parse(JSON.stringify(proposal));
 }
@@ -42,7 +47,30 @@ function fieldParameter(key: GivenKey): TSchema {
 	return Type.Optional(FIELDS[key].isList ? Type.Array(Type.String(), described(key)) : Type.String(described(key)));
 }
 
-export function learnPatternTool(context: (ctx: ExtensionContext) => LearningContext): ToolDefinition {
+/** How a call turned out, for the log and the notice. */
+export interface SaveAttempt {
+	/** Empty for a purged lesson, whose text must not be written down again. */
+	summary: string;
+	learned?: Learned;
+	refusal?: string;
+}
+
+function resultOf({ entry, isNew, caveats, near }: Learned): AgentToolResult<undefined> {
+	const place = `${entry.id} in ${entry.file}, for ${scopeName(entry)}`;
+	const outcome = isNew ? `Saved as ${place}.` : `Already known as ${place}. To change it, give its id as replaces.`;
+	const advice = caveats.length > 0 && !isPending(entry) ? toolText("try again", { id: entry.id }) : "";
+	const heading = [outcome, isPending(entry) ? "It waits for the user's approval." : "", ...caveats, advice];
+	const nearText = near.length > 0 ? `${toolText("near")}\n${renderItems(near)}` : "";
+	return textResult(
+		heading.filter(Boolean).join(" "),
+		wrapBlock([isPending(entry) ? "" : renderItems([entry]), nearText]),
+	);
+}
+
+export function learnPatternTool(
+	context: (ctx: ExtensionContext) => LearningContext,
+	onAttempt: (attempt: SaveAttempt) => void,
+): ToolDefinition {
 	return defineTool({
 		name: "learn_pattern",
 		label: "Learn pattern",
@@ -54,17 +82,21 @@ export function learnPatternTool(context: (ctx: ExtensionContext) => LearningCon
 			...Object.fromEntries(GIVEN_KEYS.map((key) => [key, fieldParameter(key)])),
 			scope: Type.Optional(oneOf(["project", "global"], toolText("scope"))),
 			replaces: Type.Optional(Type.String(described("replaces"))),
+			confirms: Type.Optional(Type.String(described("confirms"))),
 		}),
 		prepareArguments: normaliseArguments,
 		async execute(_id, proposal, _signal, _onUpdate, ctx) {
-			const { learn } = await lazily(() => import("../learn/learner.ts"));
-			const { entry, isNew, remark } = await learn(proposal, context(ctx));
-			const place = `${entry.id} in ${entry.file}, for ${entry.project ? "this project" : "every project"}`;
-			const outcome = isNew
-				? `Saved as ${place}.`
-				: `Already known as ${place}. To change it, give its id as replaces.`;
-			if (isPending(entry)) return textResult([outcome, "It waits for the user's approval.", remark].join(" ").trim());
-			return textResult([outcome, remark].join(" ").trim(), wrapBlock([renderItems([entry])]));
+			const { learn, PurgedLesson } = await lazily(() => import("../learn/learner.ts"));
+			const summary = clip(oneLine(proposal.summary), 200);
+			try {
+				const learned = await learn(proposal, context(ctx));
+				onAttempt({ summary, learned });
+				return resultOf(learned);
+			} catch (error) {
+				if (error instanceof Refusal)
+					onAttempt({ summary: error instanceof PurgedLesson ? "" : summary, refusal: error.message });
+				throw error;
+			}
 		},
 		renderCall: (args, theme) => renderCall("learn", args.summary, theme),
 		renderResult,

@@ -2,7 +2,8 @@ import { defineTool, type ToolDefinition } from "@earendil-works/pi-coding-agent
 import { Type } from "typebox";
 import { percent } from "../base/strings.ts";
 import { VERDICTS, type Verdict } from "../learn/confidence.ts";
-import { type LearningContext, rate } from "../learn/learner.ts";
+import type { LearningContext } from "../learn/context.ts";
+import { rate } from "../learn/rating.ts";
 import { asId, asText, oneOf, textResult, tidyArguments, toolText } from "./common.ts";
 
 export function ratePatternTool(context: () => LearningContext): ToolDefinition {

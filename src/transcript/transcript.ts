@@ -1,17 +1,27 @@
-/** What the rest of the code may know of the running session, and of session files. */
+/** What the rest of the code may know of the running session. */
 
-import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { migrateSessionEntries, parseSessionEntries } from "@earendil-works/pi-coding-agent";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Mask } from "../base/secrets.ts";
 import { createMask } from "../base/secrets.ts";
 import type { Marks } from "../core/marks.ts";
-import { lastMark } from "../core/marks.ts";
+import { asMark, lastMark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
-import type { Evidence } from "../learn/quote.ts";
+import type { Evidence } from "../learn/provenance.ts";
 import { isBlock, Shown } from "../recall/block.ts";
 import type { Turn } from "./turns.ts";
-import { evidenceFrom, MESSAGE_TYPE, readTurns, stepsOf, textOf, textParts } from "./turns.ts";
+import {
+	MESSAGE_TYPE,
+	OWN_TOOLS,
+	ourBlocks,
+	outsideIn,
+	readTurns,
+	stepsOf,
+	textOf,
+	textParts,
+	typedIn,
+} from "./turns.ts";
 
 const RECENT_PROMPTS = 5;
 
@@ -19,6 +29,7 @@ export class Transcript {
 	readonly #session: Session;
 	readonly #keys = new Set<string>();
 	#mask?: Mask;
+	#contextFiles: { path: string; content: string }[] = [];
 
 	constructor(session: Session) {
 		this.#session = session;
@@ -34,6 +45,9 @@ export class Transcript {
 		});
 		session.pi.on("session_start", renewMask);
 		session.pi.on("before_agent_start", renewMask);
+		session.pi.on("before_agent_start", (event) => {
+			this.#contextFiles = event.systemPromptOptions.contextFiles;
+		});
 	}
 
 	/** Also hides the keys that Pi was given with `--api-key`. */
@@ -50,22 +64,31 @@ export class Transcript {
 		return readTurns(this.#branch, this.#session.ctx.sessionManager.getEntries(), this.mask);
 	}
 
-	/** The turns of a file's last branch. `SessionManager.open` is avoided because it rewrites files of older formats. */
-	turnsOfFile(path: string): Turn[] {
-		const lines = parseSessionEntries(readFileSync(path, "utf8"));
-		migrateSessionEntries(lines);
-		const entries = lines.filter((entry) => entry.type !== "session");
-		const byId = new Map(entries.map((entry) => [entry.id, entry]));
-		const branch = new Set<SessionEntry>();
-		for (let entry = entries.at(-1); entry && !branch.has(entry); entry = byId.get(entry.parentId ?? "")) {
-			branch.add(entry);
-		}
-		return readTurns([...branch].reverse(), entries, this.mask);
+	/** AGENTS.md and the like, as Pi last loaded them. */
+	get instructions(): string {
+		return this.mask(this.#contextFiles.map((file) => file.content).join("\n\n"));
+	}
+
+	/** The outside text in the system prompt: a repository's instructions, and notebooks. The user's AGENTS.md is theirs. */
+	#outsideInPrompt(): string {
+		const foreign = this.#contextFiles.filter((file) => dirname(file.path) !== resolve(getAgentDir()));
+		return [...foreign.map((file) => file.content), this.snapshot()?.notes ?? ""].join("\n").trim();
+	}
+
+	/** Whether the model has seen text that the user did not type. Private turns are not read, so they count as such. */
+	hasOutside(turns: Turn[]): boolean {
+		const hasPrivate = this.#branch.some((entry) => asMark(entry, "hindsight-turns")?.outcome === "private");
+		return hasPrivate || turns.some((turn) => turn.isOutside) || this.#outsideInPrompt() !== "";
 	}
 
 	/** What a quote is checked against when the agent itself saves something. */
 	evidence(): Evidence {
-		return evidenceFrom(stepsOf(this.turns()));
+		const turns = this.turns();
+		return {
+			typed: typedIn(stepsOf(turns.filter((turn) => turn.isTalk))),
+			hasOutside: this.hasOutside(turns),
+			outside: () => `${outsideIn(stepsOf(turns))}\n${this.#outsideInPrompt()}`,
+		};
 	}
 
 	/** Newest first. They only steer ranking, so those of a paused session count too. */
@@ -90,9 +113,13 @@ export class Transcript {
 
 	/** The lessons in the model's context. `underway` are blocks that have not reached it yet. */
 	shown(underway: string[] = []): Shown {
-		const blocks = this.#session.ctx.sessionManager.buildSessionProjection().messages.flatMap((message) => {
-			const ours = message.role === "toolResult" || (message.role === "custom" && message.customType === MESSAGE_TYPE);
-			return ours ? textParts(message.content).filter(isBlock) : [];
+		const { sessionManager } = this.#session.ctx;
+		const marked = ourBlocks(sessionManager.getEntries());
+		const blocks = sessionManager.buildSessionProjection().messages.flatMap((message) => {
+			if (message.role === "custom") return message.customType === MESSAGE_TYPE ? textParts(message.content) : [];
+			if (message.role !== "toolResult") return [];
+			const isOurs = OWN_TOOLS.includes(message.toolName) ? isBlock : (text: string): boolean => marked.has(text);
+			return textParts(message.content).filter(isOurs);
 		});
 		return new Shown([lastMark(this.#branch, "hindsight-snapshot")?.text ?? "", ...blocks, ...underway]);
 	}

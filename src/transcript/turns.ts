@@ -5,11 +5,10 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Mask } from "../base/secrets.ts";
 import type { Marks } from "../core/marks.ts";
 import { asMark } from "../core/marks.ts";
-import type { Evidence } from "../learn/quote.ts";
-import { isBlock } from "../recall/block.ts";
+import type { Said } from "../learn/quote.ts";
 
 export const MESSAGE_TYPE = "hindsight";
-export const OWN_TOOLS = ["recall", "learn_pattern", "notes"];
+export const OWN_TOOLS = ["recall", "learn_pattern", "forget_lesson", "notes"];
 /** What Pi puts before a prompt for `@files` and skills. */
 const EXPANDED = /^.*<\/(?:file|skill)>\s*/s;
 
@@ -24,11 +23,13 @@ export type Role =
 	| "error"
 	| "event";
 
+const OUTSIDE_ROLES: Role[] = ["attached", "result", "error"];
+
 export interface Step {
 	role: Role;
 	text: string;
 	at: number;
-	/** A prompt from a session that we did not watch. It may hold piped text, so it cannot back a quote. */
+	/** A prompt from a session that we did not watch. It may hold piped text, so its quotes need the user's yes. */
 	unverified?: boolean;
 }
 
@@ -39,6 +40,8 @@ export interface Turn {
 	isAnswer: boolean;
 	/** It holds words of the user, the agent or an extension, and not just a command or its output. */
 	isTalk: boolean;
+	/** It holds text that neither the user nor the agent wrote. */
+	isOutside: boolean;
 	/** Hindsight was running when the prompt that led to it was given. */
 	witnessed: boolean;
 	/** Absent until the turn has been handed to the reviewer or passed over. */
@@ -66,13 +69,20 @@ function describeCall(name: string, input: Record<string, unknown>): string {
 	return [name, ...lead, Object.keys(rest).length > 0 ? JSON.stringify(rest) : ""].join(" ").trim();
 }
 
-function textsOfMessage(message: AgentMessage, prompt: PromptMark): [Role, string][] {
+/** A file can begin like one of our blocks, so a block is ours only if a mark says that we added that very text. */
+export function ourBlocks(entries: readonly SessionEntry[]): Set<string> {
+	return new Set(entries.flatMap((entry) => asMark(entry, "hindsight-shown")?.text ?? []));
+}
+
+function textsOfMessage(message: AgentMessage, prompt: PromptMark, blocks: Set<string>): [Role, string][] {
 	switch (message.role) {
 		case "user": {
 			const text = textOf(message.content);
+			const hasImage = typeof message.content !== "string" && message.content.some((part) => part.type === "image");
 			const typed = prompt?.typed === true ? text : (prompt?.typed ?? text.replace(EXPANDED, ""));
 			return [
 				["attached", text.replace(typed, "")],
+				["attached", hasImage ? "(an image)" : ""],
 				["user", typed],
 			];
 		}
@@ -87,7 +97,7 @@ function textsOfMessage(message: AgentMessage, prompt: PromptMark): [Role, strin
 		}
 		case "toolResult": {
 			if (OWN_TOOLS.includes(message.toolName)) return [];
-			const output = textParts(message.content).filter((text) => !isBlock(text));
+			const output = textParts(message.content).filter((text) => !blocks.has(text));
 			return [[message.isError ? "error" : "result", output.join("\n")]];
 		}
 		case "bashExecution":
@@ -101,8 +111,8 @@ function textsOfMessage(message: AgentMessage, prompt: PromptMark): [Role, strin
 	}
 }
 
-function textsOf(entry: SessionEntry, prompt: PromptMark): [Role, string][] {
-	if (entry.type === "message") return textsOfMessage(entry.message, prompt).filter(([, text]) => text.trim());
+function textsOf(entry: SessionEntry, prompt: PromptMark, blocks: Set<string>): [Role, string][] {
+	if (entry.type === "message") return textsOfMessage(entry.message, prompt, blocks).filter(([, text]) => text.trim());
 	const isForeign = entry.type === "custom_message" && entry.customType !== MESSAGE_TYPE;
 	return isForeign ? [["attached", textOf(entry.content)]] : [];
 }
@@ -111,13 +121,14 @@ function textsOf(entry: SessionEntry, prompt: PromptMark): [Role, string][] {
 export function readTurns(branch: readonly SessionEntry[], entries: readonly SessionEntry[], mask: Mask): Turn[] {
 	const marks = entries.flatMap((entry) => asMark(entry, "hindsight-turns") ?? []);
 	const outcomes = new Map(marks.flatMap(({ ids, outcome }) => ids.map((id) => [id, outcome])));
+	const blocks = ourBlocks(entries);
 	const turns: Turn[] = [];
 	let prompt: PromptMark;
 	let witnessed = false;
 	for (const entry of branch) {
 		prompt = asMark(entry, "hindsight-prompt") ?? prompt;
 		const speaker = entry.type === "message" ? entry.message.role : undefined;
-		const texts = textsOf(entry, prompt);
+		const texts = textsOf(entry, prompt, blocks);
 		if (speaker === "user") [witnessed, prompt] = [prompt !== undefined, undefined];
 		const outcome = outcomes.get(entry.id);
 		if (outcome === "private" || texts.length === 0) continue;
@@ -129,6 +140,7 @@ export function readTurns(branch: readonly SessionEntry[], entries: readonly Ses
 			at,
 			isAnswer: speaker === "assistant",
 			isTalk: texts.some(([role]) => !["call", "result", "error"].includes(role)),
+			isOutside: texts.some(([role]) => OUTSIDE_ROLES.includes(role)),
 			witnessed,
 			outcome,
 			get steps(): Step[] {
@@ -144,11 +156,10 @@ export function stepsOf(turns: readonly Turn[]): Step[] {
 	return turns.flatMap((turn) => turn.steps);
 }
 
-export function isQuotable(step: Step): boolean {
-	return step.role === "user" && !step.unverified;
+export function typedIn(steps: readonly Step[]): Said[] {
+	return steps.filter((step) => step.role === "user").map(({ text, at, unverified }) => ({ text, at, unverified }));
 }
 
-export function evidenceFrom(steps: readonly Step[]): Evidence {
-	const outside = steps.filter((step) => ["attached", "result", "error"].includes(step.role));
-	return { typed: steps.filter(isQuotable), outside: outside.map((step) => step.text).join("\n") };
+export function outsideIn(steps: readonly Step[]): string {
+	return steps.flatMap((step) => (OUTSIDE_ROLES.includes(step.role) ? step.text : [])).join("\n");
 }

@@ -41,7 +41,9 @@ test("a notice waits for a UI, and is shown once", async ({ box }) => {
 	await box.ask("no, use pnpm");
 	await box.ask("thanks");
 	const first = await box.rpc();
-	expect(first.notices).toEqual(["💾 Self-improvement review: Learned: Use pnpm, not npm"]);
+	expect(first.notices).toEqual([
+		expect.stringMatching(/^💾 Hindsight · Learned: Use pnpm, not npm \(this project, hint_\w+\)\n.*\/hindsight undo/),
+	]);
 	await first.quit();
 	expect((await box.rpc()).notices).toEqual([]);
 });

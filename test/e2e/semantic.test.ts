@@ -82,7 +82,7 @@ if (obstacle)
 	console.warn(`Left out: the test with the real embedding model, which cannot be downloaded here (${obstacle}).`);
 
 describe.runIf(!obstacle)("with the real model", () => {
-	test("a paraphrase finds its lesson, for the prompt, recall and the reviewer, and a rewording merges", {
+	test("a paraphrase finds its lesson, for the prompt, recall and the reviewer, and a rewording is shown its twin", {
 		timeout: 900_000,
 	}, async ({ box }) => {
 		// The download is kept between runs.
@@ -124,9 +124,10 @@ describe.runIf(!obstacle)("with the real model", () => {
 		box.model.agent = () => "Done.";
 		const opposite = "Disable the response cache in the staging environment";
 		const summaries = ["Before you investigate a browser test that is flaky, rerun it a single time", opposite];
-		box.model.reviewer = () => ({ calls: summaries.flatMap((summary) => call("learn_pattern", { summary }).calls) });
+		box.model.reviewer = ({ afterTool }) =>
+			afterTool ? "Done." : { calls: summaries.flatMap((summary) => call("learn_pattern", { summary }).calls) };
 		await box.ask("the UI suite fails intermittently");
 		expect(box.model.reviews.at(-1).text).toContain("hint_flaky");
-		expect(box.summaries().slice(3)).toEqual([opposite]);
+		expect(box.summaries().slice(3).sort()).toEqual(summaries);
 	});
 });

@@ -61,13 +61,31 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		expect(box.model.prompts[1].last).toContain("<hindsight>");
 	});
 
+	test("a question is counted in the footer, and one key opens it", async ({ box }) => {
+		box.seed("MEMORY.md", {
+			id: "hint_q",
+			summary: "Indent with tabs",
+			quote: "tabs!",
+			project: box.project,
+			asks: ["preference", "global"],
+		});
+		const terminal = await open(box, 80);
+		await terminal.shows(/1 pending \(alt\+h\)/);
+		terminal.press("M-h");
+		await terminal.shows(/preference for every project\?.*Indent with tabs.*You said: "tabs!".*→ Yes/s);
+		terminal.press("Enter");
+		await terminal.shows(/Approved hint_q/);
+		await until(() => !terminal.screen.includes("1 pending"));
+		expect(box.summaries("USER.md")).toEqual(["Indent with tabs"]);
+	});
+
 	test("a lesson is announced, its injection is one line that expands, and the settings have a model picker", async ({
 		box,
 	}) => {
 		box.model.reviewer = learns(PNPM);
 		const terminal = await open(box, 80);
 		await terminal.enter("no, use pnpm");
-		await terminal.shows(/💾 Self-improvement review: Learned: Use pnpm, not npm/);
+		await terminal.shows(/💾 Hindsight · Learned: Use pnpm, not npm/);
 		await terminal.enter("install lodash");
 		expect(await terminal.shows(/↳ hindsight.*Use pnpm/)).not.toContain("second lockfile");
 		terminal.press("C-o");

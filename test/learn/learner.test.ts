@@ -1,13 +1,15 @@
 import { chmodSync, readFileSync } from "node:fs";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULTS } from "../../src/base/settings.ts";
 import { Curator } from "../../src/learn/curate.ts";
-import { isSameLesson } from "../../src/learn/duplicates.ts";
-import { learn, rate } from "../../src/learn/learner.ts";
+import { learn } from "../../src/learn/learner.ts";
 import { purge } from "../../src/learn/purge.ts";
 import { fingerprint } from "../../src/learn/purge-hash.ts";
+import { rate } from "../../src/learn/rating.ts";
 import { runUpkeep } from "../../src/learn/upkeep.ts";
 import { ReviewQueue } from "../../src/review/queue.ts";
+import { isSameText } from "../../src/text/same-text.ts";
 import { PNPM, projectAt, tempStore } from "../support/fixtures.ts";
 import { filesUnder, write } from "../support/sandbox.ts";
 
@@ -26,7 +28,7 @@ function setUp() {
 		project,
 		origin: { session },
 		source: "review",
-		evidence: { typed, outside: "" },
+		evidence: { typed, hasOutside: false },
 		shown: new Set(shown),
 		...rest,
 	});
@@ -43,9 +45,9 @@ function setUp() {
 }
 
 test.each([
-	[PRISMA.summary, REWORDED.summary, true],
-	["Use pnpm, not npm", "Always use pnpm instead of npm.", true],
-	["Never force-push to main", "Do not force-push to the main branch", true],
+	[PRISMA.summary, REWORDED.summary, false],
+	["Use pnpm, not npm", "Always use pnpm instead of npm.", false],
+	["Never force-push to main", "Do not force-push to the main branch", false],
 	["不要在 main 分支上强制推送", "不要在main分支上强制推送。", true],
 	["Use pnpm, not npm", "Use npm, not pnpm", false],
 	["Install dependencies in the monorepo root with pnpm", "Install dependencies in the monorepo root with yarn", false],
@@ -58,9 +60,77 @@ test.each([
 	["Copy the fixtures from staging to production", "Copy the fixtures from production to staging", false],
 	["Add the tracing header in the gateway proxy", "Remove the tracing header in the gateway proxy", false],
 	["Add debug logs", "Remove debug logs", false],
+	["Use pnpm, not npm", "  use `pnpm`,  NOT npm. ", true],
+	["Don’t commit .env", "don't commit .env", true],
+	["Delete branches with git branch -d", "Delete branches with git branch -D", false],
+	["Stage with git add .", "Stage with git add", false],
+	["Use the old billing API client for invoices", "Use the new billing API client for invoices", false],
+	["Send reports to the read replica", "Send reports to the write replica", false],
+	["Write short commit messages", "Write long commit messages", false],
+	["Eseguire lo script seed sul database di staging", "Non eseguire lo script seed sul database di staging", false],
+	["Executar o script seed no banco de staging", "Não executar o script seed no banco de staging", false],
 	["Run pytest with -x", "Run pytest with -v", false],
-])("%s / %s is one lesson: %s", (a, b, same) => {
-	expect([isSameLesson(a, b), isSameLesson(b, a)]).toEqual([same, same]);
+])("%s / %s merges by itself: %s", (a, b, same) => {
+	expect([isSameText(a, b), isSameText(b, a)]).toEqual([same, same]);
+});
+
+test("changing, adding or removing any one word of a summary never merges it with the original", async () => {
+	const word = fc.constantFrom(
+		..."use run the a not never always no old new read write before after npm pnpm -f -F 3 30 non não nie не 不要 .env".split(
+			" ",
+		),
+	);
+	const edit = fc.record({
+		words: fc.array(word, { minLength: 2, maxLength: 8 }),
+		at: fc.nat(),
+		removed: fc.nat(1),
+		added: fc.array(word, { maxLength: 1 }),
+	});
+	const cases = await fc.sample(edit, { seed: 20261225, numRuns: 3000 });
+	const pairs = cases
+		.map(({ words, at, removed, added }) =>
+			[words, words.toSpliced(at % words.length, removed, ...added)].map((some) => some.join(" ")),
+		)
+		.filter(([before, after]) => before !== after);
+	expect(pairs.filter(([before, after]) => isSameText(before, after))).toEqual([]);
+	for (const summaries of pairs.slice(0, 40)) {
+		const { during, lessons } = setUp();
+		for (const summary of summaries) await learn({ ...PRISMA, summary }, during(summary));
+		expect(lessons()).toMatchObject(summaries.map((summary) => ({ summary, confidence: 0.6 })));
+	}
+});
+
+test("a lesson that the model then finds to be a stored one is merged into it", async () => {
+	const { during, lessons } = setUp();
+	const { id } = (await learn(PRISMA, during("first"))).entry;
+	await learn(REWORDED, during("second"));
+	expect(lessons().map((entry) => entry.confidence)).toEqual([0.6, 0.6]);
+	await learn({ ...REWORDED, confirms: id }, during("second"));
+	expect(lessons()).toMatchObject([{ id, confidence: 0.77 }]);
+});
+
+test.each([
+	["Always commit the lockfile", "Never commit the lockfile"],
+	["Commit the lockfile", "Do not commit the lockfile"],
+	["Use the old billing client", "Use the new billing client"],
+	["Use pnpm, not npm", "Use npm, not pnpm"],
+	["Executar o script seed", "Não executar o script seed"],
+])("after %s is purged, %s is saved and the first is not", async (first, second) => {
+	const { store, during } = setUp();
+	await purge(store, [(await learn({ ...PRISMA, summary: first }, during("a"))).entry.id]);
+	expect((await learn({ ...PRISMA, summary: second }, during("b"))).isNew).toBe(true);
+	await expect(learn({ ...PRISMA, summary: `${first}.` }, during("b"))).rejects.toThrow(/forget this/);
+});
+
+test("a stored lesson that the user then says gains their words, and from then on only they can replace it", async () => {
+	const { during } = setUp();
+	const { id } = (await learn(PNPM, during("a"))).entry;
+	const typed = [{ text: "ugh. Why npm again?", at: 1 }];
+	expect((await learn({ ...PNPM, quote: "npm again" }, during("b", { typed }))).entry).toMatchObject({
+		id,
+		quote: "Why npm again?",
+	});
+	await expect(learn({ ...PRISMA, replaces: id }, during("c"))).rejects.toThrow(/the user's own/);
 });
 
 test("two misled take a new lesson below the default minimum, and each verdict counts once a session", async () => {
@@ -94,7 +164,8 @@ test("helping never reaches 1.0, and a confidence edited by hand is the new star
 test("learning it again is evidence only from another session that was not shown it", async () => {
 	const { during, lessons } = setUp();
 	const { id } = (await learn(PRISMA, during("first"))).entry;
-	const again = async (...occasion) => (await learn(REWORDED, during(...occasion))).entry.confidence;
+	const again = async (...occasion) =>
+		(await learn({ ...REWORDED, confirms: id }, during(...occasion))).entry.confidence;
 	expect([
 		await again("first"),
 		await again("second", { shown: [id] }),
@@ -180,7 +251,7 @@ test.each([
 test("a lesson from two projects is offered as a global one, which takes the place of both", async () => {
 	const { store, during, curator, lessons } = setUp();
 	await learn(PRISMA, during("a", { project: projectAt("/other") }));
-	const { id } = (await learn(REWORDED, during("b"))).entry;
+	const { id } = (await learn(PRISMA, during("b"))).entry;
 	expect(store.history.read().at(-1).notes[1]).toContain(`/hindsight scope ${id} global`);
 	await curator.scope(id, true);
 	expect(lessons().map((entry) => [entry.id, entry.project])).toEqual([[id, undefined]]);

@@ -15,7 +15,7 @@ import {
 import { describe } from "../../base/errors.ts";
 import { createMask, safeText } from "../../base/secrets.ts";
 import { oneLine } from "../../base/strings.ts";
-import { appliesTo, type Entry, isPending } from "../../store/entry.ts";
+import { appliesTo, type Entry, isQuestion, isTaught } from "../../store/entry.ts";
 import { editEntry } from "../change.ts";
 import { ageOf, bar, details, entriesHere, label } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
@@ -82,7 +82,7 @@ class Browser implements Component, Focusable {
 	}
 
 	get #actions(): Action[] {
-		return this.#selected && isPending(this.#selected) ? [APPROVE, ...ACTIONS] : ACTIONS;
+		return this.#selected && isQuestion(this.#selected) ? [APPROVE, ...ACTIONS] : ACTIONS;
 	}
 
 	reload(): void {
@@ -98,7 +98,13 @@ class Browser implements Component, Focusable {
 				: appliesTo(entry, session.project)
 					? "project"
 					: oneLine(basename(entry.project));
-			const state = isPending(entry) ? "(pending) " : entry.pinned ? "(pinned) " : "";
+			const state = [
+				isQuestion(entry) && "(pending) ",
+				entry.pinned && "(pinned) ",
+				entry.file === "MEMORY.md" && isTaught(entry) && "(taught) ",
+			]
+				.filter(Boolean)
+				.join("");
 			const columns = [
 				String(index + 1).padStart(digits),
 				bar(entry.confidence, 5),

@@ -19,9 +19,10 @@ export class Attempt {
 	readonly queue: ReviewQueue;
 	readonly launch: Launch;
 	readonly #settings: Settings;
-	readonly result: AttemptResult & Required<Pick<AttemptResult, "spending" | "remarks">> = {
+	readonly result: AttemptResult & Required<Pick<AttemptResult, "spending" | "remarks" | "saves">> = {
 		spending: [],
 		remarks: [],
+		saves: [],
 	};
 	jobs: Job[] = [];
 	#held: Lock[];

@@ -1,17 +1,18 @@
 /** The one message that a reviewer gets. */
 
 import { promptSections } from "../../base/package.ts";
+import { safeText } from "../../base/secrets.ts";
 import { clip, indentContinuation, oneLine, sum, takeWithin } from "../../base/strings.ts";
-import type { Evidence } from "../../learn/quote.ts";
+import { forgottenIn } from "../../learn/forgotten.ts";
 import { tidiable } from "../../learn/tidy.ts";
 import { renderItems } from "../../recall/block.ts";
 import type { Catalog } from "../../recall/catalog.ts";
-import { indexOf } from "../../recall/entry-index.ts";
+import { entryFields, indexOf } from "../../recall/entry-index.ts";
 import { matchEntries, type Similarities } from "../../recall/fusion.ts";
 import { type Entry, isStanding } from "../../store/entry.ts";
 import { type Match, matchPrompt } from "../../text/relevance.ts";
+import { TermIndex } from "../../text/term-index.ts";
 import type { Role, Step } from "../../transcript/turns.ts";
-import { evidenceFrom } from "../../transcript/turns.ts";
 import type { Conversation, Job } from "../job.ts";
 import { hasConversation } from "../job.ts";
 import { clipStep, renderStep } from "../steps.ts";
@@ -50,16 +51,6 @@ export function jobsThatFit(jobs: Job[], budget: number): Job[] {
 	return batch.length > 0 ? batch : jobs.slice(0, 1);
 }
 
-export function evidenceOf(jobs: Conversation[]): Evidence {
-	const { earlier = "", typedEarlier = [], instructions = "" } = jobs[0] ?? {};
-	const outlined = typeof earlier === "string" ? (earlier.match(/^\[attached\].*/gm) ?? []) : [];
-	const { typed, outside } = evidenceFrom([
-		...(typeof earlier === "string" ? [] : earlier),
-		...jobs.flatMap((job) => job.steps),
-	]);
-	return { typed: [...typedEarlier, ...typed], outside: [outside, instructions, ...outlined].join("\n") };
-}
-
 /** What to look stored entries up by: each thing that the user said or that went wrong, then the rest. */
 function subjectsOf(jobs: Conversation[]): string[] {
 	const steps = jobs.flatMap((job) => job.steps);
@@ -76,8 +67,19 @@ export async function nearestEntries(
 	const matches: Match<Entry>[] = [];
 	for (const text of subjectsOf(jobs))
 		matches.push(...matchEntries(catalog, text, 3, await similarities(text)).slice(0, 3));
+	return nearestOf(matches);
+}
+
+function nearestOf(matches: Match<Entry>[]): Entry[] {
 	const ranked = matches.filter((match) => match.relevance >= NEAR_ENOUGH).sort((a, b) => b.relevance - a.relevance);
 	return [...new Set(ranked.map((match) => match.item))].slice(0, NEAREST);
+}
+
+/** The lessons near this work that the user forgot. Of a purged one there is no text to show. */
+export function nearestForgotten(jobs: Conversation[], { store, project }: Catalog): Entry[] {
+	const index = new TermIndex(entryFields);
+	index.update(forgottenIn(store, project).filter((entry) => !entry.hash));
+	return nearestOf(subjectsOf(jobs).flatMap((text) => matchPrompt(index, text, 3).slice(0, 3)));
 }
 
 function briefly(entries: Entry[]): string {
@@ -106,6 +108,7 @@ export function section(heading: string, body: string | undefined): string {
 export interface Background {
 	shown: Entry[];
 	known: Entry[];
+	forgotten?: Entry[];
 	/** REVIEW.md */
 	rules?: string;
 	/** Further sections, rendered. */
@@ -135,6 +138,7 @@ export function renderDigest(jobs: Conversation[], background: Background, budge
 		...conversation,
 		section("known", briefly(background.known.filter((entry) => !shown.includes(entry)))),
 		section(jobs.some((job) => job.final) ? "shown" : "shown so far", briefly(shown)),
+		section("forgotten", background.forgotten?.map((entry) => `- ${oneLine(safeText(entry.summary))}`).join("\n")),
 		...(background.more ?? []),
 		section("focus", jobs.findLast((job) => job.focus)?.focus),
 		digestText("closing"),

@@ -4,6 +4,7 @@ import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-w
 import { describe, Refusal } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings.ts";
 import { runUpkeep } from "../../learn/upkeep.ts";
+import type { SaveAttempt } from "../../tools/learn-pattern.ts";
 import { learnPatternTool } from "../../tools/learn-pattern.ts";
 import { proposeChangeTool } from "../../tools/propose-change.ts";
 import { ratePatternTool } from "../../tools/rate-pattern.ts";
@@ -29,20 +30,28 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 	const { attempt, settings } = reviewer;
 	const { launch, result } = attempt;
 	let requests = 0;
+	/** A save of this turn was narrowed, or met a near lesson that the digest lacked, so the model gets another turn. */
+	let needsAnswer = false;
+	const onSave = (save: SaveAttempt): void => {
+		const { caveats = [], near = [] } = save.learned ?? {};
+		const isRetry = result.saves.some((earlier) => earlier.summary === save.summary);
+		needsAnswer ||= !isRetry && (caveats.length > 0 || near.some((entry) => !reviewer.seen.has(entry.id)));
+		result.saves.push(save);
+	};
 
 	/** A call that works ends the review, which saves the closing request. A fault of ours fails it, to be retried. */
 	const conclusive = (tool: ToolDefinition): ToolDefinition => ({
 		...tool,
 		async execute(...call) {
 			try {
-				return { ...(await tool.execute(...call)), terminate: true };
+				return { ...(await tool.execute(...call)), terminate: !needsAnswer };
 			} catch (error) {
 				if (!(error instanceof Refusal)) result.cause ??= describe(error);
 				throw error;
 			}
 		},
 	});
-	pi.registerTool(conclusive(learnPatternTool(() => reviewer.contextFor("learning"))));
+	pi.registerTool(conclusive(learnPatternTool(() => reviewer.contextFor("learning"), onSave)));
 	pi.registerTool(recallTool(() => reviewer));
 	pi.registerTool(conclusive(ratePatternTool(() => reviewer.contextFor("rating"))));
 	pi.registerTool(conclusive(proposeChangeTool((tidying) => reviewer.propose(tidying))));
@@ -71,6 +80,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 	pi.on("cache_warming_decision", () => ({ action: "stop" }));
 
 	pi.on("turn_end", ({ message, toolResults }, ctx) => {
+		needsAnswer = false;
 		if (message.role !== "assistant") return;
 		if (message.usage.totalTokens > 0) result.spending.push(message.usage);
 		if (message.stopReason === "error") result.cause ??= message.errorMessage ?? "The request failed.";

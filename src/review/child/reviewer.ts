@@ -7,7 +7,7 @@ import type { Project } from "../../base/project.ts";
 import { safeText } from "../../base/secrets.ts";
 import { clip } from "../../base/strings.ts";
 import { Core } from "../../core/core.ts";
-import type { LearningContext } from "../../learn/learner.ts";
+import type { LearningContext } from "../../learn/context.ts";
 import type { Tidying } from "../../learn/tidy.ts";
 import { checkTidying } from "../../learn/tidy.ts";
 import type { Origin } from "../../store/history.ts";
@@ -16,13 +16,16 @@ import { hasConversation, JOB_KINDS } from "../job.ts";
 import type { Launch } from "../launch.ts";
 import { ReviewQueue } from "../queue.ts";
 import { Attempt } from "./attempt.ts";
-import { digestText, evidenceOf, nearestEntries, renderDigest, tidyDigest } from "./digest.ts";
+import { digestText, nearestEntries, nearestForgotten, renderDigest, tidyDigest } from "./digest.ts";
+import { evidenceOf } from "./evidence.ts";
 
 const RULES_LIMIT = 8000;
 
 export class Reviewer extends Core {
 	readonly attempt: Attempt;
 	readonly mayWrite = true;
+	/** The ids of the lessons that the model has been shown. */
+	readonly seen = new Set<string>();
 
 	constructor(launch: Launch) {
 		super();
@@ -99,9 +102,11 @@ export class Reviewer extends Core {
 		const background = {
 			shown: entries.filter((entry) => shown.has(entry.id)),
 			known: [...new Set([...entries.filter((entry) => saved.has(entry.id)), ...nearest])],
+			forgotten: nearestForgotten(jobs, this.catalog),
 			more: this.#duties().map((duty) => duty.section),
 			rules: clip(safeText(readStoreText(this.store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT),
 		};
+		for (const entry of [...background.shown, ...background.known]) this.seen.add(entry.id);
 		// An attempt may have failed because it overflowed the window, so each further one asks less of it.
 		return renderDigest(jobs, background, budget / 2 ** (this.job.attempts - 1));
 	}

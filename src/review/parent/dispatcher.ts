@@ -2,11 +2,15 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "../../base/errors.ts";
+import { safeText } from "../../base/secrets.ts";
 import type { Session } from "../../core/session.ts";
+import { scopeName } from "../../store/entry.ts";
+import type { SaveAttempt } from "../../tools/learn-pattern.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
 import type { Job, JobWithState } from "../job.ts";
 import { batchKeyOf, isBacklog, jobState, modelName } from "../job.ts";
 import type { Review } from "../log.ts";
+import { noticeText, setbacksOf } from "../news.ts";
 import { ReviewQueue } from "../queue.ts";
 import { forkReviewer } from "./fork.ts";
 import { reviewerModel } from "./models.ts";
@@ -37,10 +41,23 @@ export class Dispatcher {
 	}
 
 	async start(): Promise<void> {
-		if (!this.#session.switches.write) return this.#progress.showStatus([]);
+		if (!this.#session.switches.write) return void this.#progress.showStatus([]);
 		this.#session.store.create();
 		this.#progress.deliverNotices("all");
 		await this.dispatch();
+	}
+
+	/** The agent sees how its own save went. The user hears of it here, if it did not go as proposed. */
+	reportAgentSave(attempt: SaveAttempt): void {
+		const { all } = setbacksOf([attempt]);
+		if (all.length === 0) return;
+		const { id, project } = this.#session;
+		const saved = attempt.learned
+			? [safeText(`Saved by the agent: ${attempt.summary} (${scopeName(attempt.learned.entry)})`)]
+			: [];
+		const outcome = attempt.learned ? "saved" : "refused";
+		this.queue.log.add({ kind: "agent", session: id, project: project.name, outcome, changes: [...saved, ...all] });
+		this.queue.notices.post({ project: project.name, level: "info", text: noticeText(saved, all) });
 	}
 
 	async dispatch(): Promise<void> {
@@ -51,8 +68,8 @@ export class Dispatcher {
 		const watched = session.ctx.hasUI ? this.jobs() : [];
 		if (session.switches.write) this.#progress.deliverNotices("project");
 		this.#progress.recordUsage();
-		this.#progress.showStatus(watched);
-		if (watched.length === 0) return;
+		const isComplete = this.#progress.showStatus(watched);
+		if (watched.length === 0 && isComplete) return;
 		clearTimeout(this.#timer);
 		this.#timer = setTimeout(() => session.inBackground(() => this.dispatch()), POLL_MS).unref();
 	}

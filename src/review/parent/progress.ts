@@ -4,12 +4,14 @@ import { count, printable } from "../../base/strings.ts";
 import { mark } from "../../core/marks.ts";
 import type { Session } from "../../core/session.ts";
 import { isOff } from "../../core/switches.ts";
-import { appliesTo, isPending } from "../../store/entry.ts";
+import { appliesTo, isQuestion } from "../../store/entry.ts";
 import type { JobWithState } from "../job.ts";
 import { isBacklog } from "../job.ts";
 import type { Review } from "../log.ts";
 import type { ReviewQueue } from "../queue.ts";
 
+export const QUESTIONS_KEY = "alt+h";
+const READ_MS = 4;
 const USAGE_KIND = "hindsight";
 
 export class Progress {
@@ -67,28 +69,32 @@ export class Progress {
 		return last?.outcome === "failed" ? "review failed" : "";
 	}
 
-	#pendingCount(): number {
-		const session = this.#session;
-		if (isOff(session) || !session.settings.approval) return 0;
-		return session.store
+	/** Undefined while a large store is still being read, which must not hold up the UI. */
+	#questionCount(): number | undefined {
+		const { store, project } = this.#session;
+		if (isOff(this.#session)) return 0;
+		if (!store.readAhead(performance.now() + READ_MS)) return undefined;
+		return store
 			.readable()
 			.flat()
-			.filter((entry) => isPending(entry) && appliesTo(entry, session.project)).length;
+			.filter((entry) => isQuestion(entry) && appliesTo(entry, project)).length;
 	}
 
-	showStatus(jobs: JobWithState[]): void {
+	/** Gives false if it has to be called again to be complete. */
+	showStatus(jobs: JobWithState[]): boolean {
 		const { ctx, paused, switches } = this.#session;
-		if (!ctx.hasUI) return;
-		const pending = this.#pendingCount();
+		if (!ctx.hasUI) return true;
+		const pending = this.#questionCount();
 		const backlog = jobs.filter(({ job }) => isBacklog(job)).length;
 		const parts = [
 			paused && "paused",
 			switches.write && this.#reviewStatus(jobs),
 			switches.write && backlog > 0 && `learning, ${count(backlog, "review")} to go`,
-			pending > 0 && `${pending} pending`,
+			pending && `${pending} pending${ctx.mode === "tui" ? ` (${QUESTIONS_KEY})` : ""}`,
 		].filter(Boolean);
 		const status = parts.length > 0 ? `hindsight: ${parts.join(" · ")}` : undefined;
 		if (status !== this.#status) ctx.ui.setStatus("hindsight", status);
 		this.#status = status;
+		return pending !== undefined;
 	}
 }

@@ -7,7 +7,7 @@ import type { Session } from "../../core/session.ts";
 import type { Transcript } from "../../transcript/transcript.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
 import type { Step, Turn } from "../../transcript/turns.ts";
-import { isQuotable, stepsOf } from "../../transcript/turns.ts";
+import { stepsOf, typedIn } from "../../transcript/turns.ts";
 import type { Conversation, NewJob } from "../job.ts";
 import { clipStep, isWorthReviewing, outline } from "../steps.ts";
 import type { Dispatcher } from "./dispatcher.ts";
@@ -26,8 +26,6 @@ export class Scheduler {
 	readonly #dispatcher: Dispatcher;
 	/** The ids of the entries that the session already had when this Pi opened it. */
 	#inherited?: ReadonlySet<string>;
-	/** AGENTS.md and the like, as Pi last loaded them. */
-	#instructions = "";
 	#isShuttingDown = false;
 
 	constructor(session: Session, transcript: Transcript, dispatcher: Dispatcher) {
@@ -49,14 +47,8 @@ export class Scheduler {
 				return this.#dispatcher.start();
 			}),
 		);
-		pi.on(
-			"before_agent_start",
-			session.hook((event) => {
-				// A program that embeds Pi may never send `session_start`.
-				noteInherited();
-				this.#instructions = event.systemPromptOptions.contextFiles.map((file) => file.content).join("\n\n");
-			}),
-		);
+		// A program that embeds Pi may never send `session_start`.
+		pi.on("before_agent_start", session.hook(noteInherited));
 		pi.on(
 			"turn_end",
 			session.hook(async (event) => {
@@ -76,7 +68,11 @@ export class Scheduler {
 		);
 		pi.on(
 			"agent_settled",
-			session.hook((event) => (event.aborted ? undefined : this.handOver(true))),
+			session.hook(async (event) => {
+				if (!event.aborted) await this.handOver(true);
+				// The agent's own saves may have left notices and questions.
+				if (session.ctx.hasUI) await this.#dispatcher.dispatch();
+			}),
 		);
 		pi.on(
 			"session_before_compact",
@@ -150,6 +146,8 @@ export class Scheduler {
 			kind: "review",
 			session: id,
 			shown: this.#transcript.shown().ids(),
+			hasOutside: this.#transcript.hasOutside(conversation),
+			sessionFile: this.#session.ctx.sessionManager.getSessionFile(),
 			...common,
 			...fields,
 		});
@@ -158,11 +156,16 @@ export class Scheduler {
 	}
 
 	/** For `/hindsight learn`. `keys` name the turns across forks. */
-	queuePast(session: string, turns: Turn[], conversation: Turn[], keys: string[]): void {
+	queuePast(
+		{ session, file, conversation }: { session: string; file: string; conversation: Turn[] },
+		turns: Turn[],
+		keys: string[],
+	): void {
 		const common = this.#jobFields(turns, conversation, false);
 		this.#dispatcher.queue.files.add({
 			kind: "past",
 			session,
+			sessionFile: file,
 			turns: keys,
 			shown: [],
 			final: true,
@@ -193,8 +196,8 @@ export class Scheduler {
 			needsKey: hasRuntimeKey(session.ctx, model.provider),
 			steps: fitted(stepsOf(turns)),
 			earlier: whole ? stepsOf(before) : outline(talk.slice(-OUTLINE_STEPS)),
-			typedEarlier: fitted(talk.filter(isQuotable).slice(-QUOTABLE_PROMPTS)),
-			instructions: clip(this.#transcript.mask(this.#instructions), INSTRUCTIONS_LIMIT),
+			typedEarlier: typedIn(fitted(talk)).slice(-QUOTABLE_PROMPTS),
+			instructions: clip(this.#transcript.instructions, INSTRUCTIONS_LIMIT),
 		};
 	}
 }

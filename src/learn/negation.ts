@@ -1,10 +1,19 @@
-/** Whether two texts take opposite sides, as "Use pnpm, not npm" and "Use npm, not pnpm" do. */
+/**
+ * Notices that two texts take opposite sides, as "Use pnpm, not npm" and "Use npm, not pnpm" do. No list can know every
+ * negation, so this never merges lessons or rejects a quote. It only makes us ask the user, or lifts a ban.
+ */
 
 import { terms } from "../text/terms.ts";
 
-const CLAUSE_END = /[,;:!?，。；：！？、\n]|\.(?:\s|$)|\s(?:but|because|so|—|-)\s/i;
-const NEGATOR =
-	/\b(?:not|never|no|cannot|without|avoid|stop|skip|instead of|rather than|over|nicht|nie|kein\w*|nunca|jamais|pas|sin)\b|n['’]t\b|\bdont\b|(?<!\p{Script=Cyrillic})(?:не|никогда|нельзя)(?!\p{Script=Cyrillic})|不要|不用|不能|禁止|避免|别|不|勿/iu;
+const CLAUSE_END = /[,;!?，。；！？、]|\.(?:\s|$)|\s(?:but|because|so|—|-)\s/i;
+const NEGATING_WORDS = `not never no cannot without avoid stop hate hates dislike dislikes dont instead rather
+	nicht nie niemals kein keine keinen ohne statt nunca jamás sin não nao sem ne pas jamais sans non mai senza
+	niet nooit geen inte aldrig ikke aldri ei älä nigdy nikdy nem soha nu asla sakın không đừng jangan tidak
+	не ні нет никогда ніколи нельзя без δεν μην ποτέ لا ليس לא אל नहीं मत`.split(/\s+/);
+export const NEGATOR = new RegExp(
+	`(?<![\\p{L}\\p{M}-])(?:${NEGATING_WORDS.join("|")}|\\p{L}+n['’]t)(?![\\p{L}\\p{M}-])|不要|不用|不能|禁止|避免|别|不|勿|ไม่|อย่า|ห้าม`,
+	"iu",
+);
 /** Japanese and Korean negate at the end of the clause. */
 const FINAL_NEGATOR = /ない|ません|않|말고|말 것|마세요|지 ?마|금지/;
 
@@ -24,9 +33,4 @@ function stanceOf(text: string): Map<string, boolean> {
 export function contradicts(a: string, b: string): boolean {
 	const other = stanceOf(b);
 	return [...stanceOf(a)].some(([term, favoured]) => other.get(term) === !favoured);
-}
-
-/** Whether the text that comes before a phrase negates it. */
-export function endsNegated(before: string): boolean {
-	return NEGATOR.test(before.split(CLAUSE_END).at(-1) ?? "");
 }

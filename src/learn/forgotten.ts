@@ -1,0 +1,42 @@
+/** Keeps what the user forgot from being learned again. The reviewer is shown these lessons, and this is the backstop. */
+
+import type { Project } from "../base/project.ts";
+import { memoize } from "../base/strings.ts";
+import type { Entry } from "../store/entry.ts";
+import { appliesTo } from "../store/entry.ts";
+import type { Store } from "../store/store.ts";
+import { isSameText } from "../text/same-text.ts";
+import { subjectTerms } from "../text/terms.ts";
+import { contradicts } from "./negation.ts";
+import { purgeMatcher } from "./purge-hash.ts";
+
+export const FORGOTTEN = "forgotten";
+/** A rewording shares this much of both summaries' subject terms, or `OF_SHORTER` of the shorter one's. */
+const OF_BOTH = 0.5;
+const OF_SHORTER = 0.75;
+
+/** An import compares each of its summaries with every forgotten one. */
+const subjectOf = memoize(subjectTerms);
+
+function isCloseRewording(a: string, b: string): boolean {
+	const [first, second] = [subjectOf(a), subjectOf(b)];
+	const shared = first.intersection(second).size;
+	const isClose =
+		shared >= Math.max(1, OF_BOTH * first.union(second).size) ||
+		shared >= Math.max(2, OF_SHORTER * Math.min(first.size, second.size));
+	if (!isClose) return false;
+	const [numbers, otherNumbers] = [new Set(a.match(/\d+/g)), new Set(b.match(/\d+/g))];
+	return !contradicts(a, b) && (numbers.isSubsetOf(otherNumbers) || otherNumbers.isSubsetOf(numbers));
+}
+
+export function forgottenIn(store: Store, project: Project): Entry[] {
+	return store.entries("ARCHIVE.md").filter((entry) => entry.reason === FORGOTTEN && appliesTo(entry, project));
+}
+
+/** The latest of these forgotten lessons that the summary says again. */
+export function forgottenLike(summary: string, forgotten: readonly Entry[]): Entry | undefined {
+	const isPurged = forgotten.some((entry) => entry.hash) ? purgeMatcher(summary) : () => false;
+	return forgotten.findLast((entry) =>
+		entry.hash ? isPurged(entry.hash) : isSameText(summary, entry.summary) || isCloseRewording(summary, entry.summary),
+	);
+}
