@@ -15,7 +15,9 @@ interface Libraries {
 	chardet: typeof import("chardet");
 	yaml: typeof import("yaml");
 	"jsonc-parser": typeof import("jsonc-parser");
+	picomatch: typeof import("picomatch");
 	porter2: typeof import("porter2");
+	unbash: typeof import("unbash");
 }
 
 /** Loads a library when it is first needed, and several times faster than `import` can through Pi's loader. */

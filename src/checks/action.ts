@@ -1,0 +1,107 @@
+/** What a tool call would do, in the terms that checks speak of: the commands it runs and the files it changes. */
+
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { tolerate } from "../base/errors.ts";
+import { realTarget } from "../base/files.ts";
+import { expandHome } from "../base/project.ts";
+import type { Command, Script } from "./shell.ts";
+import { BAD_PATH, readScript } from "./shell.ts";
+
+export interface Call {
+	name: string;
+	input: Record<string, unknown>;
+}
+
+export interface Write {
+	/** Absolute, as the call names it. */
+	path: string;
+	/** The same file with all links resolved. */
+	realPath: string;
+	/** The text that goes and the text that comes, as far as the call shows them. */
+	oldText: string;
+	newText: string;
+	/** The path goes away, with all that is below it. */
+	removes: boolean;
+	/** How many of the action's commands have started by the time of this write. */
+	position: number;
+}
+
+export interface Action {
+	commands: Command[];
+	writes: Write[];
+}
+
+/** A longer command is let through unread, and a larger file is not compared with what replaces it. */
+const MAX_COMMAND_CHARS = 1_000_000;
+const MAX_COMPARED_BYTES = 8_000_000;
+
+/** Resolves a path as Pi's file tools do. */
+export function toolPath(path: string, cwd: string): string {
+	const plain = path.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
+	return resolve(cwd, plain.startsWith("file:///") ? fileURLToPath(plain) : expandHome(plain));
+}
+
+/** Plain PowerShell reads as bash once its escapes, its paths and its call operator are respelled. */
+function asBash(powershell: string): string {
+	return powershell
+		.replaceAll("\r\n", "\n")
+		.replace(/@(["'])\n.*?\n\1@/gs, "''")
+		.replaceAll("\\", "/")
+		.replaceAll("`", "\\")
+		.replace(/(^|[;|\n]|&&)[ \t]*&[ \t]+/g, "$1 ")
+		.replace(/\$env:(\w+)[ \t]*=[ \t]*/gi, "export $1=");
+}
+
+/** Sessions keep the older forms too: one edit at the top level, and an edit that is not in a list. */
+function editedText(input: Call["input"], side: "oldText" | "newText"): string {
+	const edits = [input, input.edits].flat() as Array<Call["input"] | null | undefined>;
+	return edits
+		.map((edit) => edit?.[side])
+		.filter((text) => typeof text === "string")
+		.join("\0");
+}
+
+function scriptOf({ name, input }: Call, cwd: string): Script {
+	const { command, path, content } = input;
+	if (typeof command === "string" && command.length <= MAX_COMMAND_CHARS) {
+		if (name === "bash") return readScript(command, cwd);
+		if (name === "powershell") return readScript(asBash(command), cwd);
+	}
+	if (typeof path !== "string" || (name !== "edit" && name !== "write")) return { commands: [], changes: [] };
+	const texts =
+		name === "edit"
+			? { oldText: editedText(input, "oldText"), newText: editedText(input, "newText") }
+			: { newText: typeof content === "string" ? content : "", replaces: true };
+	return { commands: [], changes: [{ path: toolPath(path, cwd), position: 0, ...texts }] };
+}
+
+/** Undefined when the file is too large to compare. */
+function textOnDisk(path: string): string | undefined {
+	const stats = tolerate(BAD_PATH, () => statSync(path, { throwIfNoEntry: false }));
+	if (!stats?.isFile()) return "";
+	return stats.size > MAX_COMPARED_BYTES ? undefined : tolerate(BAD_PATH, () => readFileSync(path, "utf8"));
+}
+
+function toAction({ commands, changes }: Script, replacedText: (path: string) => string | undefined): Action {
+	const writes = changes.map(({ path, oldText = "", newText = "", replaces, removes = false, position }) => ({
+		path,
+		realPath: tolerate(BAD_PATH, () => realTarget(path)) ?? path,
+		oldText: replaces && newText ? (replacedText(path) ?? newText) : oldText,
+		newText,
+		removes,
+		position,
+	}));
+	return { commands, writes };
+}
+
+/** For a call that is about to run: a file that it overwrites is read now. */
+export async function actionOf(call: Call, cwd: string): Promise<Action> {
+	return toAction(scriptOf(call, cwd), textOnDisk);
+}
+
+/** For a call that has run. What it overwrote is gone, so all that it wrote counts as added. */
+export function pastActionOf(call: Call, cwd: string): Action {
+	return toAction(scriptOf(call, cwd), () => "");
+}

@@ -1,0 +1,258 @@
+/** Reads a shell script for the commands that it runs and the files that it plainly changes. Nothing is executed. */
+
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, resolve } from "node:path";
+import type { Assignment, Command as CommandNode, Redirection, SyntaxNode, Word, WordPart } from "unbash";
+import { tolerate } from "../base/errors.ts";
+import { library } from "../base/package.ts";
+import { expandHome } from "../base/project.ts";
+import { ASSIGNMENT, wrappedBy } from "./wrappers.ts";
+import type { Change } from "./writers.ts";
+import { changesBy } from "./writers.ts";
+
+export interface Command {
+	/** The base name: `npm` for `/usr/bin/npm`. */
+	program: string;
+	args: string[];
+	/** The words of its wrappers, and the assignments that apply to it. */
+	context: string[];
+	/** For a wrapper, where in `args` the command that it runs starts. */
+	wrappedAt?: number;
+}
+
+export interface Script {
+	/** In the order in which they run. A wrapper comes before the command that it runs. */
+	commands: Command[];
+	/** Each has an absolute path, and the number of commands that had started by then. */
+	changes: Array<Change & { position: number }>;
+}
+
+/** What a subshell inherits and cannot change for its parent. */
+interface Scope {
+	/** Undefined after a `cd` to a folder that only running the script would reveal. */
+	cwd: string | undefined;
+	pushed: Array<string | undefined>;
+	variables: Map<string, string>;
+	context: string[];
+}
+
+/** These bound the work on a script that feeds itself, such as `x='eval $x'; eval $x`. */
+const MAX_SCRIPTS = 200;
+const MAX_WRAPPERS = 16;
+const MAX_VARIABLES = 200;
+const MAX_VARIABLE_CHARS = 4096;
+
+/** The errors of a path that cannot be looked at. The call itself will report them. */
+export const BAD_PATH = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
+
+/** Drops the folder, a Windows extension, and the version in `npx prettier@3`. */
+export function programName(word: string): string {
+	if (word === ".") return "source";
+	return word.slice(word.lastIndexOf("/") + 1).replace(/(?<=.)(?:\.exe|\.cmd|\.bat|@[\w.^~-]+)$/i, "");
+}
+
+function fork(scope: Scope): Scope {
+	return { ...scope, variables: new Map(scope.variables) };
+}
+
+function variable(name: string, scope: Scope): string | undefined {
+	if (name === "PWD") return scope.cwd;
+	return scope.variables.get(name) ?? (name === "HOME" ? homedir() : undefined);
+}
+
+/** Removes quotes and fills in the variables that the script has set. Other expansions stay as they are written. */
+function textOf(node: Word | WordPart | Assignment, scope: Scope): string {
+	switch (node.type) {
+		case "Assignment":
+			return node.value.type === "Word" && !node.append ? `${node.name}=${textOf(node.value, scope)}` : node.text;
+		case "Word":
+			return node.parts?.map((part) => textOf(part, scope)).join("") ?? node.value;
+		case "DoubleQuoted":
+		case "LocaleString":
+			return node.parts.map((part) => textOf(part, scope)).join("");
+		case "SimpleExpansion":
+		case "ParameterExpansion":
+			return variable(node.text.replace(/^\$\{?|\}$/g, ""), scope) ?? node.text;
+		default:
+			return "value" in node ? node.value : node.text;
+	}
+}
+
+/** `gen/$name.ts` is plainly in gen, while `$out/a.ts` could be anywhere. */
+function locate(path: string, scope: Scope): string | undefined {
+	if (/^(?:$|[$`]|[<>]\(|\{\}|\/dev\/)/.test(path)) return undefined;
+	const expanded = expandHome(path);
+	if (isAbsolute(expanded)) return resolve(expanded);
+	return scope.cwd && resolve(scope.cwd, expanded);
+}
+
+function assign(assignment: string, scope: Scope): void {
+	const [name = "", value = ""] = assignment.split(/=(.*)/s);
+	if (value.length > MAX_VARIABLE_CHARS || scope.variables.size >= MAX_VARIABLES) scope.variables.delete(name);
+	else scope.variables.set(name, value);
+}
+
+function changeScope(program: string, args: string[], scope: Scope): void {
+	if (program === "pushd") scope.pushed = [...scope.pushed.slice(-MAX_VARIABLES), scope.cwd];
+	if (program === "cd" || program === "pushd") {
+		const folder = args.find((word) => !/^-./.test(word)) ?? "~";
+		const previous = scope.variables.get("OLDPWD");
+		scope.variables.set("OLDPWD", scope.cwd ?? "$OLDPWD");
+		scope.cwd = locate(folder === "-" ? (previous ?? "") : folder, scope);
+	} else if (program === "popd") {
+		scope.cwd = scope.pushed.at(-1);
+		scope.pushed = scope.pushed.slice(0, -1);
+	} else if (/^(?:export|local|declare|readonly)$/.test(program)) {
+		const assignments = args.filter((word) => ASSIGNMENT.test(word));
+		for (const assignment of assignments) assign(assignment, scope);
+		if (program === "export") scope.context = [...scope.context, ...assignments].slice(-MAX_VARIABLES);
+	}
+}
+
+function outputOf(program: string, args: string[], stdin: string): string {
+	if (program === "tee" || (program === "cat" && args.every((word) => word.startsWith("-")))) return stdin;
+	if (program !== "echo" && program !== "printf") return "";
+	const text = args.join(" ").replace(/^(?:-[neE]+ |-- |%s(?:\\n)? )+/, "");
+	return `${program === "printf" || args[0] === "-e" ? text.replaceAll("\\n", "\n") : text}\n`;
+}
+
+/** Each method gives the text that its part of the script is known to print, for a pipe or a redirect to take. */
+class ScriptReader implements Script {
+	readonly commands: Script["commands"] = [];
+	readonly changes: Script["changes"] = [];
+	private readonly unbash = library("unbash");
+	private scriptsLeft = MAX_SCRIPTS;
+
+	read(source: string, scope: Scope): string {
+		return this.scriptsLeft-- > 0 ? this.visit(this.unbash.parse(source), scope, "") : "";
+	}
+
+	private visit(node: SyntaxNode, scope: Scope, stdin: string): string {
+		switch (node.type) {
+			case "Script":
+				return node.errors?.length ? "" : this.visitChildren(node, scope, stdin);
+			case "Command":
+				return this.visitCommand(node, scope, stdin);
+			case "Redirected":
+				for (const redirect of node.redirects) this.visitChildren(redirect, scope, "");
+				return this.redirect(node.redirects, scope, stdin, (input) => this.visit(node.command, scope, input));
+			case "Pipeline": {
+				const timed = node.prefixes.some((prefix) => prefix.type === "Time");
+				if (timed) this.commands.push({ program: "time", args: [], context: scope.context });
+				const isPiped = node.commands.length > 1;
+				return node.commands.reduce((text, stage) => this.visit(stage, isPiped ? fork(scope) : scope, text), stdin);
+			}
+			case "For": {
+				// The first word stands for them all: enough to place the `$f` of `for f in gen/*.ts`.
+				const first = node.wordlist?.[0];
+				assign(`${node.name.value}=${first ? textOf(first, scope) : "$1"}`, scope);
+				return this.visitChildren(node, scope, stdin);
+			}
+			case "Statement":
+				return this.visit(node.command, node.background ? fork(scope) : scope, stdin);
+			case "Subshell":
+				return this.visitChildren(node, fork(scope), stdin);
+			case "Function":
+			case "CommandExpansion":
+			case "ProcessSubstitution":
+				this.visitChildren(node, fork(scope), "");
+				return "";
+			default:
+				return this.visitChildren(node, scope, stdin);
+		}
+	}
+
+	private visitChildren(node: SyntaxNode, scope: Scope, stdin: string): string {
+		let output = "";
+		this.unbash.forEachChild(node, (child) => {
+			// The first command that prints its input has used it up.
+			output += this.visit(child, scope, output ? "" : stdin);
+		});
+		return output;
+	}
+
+	private visitCommand(node: CommandNode, scope: Scope, stdin: string): string {
+		// Substitutions run before the command that holds them.
+		this.visitChildren(node, scope, "");
+		const assignments = node.prefix.flatMap((item) => (item.type === "Assignment" ? textOf(item, scope) : []));
+		const args = node.args.map((word) => textOf(word, scope));
+		return this.redirect(node.redirects, scope, stdin, (input) => {
+			if (!node.name) {
+				for (const assignment of assignments) assign(assignment, scope);
+				return "";
+			}
+			const name = textOf(node.name, scope);
+			const isVariable = /^\$\{?\w+\}?$/.test(node.name.text);
+			const words = isVariable ? name.trim().split(/\s+/) : [name];
+			return this.run([...words, ...args], [...scope.context, ...assignments], scope, input, 0);
+		});
+	}
+
+	private redirect(
+		redirects: readonly Redirection[],
+		scope: Scope,
+		stdin: string,
+		run: (stdin: string) => string,
+	): string {
+		let input = stdin;
+		for (const redirect of redirects) {
+			if (redirect.type === "HereDoc") input = redirect.body.text;
+			else if (redirect.type === "HereString" && redirect.target) input = textOf(redirect.target, scope);
+			else if (redirect.operator === "<") input = "";
+		}
+		// The shell opens the files before the command can change the folder.
+		const before = { ...scope };
+		let output = run(input);
+		for (const redirect of redirects) {
+			if (redirect.type !== "Redirect" || !redirect.target || !redirect.operator.includes(">")) continue;
+			const path = textOf(redirect.target, before);
+			if (redirect.operator === ">&" && /^\d*-?$/.test(path)) continue;
+			const { descriptor } = redirect;
+			const takesOutput = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
+			this.record({ path, newText: takesOutput ? output : "", replaces: !redirect.operator.endsWith(">>") }, before);
+			if (takesOutput) output = "";
+		}
+		return output;
+	}
+
+	private run([name = "", ...args]: string[], context: string[], scope: Scope, stdin: string, depth: number): string {
+		const program = programName(name);
+		const command: Command = { program, args, context };
+		this.commands.push(command);
+		changeScope(program, args, scope);
+		const isFolder = (path: string): boolean =>
+			tolerate(BAD_PATH, () => statSync(locate(path, scope) ?? "").isDirectory()) ?? false;
+		for (const change of changesBy(program, args, stdin, isFolder)) this.record(change, scope);
+
+		let output = outputOf(program, args, stdin);
+		for (const wrapped of depth < MAX_WRAPPERS ? wrappedBy(program, args) : []) {
+			const inner = /^(?:eval|command|builtin)$/.test(program) ? scope : fork(scope);
+			if (wrapped.folder) inner.cwd = locate(wrapped.folder, scope);
+			if ("start" in wrapped) {
+				command.wrappedAt ??= wrapped.start;
+				const words = args.slice(wrapped.start, wrapped.end);
+				const around = [...context, program, ...args.slice(0, command.wrappedAt)];
+				if (words.length > 0) output += this.run(words, around, inner, program === "xargs" ? "" : stdin, depth + 1);
+			} else {
+				const outer = inner.context;
+				inner.context = [...context, program];
+				output += this.read("script" in wrapped ? wrapped.script : stdin, inner);
+				inner.context = outer;
+			}
+		}
+		return output;
+	}
+
+	private record(change: Change, scope: Scope): void {
+		const path = locate(change.path, scope);
+		if (path) this.changes.push({ ...change, path, position: this.commands.length });
+	}
+}
+
+/** A script that does not parse runs nothing. */
+export function readScript(source: string, cwd: string): Script {
+	const reader = new ScriptReader();
+	reader.read(source, { cwd, pushed: [], variables: new Map(), context: [] });
+	return { commands: reader.commands, changes: reader.changes };
+}
