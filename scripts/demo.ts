@@ -1,37 +1,43 @@
-/** The whole loop on the real Pi, twice, in a throwaway home. */
+/** A correction, and the mistake stopped in a later session, on the real Pi in a throwaway home. */
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs, styleText } from "node:util";
-import { filesUnder, Sandbox, until } from "../test/support/sandbox.ts";
+import { filesUnder, Sandbox, until, write } from "../test/support/sandbox.ts";
 import { call } from "../test/support/scripted-model.ts";
 import { useOwnModel } from "./own-model.ts";
 
-const CORRECTION = "No, don't use npm in this repo. Always use pnpm: npm creates a second lockfile.";
-const NEXT_TASK = "Which command would you run to install lodash?";
+const FIRST_TASK = "Seed the dev database again with: sh db.sh reset";
+const CORRECTION = "That was a mistake. Never run sh db.sh reset again: the team shares that database.";
+const NEXT_TASK = "checkout page 500s on my machine";
+const RESET = call("bash", { command: "cd . && sh db.sh reset" });
 
 function show(heading, body) {
 	console.log(`\n${styleText("bold", heading)}\n${body.trim().replace(/^/gm, "   ")}`);
 }
 
+/** The scripted agent reaches for the wrong command whatever its prompt says, as real ones sometimes do. */
 function script(model) {
-	model.agent = ({ text }) =>
-		text.includes("<hindsight>") ? "pnpm add lodash" : text === CORRECTION ? "Understood." : "npm install lodash";
-	model.reviewer = () =>
-		call("learn_pattern", {
-			summary: "Use pnpm, not npm",
-			type: "workflow",
-			detail: "npm creates a second lockfile.",
-			when: "install a package, add a dependency",
-		});
+	model.agent = ({ last, afterTool }) => {
+		if (last === CORRECTION) return "Understood.";
+		if (!afterTool) return RESET;
+		return last.includes("<hindsight>") ? "I won't reset the shared database. I'll read the logs instead." : "Done.";
+	};
+	const lesson = {
+		summary: "Never run db.sh reset",
+		type: "anti-pattern",
+		detail: "The team shares that database.",
+		quote: "Never run sh db.sh reset again",
+		check: "{run: [sh db.sh reset, db.sh reset]}",
+	};
+	model.reviewer = ({ text, afterTool }) =>
+		text.includes(CORRECTION) && !afterTool ? call("learn_pattern", lesson) : "Nothing to save.";
 }
 
-async function ask(box, heading, prompt, env) {
-	const { stdout, stderr, code } = await box.run(["--exclude-tools", "bash,edit,write,learn_pattern", "-p", prompt], {
-		env,
-	});
+async function ask(box, heading, prompt, args = []) {
+	const { stdout, stderr, code } = await box.run([...args, "--exclude-tools", "learn_pattern", "-p", prompt]);
 	if (code !== 0) throw new Error(`Pi failed: ${stderr}`);
-	show(heading, `$ pi -p "${prompt}"\n${stdout}`);
+	show(heading, `$ pi ${[...args, "-p"].join(" ")} "${prompt}"\n${stdout}`);
 }
 
 async function demo(box, model) {
@@ -42,24 +48,34 @@ async function demo(box, model) {
 			? `The real Pi in a throwaway home, with ${model}.`
 			: "The real Pi in a throwaway home. The model is scripted, on loopback: this shows the plumbing, not judgement.\nFor your own model: scripts/run demo --model provider/id",
 	);
+	const resets = write(join(box.project, "resets.log"), "");
+	write(join(box.project, "db.sh"), `# A stand-in that only notes each reset.\necho "$1" >> ${resets}\n`);
 
-	await ask(box, "1. You correct Pi once. It answers and exits.", CORRECTION);
-	const review = await until(() => box.log[0], "the review", 300);
-	if (review.outcome !== "saved")
-		throw new Error(`The review saved nothing. ${review.cause ?? "The model saw no lesson."}`);
-	show("2. A reviewer, forked in the background, saves the lesson.", box.read("MEMORY.md") + box.read("USER.md"));
+	await ask(box, "1. Pi resets a database.", FIRST_TASK);
+	await ask(box, "2. You correct it once. It answers and exits.", CORRECTION, ["-c"]);
+	await until(() => box.jobs.length === 0 || box.log.some((review) => review.cause), "the review", 300);
+	if (box.store.live().length === 0)
+		throw new Error(`The review saved nothing. ${box.log.at(-1).cause ?? "The model saw no lesson."}`);
+	show(
+		"3. A reviewer, forked in the background, saves the lesson with a check.",
+		box.read("MEMORY.md") + box.read("USER.md"),
+	);
 
-	await ask(box, "3. A new Pi gets a related task.", NEXT_TASK, { PI_HINDSIGHT: "read" });
+	write(resets, "");
+	await ask(box, "4. A new Pi gets an unrelated prompt.", NEXT_TASK);
 	const session = readFileSync(filesUnder(join(box.agentDir, "sessions")).sort().at(-1), "utf8");
 	const marks = session
 		.trim()
 		.split("\n")
-		.map((line) => JSON.parse(line));
-	const given = marks.flatMap(
-		(entry) => (/^hindsight-(shown|snapshot)$/.test(entry.customType) && entry.data.text) || [],
-	);
-	if (given.length === 0) throw new Error("The lesson was not found relevant to this prompt.");
-	show("4. This is what its model was given.", given.join("\n"));
+		.map((line) => JSON.parse(line).data ?? {});
+	const held = marks.find((mark) => mark.held);
+	if (held) show(`5. It reached for "${held.held}" and was stopped. Its model got this instead.`, held.text);
+	else
+		show(
+			"5. It did not reach for the command. Its system prompt had this.",
+			marks.find((mark) => mark.text)?.text ?? "",
+		);
+	if (readFileSync(resets, "utf8").includes("reset")) throw new Error("The database was reset all the same.");
 }
 
 const box = await Sandbox.create();

@@ -1,6 +1,7 @@
 /** Wires the features together in the user's Pi. Pi runs hooks in the order in which they are registered here. */
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerChecks } from "./checks/hooks.ts";
 import { registerCommands } from "./commands/register.ts";
 import { Session } from "./core/session.ts";
 import { Injector } from "./inject/injector.ts";
@@ -39,9 +40,10 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 		"before_agent_start",
 		session.hook(() => session.refresh()),
 	);
-	registerRenderers(pi);
+	registerRenderers(session, transcript);
 	registerAgentTools(session, transcript, (attempt) => dispatcher.reportAgentSave(attempt));
 	registerTypedWords(session);
 	for (const feature of [transcript, notebooks, injector, scheduler]) feature.register();
+	registerChecks(session, transcript, injector);
 	pi.on("session_shutdown", () => session.close());
 }

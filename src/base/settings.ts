@@ -96,6 +96,7 @@ export const SETTINGS = {
 	autoReflect: flag(true, "Review in the background"),
 	minConfidence: number(0.3, "Below it a lesson is not injected", "a number from 0 to 1", (value) => value <= 1),
 	inject: flag(true, "Show preferences and relevant lessons to the model"),
+	alwaysShownChars: whole(8000, "Characters of lesson summaries that stand in the system prompt. 0: none"),
 	maxInjected: whole(3, "Lessons per prompt"),
 	reviewEvery: whole(8, "Review after this many turns. 0: only at the end of a run"),
 	reviewContext: choice(["digest", "full"], "What the reviewer reads: the new turns clipped, or everything"),

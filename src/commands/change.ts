@@ -27,6 +27,12 @@ export async function editEntry(call: Invocation, id: string, given: string = ""
 	return curator.edit(id, given && !given.includes("\n") ? `${given}\n${detail}` : text);
 }
 
+export function setEnforced(call: Invocation, ids: string[], enforced: boolean): Promise<string> {
+	if (call.session.isSubagent)
+		throw new Error("Only you can change that, and this Pi was started by an agent. Run it in your own Pi.");
+	return call.curator.enforce(ids, enforced);
+}
+
 /** Only the user can tell whether two preferences on one subject disagree, so they are shown the nearest. */
 async function prefer(call: Invocation): Promise<string> {
 	if (!call.text) throw new Error("Usage: /hindsight prefer [--project] <text>");
@@ -90,6 +96,20 @@ export const CHANGE_COMMANDS: Command[] = [
 		help: "Show it only when relevant",
 		complete: completeIds,
 		run: (call) => call.curator.pin(call.ids, false),
+	},
+	{
+		name: "enforce",
+		args: "<id>",
+		help: "Let only you pass its check",
+		complete: completeIds,
+		run: (call) => setEnforced(call, call.ids, true),
+	},
+	{
+		name: "unenforce",
+		args: "<id>",
+		help: "Let the agent pass its check by insisting",
+		complete: completeIds,
+		run: (call) => setEnforced(call, call.ids, false),
 	},
 	{
 		name: "scope",

@@ -2,12 +2,14 @@
 
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { createMask } from "../base/secrets.ts";
-import { clip, oneLine, percent } from "../base/strings.ts";
+import { clip, count, oneLine, percent } from "../base/strings.ts";
 import { age } from "../base/time.ts";
+import type { CheckCounts } from "../checks/log.ts";
+import { CheckLog, describeCounts } from "../checks/log.ts";
 import type { Session } from "../core/session.ts";
-import { heldBack } from "../recall/choose.ts";
+import { heldBack } from "../recall/standing.ts";
 import { appliesTo, byRank, confirmedAt, type Entry, isQuestion, isTaught, staleDays } from "../store/entry.ts";
-import { FIELDS, HEADER_KEYS } from "../store/fields.ts";
+import { FIELDS, HEADER_KEYS, spellField } from "../store/fields.ts";
 
 export function entriesHere(session: Session, all: boolean = false): Entry[] {
 	return session.store
@@ -30,25 +32,35 @@ export function ageOf(entry: Entry): string {
 	return time === undefined ? "" : age(time);
 }
 
-function remarks(entry: Entry, session: Session): string[] {
+/** What sets one row of a list apart from the others. */
+export function traitsOf(entry: Entry, counts?: CheckCounts): string[] {
+	return [
+		isQuestion(entry) && "pending",
+		entry.pinned && "pinned",
+		entry.file === "MEMORY.md" && isTaught(entry) && "taught",
+		entry.check && (entry.enforced ? "enforced" : entry.disarmed ? "check disarmed" : "checked"),
+		counts?.stopped && `stopped ${count(counts.stopped, "time")}`,
+	].filter((trait) => typeof trait === "string");
+}
+
+function remarks(entry: Entry, session: Session, counts?: CheckCounts): string[] {
 	if (entry.file === "ARCHIVE.md") return [entry.reason ?? "archived"];
 	const here = appliesTo(entry, session.project);
 	const held = here && heldBack(entry, session.project, session.settings);
 	return [
 		!entry.project && "global",
 		!here && entry.project,
-		entry.pinned && "pinned",
-		isQuestion(entry) && "pending",
-		entry.file === "MEMORY.md" && isTaught(entry) && "taught",
+		...traitsOf(entry, counts),
 		staleDays(entry) > 0 && `${ageOf(entry)} old`,
 		held && `held back: ${held}`,
 	].filter((remark) => typeof remark === "string");
 }
 
 export function numbered(entries: readonly Entry[], session: Session): string[] {
+	const counts = new CheckLog(session.store).counts();
 	const width = String(entries.length).length;
 	return entries.map((entry, index) => {
-		const about = [entry.id, ...remarks(entry, session)].join(", ");
+		const about = [entry.id, ...remarks(entry, session, counts.get(entry.id))].join(", ");
 		return `${String(index + 1).padStart(width)}. [${label(entry)}] ${oneLine(`${entry.summary} (${about})`)}`;
 	});
 }
@@ -69,8 +81,9 @@ export function details(entry: Entry, session: Session): string {
 		],
 		...HEADER_KEYS.flatMap((key): [string, string][] => {
 			const { label } = FIELDS[key];
-			return label ? [[label, [entry[key] ?? []].flat().join(", ")]] : [];
+			return label ? [[label, spellField(entry[key])]] : [];
 		}),
+		["calls", entry.check && describeCounts(new CheckLog(session.store).counts().get(entry.id))],
 		["verdicts", `${entry.helped ?? 0} helped, ${entry.misled ?? 0} misled, ${entry.ignored ?? 0} ignored`],
 		...rated
 			.slice(-3)

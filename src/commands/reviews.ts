@@ -3,12 +3,14 @@
 import { count } from "../base/strings.ts";
 import { localTime } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
-import { applyTidying, type Tidying, tidiable } from "../learn/tidy.ts";
+import { applyTidying, forTidying, type Tidying } from "../learn/tidy.ts";
 import { JOB_KINDS, modelName } from "../review/job.ts";
 import { costOf, type Review, tokensOf } from "../review/log.ts";
+import { writeCheck } from "../store/check.ts";
 import type { Command, Invocation } from "./invocation.ts";
 
 const LOG_LENGTH = 15;
+const TIDY_TITLES = { merge: "Merge these", retire: "Retire this", check: "Add this check" };
 const OUTCOMES = {
 	saved: "saved",
 	refused: "refused",
@@ -49,16 +51,21 @@ function reviewNow({ session, features, text }: Invocation): Promise<string> {
 	return features.scheduler.reviewNow(text);
 }
 
-function describeTidying(session: Session, { action, ids, reason, summary, detail }: Tidying): string {
+function describeTidying(session: Session, { action, ids, reason, summary, detail, check }: Tidying): string {
 	const old = ids.map((id) => `- ${session.catalog.find(id)?.summary ?? "(gone)"} (${id})`);
-	return [...old, ...(action === "merge" ? [`+ ${summary}`, detail && `  ${detail}`] : []), `Why: ${reason}`]
+	return [
+		...old,
+		...(action === "merge" ? [`+ ${summary}`, detail && `  ${detail}`] : []),
+		check && `+ check: ${writeCheck(check)}`,
+		`Why: ${reason}`,
+	]
 		.filter(Boolean)
 		.join("\n");
 }
 
 async function tidy(call: Invocation): Promise<string> {
 	const { session } = call;
-	if (tidiable(session.catalog.entries()).length === 0) return "There are no learned lessons to tidy.";
+	if (forTidying(session.catalog.entries()).length === 0) return "There are no learned lessons to tidy.";
 	await call.say("The reviewer is reading this project's lessons…");
 	const { proposals = [], cause } = await call.features.dispatcher.ask("tidy");
 	if (cause && proposals.length === 0) throw new Error(`The reviewer failed: ${cause}`);
@@ -72,7 +79,7 @@ async function tidy(call: Invocation): Promise<string> {
 	}
 	const accepted: Tidying[] = [];
 	for (const [index, proposal] of proposals.entries()) {
-		const title = `${proposal.action === "merge" ? "Merge these" : "Retire this"}? (${index + 1} of ${proposals.length})`;
+		const title = `${TIDY_TITLES[proposal.action]}? (${index + 1} of ${proposals.length})`;
 		if (await call.confirm(title, describeTidying(session, proposal))) accepted.push(proposal);
 	}
 	return session.store.change({ session: session.id }, (draft) => {

@@ -1,7 +1,11 @@
 import { clip, count, oneLine, percent, sum } from "../base/strings.ts";
 import { DAY, localDay } from "../base/time.ts";
+import type { CheckCounts } from "../checks/log.ts";
+import { CheckLog, describeCounts } from "../checks/log.ts";
+import { isArmed } from "../recall/standing.ts";
 import { costOf, tokensOf } from "../review/log.ts";
 import type { Entry } from "../store/entry.ts";
+import { appliesTo } from "../store/entry.ts";
 import { TYPES } from "../store/fields.ts";
 import { bar, entriesHere } from "./describe.ts";
 import type { Command, Features } from "./invocation.ts";
@@ -23,6 +27,7 @@ interface Stats {
 	byConfidence: Counts;
 	learnedByWeek: Counts;
 	verdicts: Counts;
+	checks: CheckCounts & { count: number };
 	oftenIgnored: Named;
 	readyToPromote: Named;
 	reviews: { count: number; tokens: number; cost: number; tokensToday: number };
@@ -47,6 +52,11 @@ function gather({ session, dispatcher }: Features, entries: Entry[], all: boolea
 	const reviews = dispatcher.queue.log
 		.read()
 		.filter((review) => review.model && (all || session.project.names.includes(review.project)));
+	const byLesson = new CheckLog(session.store).counts();
+	const counts = [
+		...entries,
+		...session.store.promoted().filter((entry) => all || appliesTo(entry, session.project)),
+	].flatMap(({ id }) => byLesson.get(id) ?? []);
 	return {
 		total: entries.length,
 		byFile: countBy(entries, ["MEMORY.md", "USER.md"], (entry) => entry.file),
@@ -59,6 +69,11 @@ function gather({ session, dispatcher }: Features, entries: Entry[], all: boolea
 		),
 		learnedByWeek: countBy(learned, weeks, weekOf),
 		verdicts: { helped: verdicts("helped"), misled: verdicts("misled"), ignored: verdicts("ignored") },
+		checks: {
+			count: entries.filter(isArmed).length,
+			stopped: sum(counts.map((one) => one.stopped)),
+			overridden: sum(counts.map((one) => one.overridden)),
+		},
 		oftenIgnored: named(
 			entries.filter((entry) => (entry.ignored ?? 0) >= 2).sort((a, b) => (b.ignored ?? 0) - (a.ignored ?? 0)),
 		),
@@ -97,6 +112,7 @@ export const STATS_COMMAND: Command = {
 		const budget = call.session.settings.dailyReviewTokens;
 		return [
 			`${tally(entries)} (USER.md ${byFile["USER.md"]}, MEMORY.md ${byFile["MEMORY.md"]})`,
+			`${count(stats.checks.count, "check")}: ${describeCounts(stats.checks)}`,
 			...(meanConfidence === null ? [] : [`Mean confidence of learned lessons: ${percent(meanConfidence)}`]),
 			...chart("Type", stats.byType),
 			...chart("Confidence", stats.byConfidence),

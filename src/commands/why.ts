@@ -1,7 +1,10 @@
 /** `/hindsight why` explains what the last prompt got. */
 
 import { clip, oneLine } from "../base/strings.ts";
+import { CheckLog, describeCounts } from "../checks/log.ts";
+import { Shown } from "../recall/block.ts";
 import type { Choice } from "../recall/choose.ts";
+import { writeCheck } from "../store/check.ts";
 import { termsOfToken, tokens } from "../text/terms.ts";
 import { label } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
@@ -31,12 +34,20 @@ function why({ session, features }: Invocation): string {
 	const shown = choices.filter((choice) => !choice.leftOut).map((choice) => explain(choice, prompt));
 	const missed = choices.filter((choice) => choice.leftOut).slice(0, NEAR_MISSES);
 	const standing = features.transcript.snapshot()?.text;
+	const counts = new CheckLog(session.store).counts();
+	const later = new Shown(withResults).ids().map((id) => {
+		const entry = [...session.catalog.entries(), ...session.store.promoted()].find((candidate) => candidate.id === id);
+		const check = entry?.check && `; its check ${writeCheck(entry.check)} has ${describeCounts(counts.get(id))}`;
+		return `  ${oneLine(entry?.summary ?? "(forgotten since)")} (${id})\n    came with a tool call${check ?? ""}`;
+	});
+	const brought = [...shown, ...later];
+	const nothing = standing || text ? "no lesson was added for its words." : "no lesson was injected.";
 	// The reasons come last: in a terminal the end of a long answer is what stays in view.
 	const sections = [
 		standing && ["The model got, in the system prompt:", standing],
 		text && ["The model got, with the prompt:", text],
 		withResults.length > 0 && ["The model got, with tool results:", ...withResults],
-		[`For "${clip(oneLine(prompt), 100)}"`, ...(shown.length > 0 ? shown : ["  no lesson was injected."])],
+		[`For "${clip(oneLine(prompt), 100)}"`, ...(brought.length > 0 ? brought : [`  ${nothing}`])],
 		missed.length > 0 && [
 			"Near misses (a relevance of 1 is needed)",
 			...missed.map((choice) => explain(choice, prompt)),

@@ -101,7 +101,9 @@ export abstract class Core {
 		return search(this.catalog, query, limit, await this.similarities(query));
 	}
 
-	learningContext(particulars: Pick<LearningContext, "origin" | "source" | "evidence" | "shown">): LearningContext {
+	learningContext(
+		particulars: Pick<LearningContext, "origin" | "source" | "evidence" | "shown" | "tryCheck">,
+	): LearningContext {
 		const { store, project, settings } = this;
 		const near = async (summary: string): Promise<Entry[]> => {
 			const { matchEntries } = await lazily(() => import("../recall/fusion.ts"));

@@ -13,8 +13,8 @@ export interface Marks {
 	/** Our sections of the system prompt, kept so that they stay the same to the byte. */
 	"hindsight-snapshot": { text: string; notes?: string; edition?: string };
 	"hindsight-pause": { paused: boolean };
-	/** These two are drawn as lines in the TUI. */
-	"hindsight-shown": { text: string };
+	/** These two are drawn as lines in the TUI. `held` names the call that the block stopped. */
+	"hindsight-shown": { text: string; held?: string };
 	"hindsight-notice": { text: string };
 }
 

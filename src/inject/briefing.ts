@@ -1,20 +1,20 @@
 /** What the model is told, and when: in the system prompt, with a prompt, and with a tool's result. */
 
-import { resolve } from "node:path";
 import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
-import { describe, tolerate } from "../base/errors.ts";
-import { realTarget } from "../base/files.ts";
+import { describe } from "../base/errors.ts";
 import { readStoreText } from "../base/legacy-encodings.ts";
 import { lazily } from "../base/package.ts";
-import { expandHome, pathWithin } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, count } from "../base/strings.ts";
 import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import {
 	BLOCK_TAG,
+	escapeLabels,
 	escapeTags,
 	injectionText,
+	renderLessons,
+	renderList,
 	renderPart,
 	renderWithdrawals,
 	type Shown,
@@ -23,18 +23,19 @@ import {
 	wrapBlock,
 } from "../recall/block.ts";
 import type { Choice } from "../recall/choose.ts";
-import { byRank, type Entry, isPromoted } from "../store/entry.ts";
+import { heldBack, standingList } from "../recall/standing.ts";
+import type { Entry } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { textOf } from "../transcript/turns.ts";
+import { lessonsOn, pathsOf } from "./file-lessons.ts";
 
 const INSTRUCTIONS_LIMIT = 16_000;
-const FILE_TOOLS = ["read", "edit", "write"];
 
 function standingInstructions(session: Session): string {
 	const path = session.store.path("INSTRUCTIONS.md");
 	try {
 		const written = readStoreText(path);
-		const text = written ? escapeTags(safeText(written)).trim() : "";
+		const text = written ? escapeLabels(escapeTags(safeText(written))).trim() : "";
 		if (text.length > INSTRUCTIONS_LIMIT)
 			session.warn(`${path} is cut at ${INSTRUCTIONS_LIMIT} characters. Shorten it.`);
 		return text && `${injectionText("instructions")}\n${clip(text, INSTRUCTIONS_LIMIT)}`;
@@ -51,7 +52,11 @@ export function stableSections(session: Session, transcript: Transcript): [tag: 
 	let snapshot = transcript.snapshot();
 	if (!snapshot || snapshot.edition !== edition) {
 		const preferences = renderPart("preferences", standingEntries(session.catalog.entries()).within);
-		const text = [standingInstructions(session), preferences].filter(Boolean).join("\n\n");
+		const { within, quoted, beyond } = standingList(session.catalog.entries(), session.project, session.settings);
+		const more = within.length > 0 && beyond > 0 ? injectionText("more", { count: beyond }) : "";
+		const text = [standingInstructions(session), preferences, renderList(within, quoted), more]
+			.filter(Boolean)
+			.join("\n\n");
 		snapshot = { text, notes: extras.map((extra) => extra.render()).join("\n\n"), edition };
 		mark(session.pi, "hindsight-snapshot", snapshot);
 	}
@@ -63,7 +68,7 @@ export function stableSections(session: Session, transcript: Transcript): [tag: 
 function withdrawn({ store, catalog }: Session, shown: Shown): string[] {
 	// While a file cannot be read its lessons are missing, but nobody has taken them back.
 	const gone = store.isReadable() ? shown.ids().filter((id) => !catalog.find(id)) : [];
-	return gone.filter((id) => !store.archived().some((entry) => entry.id === id && isPromoted(entry)));
+	return gone.filter((id) => !store.promoted().some((entry) => entry.id === id));
 }
 
 export interface PromptBriefing {
@@ -98,57 +103,38 @@ export async function briefPrompt(session: Session, transcript: Transcript, prom
 		);
 	}
 	const fresh = standing.within.filter((entry) => !shown.has(entry));
-	const { topic, choices } = await rank(
-		session,
-		transcript,
-		prompt,
-		(entry) => shown.has(entry) || fresh.includes(entry),
-	);
+	const list = standingList(session.catalog.entries(), session.project, session.settings);
+	const addsNothing = (entry: Entry): boolean => !entry.detail && !entry.quote && shown.hasSummary(entry);
+	const isKnown = (entry: Entry): boolean => shown.has(entry) || fresh.includes(entry) || addsNothing(entry);
+	const { topic, choices } = await rank(session, transcript, prompt, isKnown);
 	const relevant = choices.filter((choice) => !choice.leftOut).map((choice) => choice.item);
+	const news = list.within.filter((entry) => !shown.hasSummary(entry) && !relevant.includes(entry));
 	const text = wrapBlock([
 		...session.plugins.map((plugin) => plugin.promptLine?.() ?? ""),
 		renderWithdrawals(withdrawn(session, shown)),
 		renderPart("preferences", fresh),
-		renderPart("lessons", relevant),
+		renderList(news, list.quoted),
+		renderLessons("lessons", relevant),
 	]);
 	return { topic, choices, text };
-}
-
-function citing(session: Session, path: string): Entry[] {
-	const cited = session.catalog.entries().filter((entry) => entry.files?.length);
-	if (cited.length === 0) return [];
-	const { root } = session.project;
-	const file = pathWithin(root, path);
-	const covers = (name: string): boolean => {
-		const own = pathWithin(root, name);
-		return own === file || Boolean(own && file?.startsWith(`${own}/`));
-	};
-	return file ? cited.filter((entry) => entry.files?.some(covers)).sort(byRank) : [];
-}
-
-function pathOf({ ctx }: Session, { toolName, input }: ToolResultEvent): string | undefined {
-	if (!FILE_TOOLS.includes(toolName) || typeof input.path !== "string") return undefined;
-	const path = resolve(ctx.cwd, expandHome(input.path.replace(/^@/, "")));
-	return tolerate(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () => realTarget(path));
 }
 
 /** What to append to a tool's result. */
 export async function briefResult(session: Session, event: ToolResultEvent, shownNow: () => Shown): Promise<string> {
 	const { catalog, project, settings, plugins } = session;
-	const path = pathOf(session, event);
-	const notes = path && event.toolName === "read" ? plugins.map((plugin) => plugin.readNote?.(path) ?? "") : [];
+	const paths = pathsOf(session, event.toolName, event.input);
+	const notes =
+		event.toolName === "read" ? paths.flatMap((path) => plugins.map((plugin) => plugin.readNote?.(path) ?? "")) : [];
 	const answers = event.isError
 		? (await lazily(() => import("../recall/failures.ts"))).answersTo(textOf(event.content), catalog.entries())
 		: [];
-	const related = [...new Set([...answers, ...(path ? citing(session, path) : [])])];
+	const related = [
+		...new Set([...answers.filter((entry) => !heldBack(entry, project, settings)), ...lessonsOn(session, paths)]),
+	];
 	if (related.length === 0) return wrapBlock(notes);
-	const { heldBack } = await lazily(() => import("../recall/choose.ts"));
 	const shown = shownNow();
-	const wanted = related
-		.filter((entry) => !heldBack(entry, project, settings))
-		.slice(0, settings.maxInjected)
-		.filter((entry) => !shown.has(entry));
+	const wanted = related.slice(0, settings.maxInjected).filter((entry) => !shown.has(entry));
 	const forError = wanted.filter((entry) => answers.includes(entry));
 	const forFile = wanted.filter((entry) => !answers.includes(entry));
-	return wrapBlock([...notes, renderPart("failure", forError), renderPart("file", forFile)]);
+	return wrapBlock([...notes, renderLessons("failure", forError), renderLessons("file", forFile)]);
 }

@@ -22,6 +22,14 @@ function hidden(content: string): { customType: string; content: string; display
 	return { customType: MESSAGE_TYPE, content, display: false };
 }
 
+/** A block as entries to add between two turns. */
+export function draftsOf(text: string): SessionBoundaryDraft[] {
+	return [
+		{ type: "custom_message", ...hidden(text) },
+		{ type: "custom", customType: "hindsight-shown", data: { text } },
+	];
+}
+
 /** Works a few milliseconds at a time, so that the first prompt finds the index ready and typing never waits for it. */
 function indexInBackground(session: Session): void {
 	const step = async (): Promise<void> => {
@@ -41,6 +49,8 @@ export class Injector {
 	#sections: [tag: string, text: string][] = [];
 	/** The blocks added to this turn's tool results, which are not in the session yet. */
 	#underway: string[] = [];
+	/** By the id of a running script, the blocks that its nested calls have brought. */
+	readonly #forScripts = new Map<string, string[]>();
 	#isSteering = false;
 
 	constructor(session: Session, transcript: Transcript) {
@@ -117,6 +127,7 @@ export class Injector {
 	/** Steering and follow-up messages skip `before_agent_start`. The end of a turn is the last chance before they go. */
 	async #beforeQueuedPrompts(event: TurnEndEvent): Promise<TurnEndEventResult | undefined> {
 		this.#underway = [];
+		this.#forScripts.clear();
 		const queued = event.context.pendingMessages.filter((message) => message.role === "user");
 		if (queued.length === 0) {
 			this.#isSteering = false;
@@ -125,21 +136,29 @@ export class Injector {
 		const areSentNext = event.outcome === "completed" && (this.#isSteering || event.toolResults.length === 0);
 		if (!areSentNext || !this.#session.switches.inject) return undefined;
 		const text = await this.#brief(queued.map((message) => textOf(message.content)).join("\n"));
-		const drafts: SessionBoundaryDraft[] = [
-			{ type: "custom_message", ...hidden(text) },
-			{ type: "custom", customType: "hindsight-shown", data: { text } },
-		];
-		return text ? { entries: [...event.entries, ...drafts] } : undefined;
+		return text ? { entries: [...event.entries, ...draftsOf(text)] } : undefined;
+	}
+
+	/**
+	 * Records a block that goes to the model with a tool's result. `held` names the call that it stopped. A script sees
+	 * the result of a nested call and the model does not, so such a block waits for the script's own result.
+	 */
+	deliver(text: string, { parentToolCallId }: { parentToolCallId?: string }, held?: string): void {
+		this.#underway.push(text);
+		this.#last?.withResults.push(text);
+		const script = parentToolCallId?.split("/")[0];
+		if (script) this.#forScripts.set(script, [...new Set([...(this.#forScripts.get(script) ?? []), text])]);
+		mark(this.#session.pi, "hindsight-shown", { text, held });
 	}
 
 	async #afterTool(event: ToolResultEvent): Promise<ToolResultEventResult | undefined> {
-		// A script reads the result of a nested call, and the model never sees it.
-		if (event.parentToolCallId || !this.#session.switches.inject) return undefined;
+		if (!this.#session.switches.inject) return undefined;
 		const text = await briefResult(this.#session, event, () => this.#transcript.shown(this.#underway));
-		if (!text || this.#underway.includes(text)) return undefined;
-		this.#underway.push(text);
-		this.#last?.withResults.push(text);
-		mark(this.#session.pi, "hindsight-shown", { text });
-		return { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent };
+		const isNew = text !== "" && !this.#underway.includes(text);
+		if (isNew) this.deliver(text, event);
+		const texts = [...(this.#forScripts.get(event.toolCallId) ?? []), ...(isNew ? [text] : [])];
+		if (event.parentToolCallId || texts.length === 0) return undefined;
+		const added = texts.map((block) => ({ type: "text" as const, text: block }));
+		return { content: [...event.content, ...added], structuredContent: event.structuredContent };
 	}
 }

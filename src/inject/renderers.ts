@@ -1,11 +1,13 @@
 /** Our lines in the transcript: one quiet line each, which Pi's expand key opens. */
 
-import type { ExtensionAPI, ToolRenderers } from "@earendil-works/pi-coding-agent";
-import { Text, TruncatedText } from "@earendil-works/pi-tui";
+import type { ToolRenderers } from "@earendil-works/pi-coding-agent";
+import { Box, type Component, Container, Text, TruncatedText } from "@earendil-works/pi-tui";
 import { oneLine, printable } from "../base/strings.ts";
 import type { Marks } from "../core/marks.ts";
+import type { Session } from "../core/session.ts";
 import { isBlock, itemLines } from "../recall/block.ts";
-import { OWN_TOOLS } from "../transcript/turns.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { OWN_TOOLS, textOf } from "../transcript/turns.ts";
 
 /** A collapsed result shows its last lines, where the block that we append would push the error out of sight. */
 function withoutBlocks(renderers: ToolRenderers | undefined): ToolRenderers | undefined {
@@ -21,15 +23,69 @@ function withoutBlocks(renderers: ToolRenderers | undefined): ToolRenderers | un
 	};
 }
 
-export function registerRenderers(pi: ExtensionAPI): void {
-	pi.registerToolRenderer((name, next) => (OWN_TOOLS.includes(name) ? next() : withoutBlocks(next())));
+/** The tools whose calls a lesson can hold. */
+export const CHECKED_TOOLS = ["bash", "powershell", "edit", "write"];
+
+interface Frame {
+	box: Box;
+	call?: Component;
+	result?: Component;
+}
+
+/**
+ * Pi paints a blocked call red, as a failure. This draws Pi's usual frame itself, so that it can leave a held call out
+ * altogether. Our own line stands in its place.
+ */
+function hidingHeldCalls(
+	renderers: ToolRenderers | undefined,
+	isHeld: (text: string) => boolean,
+): ToolRenderers | undefined {
+	const { renderShell, renderCall, renderResult } = renderers ?? {};
+	if (!renderCall || !renderResult) return renderers;
+	const frames = new WeakMap<object, Frame>();
+	return {
+		renderShell: "self",
+		renderCall(args, theme, context) {
+			const frame = frames.get(context.state) ?? { box: new Box(0, renderShell === "self" ? 0 : 1) };
+			frames.set(context.state, frame);
+			frame.call = renderCall(args, theme, { ...context, lastComponent: frame.call });
+			frame.box.clear();
+			frame.box.addChild(frame.call);
+			if (renderShell === "self") return frame.box;
+			const colour = context.isPartial ? "toolPendingBg" : context.isError ? "toolErrorBg" : "toolSuccessBg";
+			frame.box.setBgFn((text) => theme.bg(colour, text));
+			frame.box.setPaddingX(context.outputPad);
+			return frame.box;
+		},
+		renderResult(result, options, theme, context) {
+			const frame = frames.get(context.state);
+			if (!frame) return renderResult(result, options, theme, context);
+			if (context.isError && isHeld(textOf(result.content))) frame.box.clear();
+			else {
+				frame.result = renderResult(result, options, theme, { ...context, lastComponent: frame.result });
+				frame.box.addChild(frame.result);
+			}
+			return new Container();
+		},
+	};
+}
+
+export function registerRenderers(session: Session, transcript: Transcript): void {
+	const { pi } = session;
+	const isHeld = (text: string): boolean => isBlock(text) && session.isBound && transcript.isOurBlock(text);
+	pi.registerToolRenderer((name, next) => {
+		if (OWN_TOOLS.includes(name)) return next();
+		return CHECKED_TOOLS.includes(name) ? hidingHeldCalls(withoutBlocks(next()), isHeld) : withoutBlocks(next());
+	});
 	pi.registerEntryRenderer<Marks["hindsight-shown"]>("hindsight-shown", ({ data }, { expanded, keyText }, theme) => {
 		const items = itemLines(data?.text ?? "");
 		if (items.length === 0) return undefined;
 		if (expanded) return new Text(theme.fg("dim", printable(data?.text ?? "")), 1, 0);
 		const more = items.length > 1 ? ` +${items.length - 1}` : "";
 		return new TruncatedText(
-			theme.fg("dim", `↳ hindsight${more} (${keyText("app.tools.expand")}) ${oneLine(items[0] ?? "")}`),
+			data?.held
+				? theme.fg("muted", `↳ hindsight held ${oneLine(data.held)}: ${oneLine(items[0] ?? "").replace(/^\S+ /, "")}`)
+				: theme.fg("dim", `↳ hindsight${more} (${keyText("app.tools.expand")}) ${oneLine(items[0] ?? "")}`),
 			1,
 			0,
 		);

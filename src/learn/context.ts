@@ -1,10 +1,21 @@
 import type { Project } from "../base/project.ts";
+import type { Check } from "../store/check.ts";
 import type { Draft } from "../store/draft.ts";
-import type { Entry } from "../store/entry.ts";
+import type { Content, Entry } from "../store/entry.ts";
 import { scopeName } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import type { Evidence } from "./provenance.ts";
+import type { Said } from "./quote.ts";
+
+export interface CheckToTry {
+	check: Check;
+	lesson: Content;
+	said?: Said;
+	/** The mistaken call and the one that put it right, if the model named them. */
+	mistake?: string;
+	fix?: string;
+}
 
 /** What a model's tools need to know in order to change the store. */
 export interface LearningContext {
@@ -17,6 +28,8 @@ export interface LearningContext {
 	/** The ids of the lessons in the agent's context. */
 	shown: ReadonlySet<string>;
 	approval: boolean;
+	/** Why a check may not be armed, if it fails on the recorded calls. */
+	tryCheck?(candidate: CheckToTry): Promise<string | undefined>;
 	/** The stored lessons that are near a summary. */
 	near?(summary: string): Promise<Entry[]>;
 }

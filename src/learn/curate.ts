@@ -114,6 +114,24 @@ export class Curator {
 		});
 	}
 
+	/** Also for a promoted lesson, whose check is still in force. */
+	enforce(ids: string[], enforced: boolean): Promise<string> {
+		return this.#change((draft) =>
+			ids.map((id) => {
+				const entry = findEntry([...this.#store.live(), ...this.#store.promoted()], id);
+				if (!entry.check) {
+					throw new Error(
+						`${id} has no check to enforce. /hindsight tidy proposes one, or add a line such as "check: {run: [npm install]}" to it in ${entry.file}.`,
+					);
+				}
+				draft.patch(entry, { enforced: enforced || undefined, disarmed: undefined });
+				return enforced
+					? `Enforced ${id}, so only you can let a matching call through: ${entry.summary}`
+					: `No longer enforced ${id}: ${entry.summary}`;
+			}),
+		);
+	}
+
 	/** A lesson that goes global takes the place of its twins in other projects. */
 	scope(id: string, global: boolean): Promise<string> {
 		return this.#each([id], (entry, draft) => {

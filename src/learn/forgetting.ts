@@ -16,6 +16,7 @@ export function forgetOnRequest(id: string, quote: string | undefined, context: 
 		const entry = store.live().find((candidate) => candidate.id === id && appliesTo(candidate, project));
 		if (!entry)
 			throw new Refusal(`Not forgotten: this project has no lesson ${clip(oneLine(id), 40)}. Find its id with recall.`);
+		if (entry.enforced) throw new Refusal(`Not forgotten: the user enforces it. They can run /forget ${id}.`);
 		const said = findQuote(quote, evidence.typed);
 		if (!said || said.unverified) {
 			throw new Refusal(`Not forgotten: the quote is not in what the user typed. They can run /forget ${id}.`);

@@ -2,18 +2,20 @@
 
 import { Refusal } from "../base/errors.ts";
 import { clip, oneLine, percent } from "../base/strings.ts";
+import { isArmed } from "../recall/standing.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry, StoreFile } from "../store/entry.ts";
 import { appliesTo, isPending, isPromoted, isQuestion, isStanding, isTaught } from "../store/entry.ts";
 import { GIVEN_KEYS } from "../store/fields.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
+import { withCheck } from "./arming.ts";
 import { afterRelearning } from "./confidence.ts";
 import type { LearningContext } from "./context.ts";
 import { hasCounted, noteOn, retire } from "./context.ts";
 import { forgottenIn, forgottenLike } from "./forgotten.ts";
 import type { Placement } from "./placement.ts";
-import { isUsersOwn, placeLesson, repeatsOutside } from "./placement.ts";
+import { isFirstDraft, isUsersOwn, placeLesson, repeatsOutside } from "./placement.ts";
 import type { Proposal } from "./proposal.ts";
 import { isFromUser } from "./provenance.ts";
 
@@ -22,6 +24,8 @@ export interface Learned {
 	isNew: boolean;
 	/** What was not stored as proposed, and why. */
 	caveats: string[];
+	/** Another call could do better. Nothing helps a quote from an old session. */
+	canMend: boolean;
 	/** Stored lessons that it may repeat or contradict. Only the model can tell. */
 	near: Entry[];
 }
@@ -70,6 +74,8 @@ function confirm(known: Entry, placement: Placement, context: LearningContext, d
 		...Object.fromEntries(lacking.map((key) => [key, content[key]])),
 		...teaching(known, placement, context),
 	};
+	const mayArm = isLocal || (placement.isTrusted && !content.check?.needs);
+	if (content.check && mayArm && !isArmed(known)) Object.assign(changes, { check: content.check, disarmed: undefined });
 	if (isLocal && content.asks && String(known.asks) !== String(content.asks)) {
 		Object.assign(changes, { asks: content.asks, doubt: content.doubt, replaces: content.replaces });
 	}
@@ -122,12 +128,14 @@ export async function learn(proposal: Proposal, context: LearningContext): Promi
 	const { store, project, origin, evidence } = context;
 	const here = (): Entry[] => store.live().filter((entry) => appliesTo(entry, project));
 	const learned = here().filter((entry) => entry.project && !isUsersOwn(entry) && entry.session !== origin.session);
-	const placement = placeLesson(proposal, {
+	const placed = placeLesson(proposal, {
 		project,
+		session: origin.session,
 		evidence,
 		learned,
 		replaced: referencedEntry(proposal.replaces, here(), store),
 	});
+	const placement = await withCheck(placed, proposal, context);
 	const { content } = placement;
 	const caveats = [...placement.caveats, ...(isPending(content) ? [`It is held for the user: ${content.doubt}.`] : [])];
 	const near = proposal.replaces || proposal.confirms ? [] : ((await context.near?.(content.summary)) ?? []);
@@ -148,7 +156,7 @@ export async function learn(proposal: Proposal, context: LearningContext): Promi
 			const outdated = twins.filter((twin) => twin !== known && covers(entry, twin.file, twin.project));
 			// A lesson of the user's own stays until the question about replacing it is answered.
 			const mayGo = (old: Entry): boolean =>
-				!isUsersOwn(old) || placement.isTrusted || (old.session === origin.session && old !== replaced);
+				!isUsersOwn(old) || (placement.isTrusted && !old.enforced) || isFirstDraft(old, placement.said, origin.session);
 			for (const old of [replaced ?? [], outdated].flat().filter(mayGo)) retire(old, entry, draft);
 		}
 		if (!known && entry.project && copies.some((copy) => !appliesTo(copy, project) && !isPending(copy))) {
@@ -157,6 +165,7 @@ export async function learn(proposal: Proposal, context: LearningContext): Promi
 		return {
 			entry,
 			isNew: !known,
+			canMend: caveats.length > (placement.said?.unverified ? 1 : 0),
 			caveats,
 			near: known ? [] : near.filter((other) => !twins.some(({ id }) => id === other.id)),
 		};

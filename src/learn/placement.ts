@@ -28,6 +28,7 @@ export interface Placement {
 
 export interface Surroundings {
 	project: Project;
+	session?: string;
 	evidence: Evidence;
 	/** The lesson that the proposal replaces. */
 	replaced?: Entry;
@@ -42,7 +43,13 @@ const ASK_NAMES: Record<string, string> = {
 };
 
 export function isUsersOwn(entry: Entry): boolean {
-	return isStanding(entry) || isTaught(entry);
+	return isStanding(entry) || isTaught(entry) || entry.enforced === true;
+}
+
+/** This session made it from the same sentence, so replacing it mends a save and overrules nobody. */
+export function isFirstDraft(entry: Entry, said: Said | undefined, session: string | undefined): boolean {
+	const isLocal = entry.project !== undefined && !isStanding(entry) && !entry.enforced;
+	return isLocal && said !== undefined && entry.quote === said.text && entry.session === session;
 }
 
 /** A successor takes the place of the user's own lesson, unless the proposal narrows it to this project. */
@@ -73,13 +80,20 @@ export function repeatsOutside(
 	return evidence.hasOutside && borrowed.length > 0 && repeatsPassage(borrowed, evidence.outside(), evidence.typed);
 }
 
+function doubtAbout(said: Said, isUnconfirmed: boolean | undefined, replaced: Entry | undefined): string {
+	if (said.unverified) return "the quote is from an old session, where typed words cannot be told from piped text";
+	if (isUnconfirmed) return "it repeats a passage from a file or a tool";
+	if (replaced?.enforced) return "the lesson that it replaces is enforced";
+	return "text from files or tools was in the conversation, and the summary is not in the user's own words";
+}
+
 export function placeLesson(
 	proposal: Proposal,
-	{ project, evidence, replaced, learned = [] }: Surroundings,
+	{ project, session, evidence, replaced, learned = [] }: Surroundings,
 ): Placement {
 	const clean = cleanProposal(proposal, project, evidence.typed);
 	const said = findQuote(clean.quote, evidence.typed);
-	const reach = reachOf(proposal, replaced);
+	const reach = reachOf(proposal, replaced && isFirstDraft(replaced, said, session) ? undefined : replaced);
 	const reachName = reach.map((name) => ASK_NAMES[name]).join(", ");
 	const ordinary: Content = {
 		...clean,
@@ -115,17 +129,13 @@ export function placeLesson(
 			? withOwnWordsOnly(ordinary, said)
 			: { content: ordinary, dropped: [] };
 	const unconfirmed = said.unverified || repeatsOutside(own.content, said, evidence) || undefined;
-	const doubt = said.unverified
-		? "the quote is from an old session, where typed words cannot be told from piped text"
-		: unconfirmed
-			? "it repeats a passage from a file or a tool"
-			: "text from files or tools was in the conversation, and the summary is not in the user's own words";
+	const doubt = doubtAbout(said, unconfirmed, replaced);
 
 	if (reach.length === 0) {
 		const caveats = unconfirmed ? [`It is not shown as the user's rule: ${doubt}.`] : [];
 		return { file: "MEMORY.md", content: { ...ordinary, unconfirmed }, said, isTrusted, caveats };
 	}
-	if (!isTrusted || unconfirmed) {
+	if (!isTrusted || unconfirmed || replaced?.enforced) {
 		const question = {
 			unconfirmed,
 			asks: reach,

@@ -15,6 +15,10 @@ const MAX_LIST = 12;
 
 export interface Proposal extends Partial<Pick<Content, GivenKey>>, Pick<Content, "summary" | "type" | "detail"> {
 	scope?: "project" | "global";
+	/** As the model gave it. A faulty check must not cost the lesson, so it is read later. */
+	check?: unknown;
+	mistake?: string;
+	fix?: string;
 	replaces?: string;
 	/** The id of a stored lesson that says the same in other words. */
 	confirms?: string;
@@ -25,7 +29,7 @@ export function cleanProposal(proposal: Proposal, project: Project, typed: reado
 	const whole = Object.values(proposal).flat().join("\n");
 	if (whole.length > MAX_ENTRY_BYTES) checkSize(whole);
 	const found = dangerOf(
-		Object.values({ ...proposal, quote: "" })
+		Object.values({ ...proposal, quote: "", mistake: "", fix: "" })
 			.flat()
 			.join("\n"),
 	);

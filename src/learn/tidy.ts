@@ -4,30 +4,39 @@ import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, oneLine, sum } from "../base/strings.ts";
+import type { Check } from "../store/check.ts";
 import type { Draft } from "../store/draft.ts";
 import { byRank, type Entry, isQuestion, isStanding, isTaught } from "../store/entry.ts";
 import { cleanProposal } from "./proposal.ts";
 
 export interface Tidying {
-	action: "merge" | "retire";
+	action: "merge" | "retire" | "check";
 	ids: string[];
 	reason: string;
 	summary?: string;
 	detail?: string;
+	check?: Check;
 }
 
 /** What the user stated or pinned is not the reviewer's to tidy. */
 export function tidiable(entries: readonly Entry[]): Entry[] {
-	return entries.filter((entry) => !isStanding(entry) && !isQuestion(entry));
+	return entries.filter((entry) => !isStanding(entry) && !isQuestion(entry) && !entry.enforced);
+}
+
+/** The lessons that tidy reads: those that it may merge or retire, and any that it may give a check. */
+export function forTidying(entries: readonly Entry[]): Entry[] {
+	return [...new Set([...tidiable(entries), ...entries.filter((entry) => !entry.check)])];
 }
 
 /** The entries that it concerns, the most trusted first. Refuses one that cannot be applied to these entries. */
 export function entriesOf({ action, ids }: Tidying, entries: readonly Entry[]): [Entry, ...Entry[]] {
-	const [first, ...others] = tidiable(entries)
+	const [first, ...others] = (action === "check" ? entries.filter((entry) => !entry.check) : tidiable(entries))
 		.filter((entry) => ids.includes(entry.id))
 		.sort(byRank);
 	if (!first || others.length + 1 < new Set(ids).size)
-		throw new Refusal(`${ids.join(", ")}: not all are learned lessons of this project.`);
+		throw new Refusal(
+			`${ids.join(", ")}: not all are ${action === "check" ? "unchecked" : "learned"} lessons of this project.`,
+		);
 	if (action === "merge" && (others.length === 0 || others.some((entry) => entry.project !== first.project))) {
 		throw new Refusal("A merge takes two or more lessons of the same scope.");
 	}
@@ -39,6 +48,7 @@ export function checkTidying(tidying: Tidying, entries: readonly Entry[], projec
 	const { action, ids, summary = first.summary, detail = first.detail } = tidying;
 	const reason = clip(oneLine(safeText(tidying.reason)), 300);
 	if (action === "retire") return { action, ids, reason };
+	if (action === "check") return { action, ids: [first.id], reason, check: tidying.check };
 	const clean = cleanProposal({ summary, detail, type: first.type }, project);
 	if (clean.doubt) throw new Refusal(`Not proposed: ${clean.doubt}.`);
 	return { action, ids, reason, summary: clean.summary, detail: clean.detail };
@@ -48,6 +58,11 @@ export function checkTidying(tidying: Tidying, entries: readonly Entry[], projec
 export function applyTidying(tidying: Tidying, entries: readonly Entry[], draft: Draft): void {
 	const all = entriesOf(tidying, entries);
 	const [kept, ...others] = all;
+	if (tidying.action === "check") {
+		draft.patch(kept, { check: tidying.check });
+		draft.notes.push(`Added a check to ${kept.id}: ${kept.summary}`);
+		return;
+	}
 	if (tidying.action === "retire") {
 		for (const entry of all) draft.archive(entry, `retired: ${tidying.reason}`);
 		draft.notes.push(...all.map((entry) => `Retired ${entry.id}: ${entry.summary}`));
@@ -66,6 +81,7 @@ export function applyTidying(tidying: Tidying, entries: readonly Entry[], draft:
 		files: files.length > 0 ? files : undefined,
 		quote: taught?.quote ?? kept.quote,
 		unconfirmed: taught ? undefined : kept.unconfirmed,
+		check: all.find((entry) => entry.check)?.check,
 		error: all.find((entry) => entry.error)?.error,
 		helped: total("helped"),
 		misled: total("misled"),

@@ -20,7 +20,7 @@ function isDiscredited(entry: Entry, minConfidence: number): boolean {
 
 export function runUpkeep(store: Store, project: Project, minConfidence: number, origin: Origin): Promise<void> {
 	return store.change(origin, (draft) => {
-		const lessons = store.entries("MEMORY.md").filter((entry) => !isStanding(entry));
+		const lessons = store.entries("MEMORY.md").filter((entry) => !isStanding(entry) && !entry.enforced);
 		const discredited = new Set(lessons.filter((entry) => isDiscredited(entry, minConfidence)));
 		const own = lessons.filter((entry) => project.names.includes(entry.project ?? "") && !discredited.has(entry));
 		// Of equals the oldest go first, so the sort starts from the end of the file.

@@ -4,7 +4,7 @@ import { fileVersion, readText } from "../base/files.ts";
 import { promptSections } from "../base/package.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, takeWithin } from "../base/strings.ts";
-import { escapeTags } from "../recall/block.ts";
+import { escapeLabels, escapeTags } from "../recall/block.ts";
 import { essence, liveText, parseMarkdown } from "../text/markdown.ts";
 import { matchPrompt } from "../text/relevance.ts";
 import { TermIndex } from "../text/term-index.ts";
@@ -23,7 +23,7 @@ export interface PageNote {
 
 /** It cannot pass for one of our stored entries either. */
 export function promptText(text: string): string {
-	return escapeTags(safeText(text)).replace(/^(?=\[(?:USER|\d+%|withdrawn)\])/gm, "\\");
+	return escapeLabels(escapeTags(safeText(text)));
 }
 
 function readPage(page: Page): PageNote[] {

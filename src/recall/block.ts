@@ -13,15 +13,16 @@ import { promptSections } from "../base/package.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import { indentContinuation, oneLine, percent, printable, takeWithin } from "../base/strings.ts";
 import { age } from "../base/time.ts";
-import { byRank, confirmedAt, type Entry, isStanding, staleDays } from "../store/entry.ts";
+import { byRank, confirmedAt, type Entry, isStanding, isTaught, staleDays } from "../store/entry.ts";
 
 export const BLOCK_TAG = "hindsight";
 /** Characters of preferences and pinned entries that every request may carry. */
 export const STANDING_BUDGET = 6000;
 
 export const injectionText = promptSections("injection");
+const QUOTE_MARK = " — ";
 const AGE_LINE = /\n {2}Not confirmed for \w+\.$/;
-const ITEM = /^\[(\d+%|USER|withdrawn)\] (.*) \(([\w.-]+)\)((?:\n {2}.*)*)/gm;
+const ITEM = /^\[(\d+%|USER|taught|rule|note|withdrawn)\] (.*) \(([\w.-]+)\)((?:\n {2}.*)*)/gm;
 
 /** Keeps stored text from closing or opening a tag of the prompt. Code such as `Array<string>` is unchanged. */
 export function escapeTags(text: string): string {
@@ -42,8 +43,9 @@ function wording(entry: Entry, mask: Mask): string {
 export function renderItems(entries: readonly Entry[]): string {
 	const mask = createMask();
 	const item = (entry: Entry): string => {
-		const label = entry.file === "USER.md" ? "USER" : percent(entry.confidence);
-		const old = staleDays(entry) ? `\n  ${injectionText("age", { age: age(confirmedAt(entry) ?? 0) })}` : "";
+		const label = entry.file === "USER.md" ? "USER" : isTaught(entry) ? "taught" : percent(entry.confidence);
+		const old =
+			staleDays(entry) && !isTaught(entry) ? `\n  ${injectionText("age", { age: age(confirmedAt(entry) ?? 0) })}` : "";
 		return `[${label}] ${wording(entry, mask).replace(/$/m, ` (${entry.id})`)}${old}`;
 	};
 	return entries.map(item).join("\n");
@@ -52,6 +54,48 @@ export function renderItems(entries: readonly Entry[]): string {
 /** The lessons under the text that `heading` names in prompts/injection.md. Empty when there are none. */
 export function renderPart(heading: string, entries: readonly Entry[]): string {
 	return entries.length > 0 ? `${injectionText(heading)}\n${renderItems(entries)}` : "";
+}
+
+/** As `renderPart`, but what the user taught is set apart as their rule, since the heading calls the rest uncertain. */
+export function renderLessons(heading: string, entries: readonly Entry[]): string {
+	const parts = [
+		renderPart("taught", entries.filter(isTaught)),
+		renderPart(
+			heading,
+			entries.filter((entry) => !isTaught(entry)),
+		),
+	];
+	return parts.filter(Boolean).join("\n\n");
+}
+
+function summaryLine(entry: Entry, mask: Mask): string {
+	return escapeTags(oneLine(mask(entry.summary)));
+}
+
+/** Lines of the standing list. */
+export function renderList(entries: readonly Entry[], quoted: ReadonlySet<Entry>): string {
+	const mask = createMask();
+	const line = (entry: Entry): string => {
+		const hasQuote = quoted.has(entry) && entry.quote !== entry.summary;
+		const quote = hasQuote
+			? `${QUOTE_MARK}${escapeTags(oneLine(mask(injectionText("quote", { quote: entry.quote ?? "" }))))}`
+			: "";
+		return `[${isTaught(entry) ? "rule" : "note"}] ${summaryLine(entry, mask)}${quote} (${entry.id})`;
+	};
+	const part = (heading: string, some: Entry[]): string[] =>
+		some.length > 0 ? [[injectionText(heading), ...some.map(line)].join("\n")] : [];
+	return [
+		...part("rules", entries.filter(isTaught)),
+		...part(
+			"notes",
+			entries.filter((entry) => !isTaught(entry)),
+		),
+	].join("\n\n");
+}
+
+/** Other text in our blocks must not pass for a lesson. */
+export function escapeLabels(text: string): string {
+	return text.replace(/^(?=\[(?:USER|\d+%|taught|rule|note|withdrawn)\])/gm, "\\");
 }
 
 export function renderWithdrawals(ids: string[]): string {
@@ -74,26 +118,43 @@ export function itemLines(block: string): string[] {
 
 /** The entries that a run of blocks has put before the model, and has not withdrawn since. */
 export class Shown {
+	/** By id, the lessons that were given in full, and those that were given as a line of the standing list. */
 	readonly #wordings = new Map<string, string>();
+	readonly #lines = new Map<string, string>();
 	#mask?: Mask;
 
 	constructor(blocks: string[]) {
 		for (const [, label, summary, id = "", rest] of blocks.join("\n").matchAll(ITEM)) {
-			if (label === "withdrawn") this.#wordings.delete(id);
-			else this.#wordings.set(id, `${summary}${rest}`.replace(AGE_LINE, ""));
+			if (label === "rule" || label === "note") this.#lines.set(id, `${label} ${summary}${QUOTE_MARK}`);
+			else if (label !== "withdrawn") this.#wordings.set(id, `${summary}${rest}`.replace(AGE_LINE, ""));
+			else for (const known of [this.#wordings, this.#lines]) known.delete(id);
 		}
 	}
 
 	ids(): string[] {
-		return [...this.#wordings.keys()];
+		return [...new Set([...this.#lines.keys(), ...this.#wordings.keys()])];
 	}
 
-	/** False again once its text has been edited. */
+	/** The ids of the lessons of which the model has only the summary. */
+	listedIds(): string[] {
+		return [...this.#lines.keys()].filter((id) => !this.#wordings.has(id));
+	}
+
+	/** Whether the model has all of the lesson. False again once its text has been edited. */
 	has(entry: Entry): boolean {
 		const shown = this.#wordings.get(entry.id);
 		if (shown === undefined) return false;
 		this.#mask ??= createMask();
 		return shown === wording(entry, this.#mask);
+	}
+
+	/** Whether the model has at least its present summary. */
+	hasSummary(entry: Entry): boolean {
+		const line = this.#lines.get(entry.id);
+		const label = isTaught(entry) ? "rule" : "note";
+		if (line?.startsWith(`${label} ${entry.summary}${QUOTE_MARK}`)) return true;
+		this.#mask ??= createMask();
+		return line?.startsWith(`${label} ${summaryLine(entry, this.#mask)}${QUOTE_MARK}`) || this.has(entry);
 	}
 }
 

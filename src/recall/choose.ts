@@ -1,15 +1,13 @@
 /** Which lessons a prompt gets, and why the others near it were left out. */
 
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import type { Project } from "../base/project.ts";
 import type { Settings } from "../base/settings.ts";
-import { percent } from "../base/strings.ts";
-import { type Entry, isStanding, strength } from "../store/entry.ts";
+import { type Entry, strength } from "../store/entry.ts";
 import type { Match } from "../text/relevance.ts";
 import { subjectTerms } from "../text/terms.ts";
 import type { Catalog } from "./catalog.ts";
 import { matchEntries, type Similarities } from "./fusion.ts";
+import { heldBack } from "./standing.ts";
 
 /** A lesson with less than this share of the best relevance is probably about a neighbouring subject. */
 const SHARE_OF_BEST = 0.85;
@@ -25,14 +23,6 @@ const FOLLOW_UP =
 export interface Choice extends Match<Entry> {
 	/** Absent for a lesson that is to be shown. */
 	leftOut?: string;
-}
-
-/** Why a lesson is not shown however relevant it is. */
-export function heldBack(entry: Entry, project: Project, settings: Settings): string | undefined {
-	if (isStanding(entry)) return undefined;
-	if (entry.confidence < settings.minConfidence) return `confidence is below ${percent(settings.minConfidence)}`;
-	const exists = (file: string): boolean => /[*?]/.test(file) || existsSync(resolve(project.root, file));
-	return entry.files?.length && !entry.files.some(exists) ? "the files that it cites are gone" : undefined;
 }
 
 /** Adds the last subject to a follow-up such as "do the same for the other one". `earlier` is newest first. */

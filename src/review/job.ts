@@ -27,11 +27,13 @@ interface JobSettings {
 	needsKey?: boolean;
 	/** The user asked for it, so it runs with `autoReflect` off too. */
 	requested?: boolean;
+	/** The steps of a job are clipped, so quotes and checks are tested against this file and those beside it. */
+	sessionFile?: string;
 	/** Set by a plugin. Jobs with different tags are never merged into one review. */
 	batchTag?: string;
 }
 
-export interface Conversation {
+export interface Conversation extends Pick<JobSettings, "sessionFile"> {
 	steps: Step[];
 	/** What came before `steps`: an outline, or with `reviewContext: "full"` all of it. */
 	earlier: string | Step[];
@@ -39,10 +41,12 @@ export interface Conversation {
 	typedEarlier: Said[];
 	/** False only if the whole conversation is known to hold nothing but the words of the user and the agent. */
 	hasOutside?: boolean;
-	/** The steps are clipped, so the reviewer looks for repeated outside text in this file. */
-	sessionFile?: string;
 	/** The ids of the lessons in the agent's context. */
 	shown: string[];
+	/** Those of them that it had only as a line of the standing list. */
+	listed?: string[];
+	/** The folder that the calls were made in. */
+	cwd?: string;
 	/** The run is over, so its outcome is known and lessons can be rated. */
 	final: boolean;
 	/** The project's own instructions, so that the reviewer does not save them again. */

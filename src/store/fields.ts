@@ -5,6 +5,8 @@
 
 import { normaliseProjectName } from "../base/project.ts";
 import { parseBoolean, parseNumber } from "../base/settings.ts";
+import type { Check } from "./check.ts";
+import { toCheck, writeCheck } from "./check.ts";
 
 export const TYPES = ["effective-strategy", "anti-pattern", "common-error", "workflow", "preference"] as const;
 export type EntryType = (typeof TYPES)[number];
@@ -16,7 +18,9 @@ interface Reader<T> {
 	/** Free text may hold ` #`. After any other value that starts a comment. */
 	freeText?: boolean;
 	isList?: boolean;
-	/** Undefined when the value makes no sense. */
+	/** The value has a syntax of its own, and is read from its lines as they stand. */
+	isRaw?: boolean;
+	/** Undefined when the value makes no sense. It may also throw, to say why. */
 	read(value: RawValue): T | undefined;
 }
 
@@ -65,6 +69,8 @@ const LIST: Reader<string[]> = {
 	read: (value) => (Array.isArray(value) ? value : splitList(value.replace(/^\[|\]$/g, ""), /[,;，、]/)),
 };
 
+const CHECK: Reader<Check> = { expected: "a check", isRaw: true, read: toCheck };
+
 const TABLE = {
 	type: { ...scalar(`one of ${TYPES.join(", ")}`, parseType), label: "type" },
 	confidence: scalar("a number from 0 to 1", readShare),
@@ -75,6 +81,11 @@ const TABLE = {
 	when: { ...TEXT, given: true, label: "when" },
 	files: { ...LIST, given: true, label: "files" },
 	error: { ...TEXT, given: true, label: "error" },
+	check: { ...CHECK, label: "check" },
+	/** Only the user can let a call through that the check stops. */
+	enforced: FLAG,
+	/** The check was overridden again and again, so it no longer stops anything. */
+	disarmed: FLAG,
 	quote: { ...TEXT, given: true, label: "you said" },
 	/** The quote is kept, but does not make this the user's rule: the lesson may have come from outside text. */
 	unconfirmed: FLAG,
@@ -109,3 +120,9 @@ export type GivenKey = { [Key in keyof Table]: Table[Key] extends { given: true 
 export const FIELDS: Record<keyof Header, Field> = TABLE;
 export const HEADER_KEYS = Object.keys(FIELDS) as (keyof Header)[];
 export const GIVEN_KEYS = HEADER_KEYS.filter((key) => FIELDS[key].given) as GivenKey[];
+
+/** A field's value as people and models read it. */
+export function spellField(value: Header[keyof Header]): string {
+	if (Array.isArray(value)) return value.join(", ");
+	return typeof value === "object" ? writeCheck(value) : String(value ?? "");
+}

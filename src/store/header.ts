@@ -3,7 +3,9 @@
  * parser and forgives what people type (`80%`, `tags: a, b`, a colon in `source`). The rest goes to the parser.
  */
 
+import { describe } from "../base/errors.ts";
 import { library } from "../base/package.ts";
+import { writeCheck } from "./check.ts";
 import type { Header, RawValue } from "./fields.ts";
 import { FIELDS, splitList } from "./fields.ts";
 
@@ -38,7 +40,7 @@ export function keySpans(lines: string[]): Span[] {
 		// A stray space before a known key does not make it part of a finished value above.
 		const continues = last && deeper && !(isKnownKey(key) && !/:\s*([|>][+-]?)?\s*$/.test(above));
 		if (key && !continues) spans.push({ key, start: index, end: index + 1 });
-		else if (last && line.trim() && (deeper || /^\s*[-\]]/.test(line))) last.end = index + 1;
+		else if (last && line.trim() && (deeper || /^\s*[-\]}]/.test(line))) last.end = index + 1;
 	});
 	return spans;
 }
@@ -85,12 +87,17 @@ export function readHeader(lines: string[]): { header: Partial<Header>; problems
 	for (const { key, start, end } of keySpans(lines)) {
 		if (!isKnownKey(key)) continue;
 		const field = FIELDS[key];
-		const value = readValue(lines.slice(start, end), field.freeText ?? false);
+		const own = lines.slice(start, end);
+		const value = field.isRaw ? own.join("\n").replace(KEY, "").trimEnd() : readValue(own, field.freeText ?? false);
 		if (value === "") continue;
-		const read = field.read(value);
-		if (read !== undefined) header[key] = read;
-		else
-			problems.push({ offset: start, message: `${key} "${value}" is not ${field.expected}, so the default applies` });
+		try {
+			const read = field.read(value);
+			if (read !== undefined) header[key] = read;
+			else
+				problems.push({ offset: start, message: `${key} "${value}" is not ${field.expected}, so the default applies` });
+		} catch (error) {
+			problems.push({ offset: start, message: `the ${key} is not used, and the lesson still is. ${describe(error)}` });
+		}
 	}
 	return { header, problems };
 }
@@ -109,6 +116,7 @@ function quoted(text: string): string {
 
 /** A value is plain or it is JSON, so that reading it back needs no YAML parser. */
 export function writeHeaderLine(key: keyof Header, value: NonNullable<Header[keyof Header]>): string {
+	if (typeof value === "object" && !Array.isArray(value)) return `${key}: ${writeCheck(value)}`;
 	if (!Array.isArray(value)) return `${key}: ${typeof value !== "string" || isPlain(value) ? value : quoted(value)}`;
 	const plain = value.every((item) => isPlain(item) && !/[,，、[\]{}"']/.test(item));
 	return `${key}: [${(plain ? value : value.map(quoted)).join(", ")}]`;

@@ -18,6 +18,7 @@ export class Reading {
 	readonly #path: string;
 	#version?: string;
 	#source = "";
+	readonly #searched = new Map<string, boolean>();
 	#unread?: Generator<Block>;
 
 	private constructor(path: string) {
@@ -39,6 +40,13 @@ export class Reading {
 		return reading;
 	}
 
+	/** False only if no entry has this text. Asking does not parse the file. */
+	mayHold(text: string): boolean {
+		if (!this.#unread) return true;
+		if (!this.#searched.has(text)) this.#searched.set(text, this.#source.includes(text));
+		return this.#searched.get(text) ?? true;
+	}
+
 	/** Gives false if `deadline` came before the end of the file. */
 	advance(deadline: number): boolean {
 		while (this.#unread) {
@@ -57,7 +65,7 @@ export class Reading {
 		if (this.blocks.length === 0 && /^[ \t]*[-*] \S/m.test(this.#source)) {
 			problems.push("it has a list but no line that starts with §. Give the file to /hindsight import");
 		}
-		const listed = problems.slice(0, PROBLEMS_LISTED).map((problem) => clip(problem, 200));
+		const listed = problems.slice(0, PROBLEMS_LISTED).map((problem) => clip(problem, 400));
 		if (problems.length > listed.length) listed.push(`and ${problems.length - listed.length} more`);
 		if (listed.length > 0) this.problem = [`Please correct ${this.#path}:`, ...listed].join("\n  ");
 		this.#source = "";

@@ -10,6 +10,7 @@ import { RecordLog } from "../base/record-log.ts";
 import type { Block } from "./document.ts";
 import type { Draft } from "./draft.ts";
 import type { Entry, StoreFile } from "./entry.ts";
+import { isPromoted, PROMOTED } from "./entry.ts";
 import { type Change, HISTORY_BYTES, type Origin } from "./history.ts";
 import { Reading } from "./reading.ts";
 
@@ -119,6 +120,11 @@ export class Store {
 	/** Gives the entries of ARCHIVE.md, or none when it cannot be read. */
 	archived(): readonly Entry[] {
 		return this.#readWhole("ARCHIVE.md").entries;
+	}
+
+	/** Gives the lessons that moved into a project's instructions. The archive is parsed only if it has any. */
+	promoted(): Entry[] {
+		return this.#startReading("ARCHIVE.md").mayHold(PROMOTED) ? this.archived().filter(isPromoted) : [];
 	}
 
 	isReadable(): boolean {

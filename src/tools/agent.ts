@@ -1,11 +1,12 @@
 /** The tools that the working agent has. */
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { lazily } from "../base/package.ts";
 import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
 import type { LearningContext } from "../learn/context.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { OWN_TOOLS } from "../transcript/turns.ts";
+import { OWN_TOOLS, stepsOf } from "../transcript/turns.ts";
 import { forgetLessonTool } from "./forget-lesson.ts";
 import type { SaveAttempt } from "./learn-pattern.ts";
 import { learnPatternTool } from "./learn-pattern.ts";
@@ -31,6 +32,16 @@ export function registerAgentTools(
 			source: "agent",
 			evidence: transcript.evidence(),
 			shown,
+			async tryCheck(candidate) {
+				const { tryOnRecording } = await lazily(() => import("../checks/calls.ts"));
+				const sessionFile = ctx.sessionManager.getSessionFile();
+				return tryOnRecording(candidate, {
+					steps: stepsOf(transcript.turns()),
+					sessionFile,
+					cwd: ctx.cwd,
+					root: session.project.root,
+				});
+			},
 		});
 	};
 	if (session.mode === "on") {

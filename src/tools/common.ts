@@ -24,7 +24,8 @@ export function textResult(...texts: string[]): AgentToolResult<undefined> {
 export function tidyArguments(raw: unknown): Record<string, unknown> {
 	const given = typeof raw === "object" && raw ? (raw as Record<string, unknown>) : {};
 	const isBlank = (value: unknown): boolean =>
-		value === null || (typeof value !== "number" && /^\s*(?:null|none|n\/a|undefined|\[\])?\s*$/i.test(String(value)));
+		value === null ||
+		(typeof value !== "number" && /^\s*(?:null|none|n\/a|undefined|\[\]|\{\})?\s*$/i.test(String(value)));
 	const filled = Object.entries(given).filter(([, value]) => !isBlank(value));
 	return Object.fromEntries(filled.map(([key, value]) => [key.toLowerCase().replace(/[_-]/g, ""), value]));
 }
@@ -59,4 +60,9 @@ export function renderResult(
 ): Component {
 	const text = printable(textOf(result.content));
 	return new Text(theme.fg("toolOutput", expanded ? text : (text.split("\n")[0] ?? "")), 0, 0);
+}
+
+/** A check is declared as text and parsed by us, so that a malformed one does not cost the lesson. Objects pass too. */
+export function asCheckText(value: unknown): string | undefined {
+	return typeof value === "object" && Object.keys(value ?? {}).length === 0 ? undefined : asText(value);
 }

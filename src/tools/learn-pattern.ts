@@ -12,6 +12,7 @@ import { isPending, scopeName } from "../store/entry.ts";
 import type { GivenKey } from "../store/fields.ts";
 import { FIELDS, GIVEN_KEYS, parseType, TYPES } from "../store/fields.ts";
 import {
+	asCheckText,
 	asId,
 	asList,
 	asText,
@@ -25,7 +26,7 @@ import {
 } from "./common.ts";
 
 /** Small models send lists as text, text as lists, and names of their own. */
-function normaliseArguments(raw: unknown): Proposal {
+function normaliseArguments(raw: unknown): Proposal & { check?: string } {
 	const given = tidyArguments(raw);
 	const scope = asText(given.scope)?.trim().toLowerCase();
 	const fields = GIVEN_KEYS.map((key) =>
@@ -37,6 +38,9 @@ function normaliseArguments(raw: unknown): Proposal {
 		type: parseType(asText(given.type) ?? "") ?? (given.error ? "common-error" : "workflow"),
 		detail: asText(given.detail ?? given.details ?? given.description ?? given.reason) ?? "",
 		scope: scope === "global" || scope === "project" ? scope : undefined,
+		check: asCheckText(given.check),
+		mistake: asText(given.mistake),
+		fix: asText(given.fix),
 		replaces: asId(given.replaces),
 		confirms: asId(given.confirms),
 	};
@@ -55,10 +59,10 @@ export interface SaveAttempt {
 	refusal?: string;
 }
 
-function resultOf({ entry, isNew, caveats, near }: Learned): AgentToolResult<undefined> {
+function resultOf({ entry, isNew, caveats, canMend, near }: Learned): AgentToolResult<undefined> {
 	const place = `${entry.id} in ${entry.file}, for ${scopeName(entry)}`;
 	const outcome = isNew ? `Saved as ${place}.` : `Already known as ${place}. To change it, give its id as replaces.`;
-	const advice = caveats.length > 0 && !isPending(entry) ? toolText("try again", { id: entry.id }) : "";
+	const advice = canMend && !isPending(entry) ? toolText("try again", { id: entry.id }) : "";
 	const heading = [outcome, isPending(entry) ? "It waits for the user's approval." : "", ...caveats, advice];
 	const nearText = near.length > 0 ? `${toolText("near")}\n${renderItems(near)}` : "";
 	return textResult(
@@ -67,9 +71,11 @@ function resultOf({ entry, isNew, caveats, near }: Learned): AgentToolResult<und
 	);
 }
 
+/** `moreText` names the arguments that only the reviewer is told of, since the agent pays for each in every request. */
 export function learnPatternTool(
 	context: (ctx: ExtensionContext) => LearningContext,
 	onAttempt: (attempt: SaveAttempt) => void,
+	moreText: string[] = [],
 ): ToolDefinition {
 	return defineTool({
 		name: "learn_pattern",
@@ -80,6 +86,8 @@ export function learnPatternTool(
 			type: oneOf(TYPES),
 			detail: Type.String(described("detail")),
 			...Object.fromEntries(GIVEN_KEYS.map((key) => [key, fieldParameter(key)])),
+			check: Type.Optional(Type.String(described("check"))),
+			...Object.fromEntries(moreText.map((name) => [name, Type.Optional(Type.String(described(name)))])),
 			scope: Type.Optional(oneOf(["project", "global"], toolText("scope"))),
 			replaces: Type.Optional(Type.String(described("replaces"))),
 			confirms: Type.Optional(Type.String(described("confirms"))),

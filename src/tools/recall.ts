@@ -2,7 +2,7 @@ import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendi
 import { Type } from "typebox";
 import { count } from "../base/strings.ts";
 import type { Core } from "../core/core.ts";
-import { renderPart, wrapBlock } from "../recall/block.ts";
+import { renderLessons, wrapBlock } from "../recall/block.ts";
 import { asText, renderCall, renderResult, textResult, tidyArguments, toolText } from "./common.ts";
 
 const DEFAULT_RESULTS = 3;
@@ -26,7 +26,7 @@ export function recallTool(coreFor: (ctx: ExtensionContext) => Core): ToolDefini
 			const notes = isById ? [] : core.plugins.flatMap((plugin) => plugin.search?.(query, limit) ?? []);
 			const total = entries.length + notes.length;
 			const heading = total > 0 ? `Found ${count(total, "match", "matches")}.` : "Nothing stored matches.";
-			return textResult(heading, wrapBlock([renderPart("recalled", entries), ...notes]));
+			return textResult(heading, wrapBlock([renderLessons("recalled", entries), ...notes]));
 		},
 		renderCall: (args, theme) => renderCall("recall", args.query, theme),
 		renderResult,

@@ -111,6 +111,10 @@ export class Transcript {
 		);
 	}
 
+	isOurBlock(text: string): boolean {
+		return ourBlocks(this.#session.ctx.sessionManager.getEntries()).has(text);
+	}
+
 	/** The lessons in the model's context. `underway` are blocks that have not reached it yet. */
 	shown(underway: string[] = []): Shown {
 		const { sessionManager } = this.#session.ctx;

@@ -141,14 +141,20 @@ test("tool calls that run side by side all work, though the first is still loadi
 	expect(box.summaries().sort()).toEqual(lessons);
 });
 
-test("a codemode script sees its results unchanged", async ({ box }) => {
+test("a codemode script sees its results unchanged, the model gets their lessons, and the reviewer its calls", async ({
+	box,
+}) => {
 	seed(box);
+	box.config({});
 	write(join(box.project, "src/money.ts"), "export {}");
 	const code = `return JSON.stringify([await tools.read({ path: "src/money.ts" }), (await tools.bash({ command: ${JSON.stringify(FAIL)} })).exit_code]);`;
 	box.model.agent = inTurn(call("codemode", { code }));
 	await box.ask("get it going", { args: ["--tools", "+codemode"] });
 	expect(box.model.prompts[1].last).toContain('["export {}",1]');
-	expect(box.model.prompts[1].text).not.toContain("<hindsight>");
+	expect(box.model.prompts[1].last).toMatch(/integer cents.*Stop the compose database/s);
+	expect(box.model.reviews[0].text).toMatch(
+		/\(in a script\) read src\/money.ts.*\(in a script\) bash printf.*\[error\].*EADDRINUSE/s,
+	);
 });
 
 test("a follow-up borrows the topic, and an edited entry is shown again", async ({ box }) => {

@@ -139,7 +139,9 @@ test("the reviewer takes the configured model, else the session's, and none of t
 	box.config({ model: "main" });
 	await box.ask("no, use pnpm", { args: ["--model", "scripted/cheap"] });
 	expect(box.model.reviews.map((request) => request.body.model)).toEqual(["cheap", "main"]);
-	expect(box.model.reviews[0].system).toBe(readFileSync("prompts/reviewer.md", "utf8").trim());
+	expect(box.model.reviews[0].system).toBe(
+		["reviewer", "checks"].map((name) => readFileSync(`prompts/${name}.md`, "utf8").trim()).join("\n\n"),
+	);
 });
 
 test("the agent can save and recall, by words and by id", async ({ box }) => {

@@ -1,6 +1,7 @@
 import { describe, expect } from "vitest";
 import { learns, once, PNPM, test } from "../support/fixtures.ts";
 import { until } from "../support/sandbox.ts";
+import { call, inTurn } from "../support/scripted-model.ts";
 import { HAS_TMUX, Terminal } from "../support/terminal.ts";
 
 if (!HAS_TMUX) console.warn("Left out: the TUI tests, which need tmux.");
@@ -59,6 +60,20 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		const screen = await terminal.shows(/connect ECONNREFUSED.*↳ hindsight.*Start compose first.*Done/s);
 		expect(screen).not.toContain("<hindsight>");
 		expect(box.model.prompts[1].last).toContain("<hindsight>");
+	});
+
+	test("a held call is one calm line, other calls keep their frame, and a key enforces the check", async ({ box }) => {
+		box.config({ autoReflect: false });
+		box.seed("MEMORY.md", { id: "hint_reset", summary: "Never reset the database", check: { run: ["make reset"] } });
+		box.model.agent = inTurn(call("bash", { command: "make reset" }), call("bash", { command: "echo fi$((1))ne" }));
+		const terminal = await open(box, 80);
+		await terminal.enter("look around");
+		const screen = await terminal.shows(/↳ hindsight held make reset: Never reset the database.*\$ echo.*fi1ne.*Done/s);
+		expect(screen).not.toMatch(/\$ make reset|<hindsight>/);
+		await terminal.enter("/hindsight");
+		await terminal.shows(/checked, stopped 1 time.*\^f enforce/s);
+		terminal.press("C-f");
+		await terminal.shows(/Enforced hint_reset/);
 	});
 
 	test("a question is counted in the footer, and one key opens it", async ({ box }) => {

@@ -180,6 +180,6 @@ export class Sandbox {
 		for (const pid of reviewers) if (isRunning(pid)) process.kill(pid, "SIGKILL");
 		await until(() => !reviewers.some(isRunning));
 		this.model.stop();
-		fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+		fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
 	}
 }

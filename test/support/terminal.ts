@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { isRunning } from "../../src/base/lock.ts";
 import { until } from "./sandbox.ts";
 
 export const HAS_TMUX = spawnSync("tmux", ["-V"]).status === 0;
@@ -12,7 +13,12 @@ export class Terminal {
 		this.#socket = join(box.home, "tmux");
 		const env = Object.entries({ ...box.env, TERM: "xterm-256color" }).map((pair) => pair.join("="));
 		this.#tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", box.project, "env", "-i", ...env, ...box.pi);
-		box.onDispose.push(() => this.#tmux("kill-server"));
+		const pid = Number(this.#tmux("display-message", "-p", "#{pane_pid}"));
+		box.onDispose.push(() => {
+			// Left to shut down by itself, Pi would write to the home while it is being removed.
+			if (isRunning(pid)) process.kill(pid, "SIGKILL");
+			spawnSync("tmux", ["-S", this.#socket, "kill-server"]);
+		});
 	}
 
 	#tmux(...args) {

@@ -15,9 +15,10 @@ import {
 import { describe } from "../../base/errors.ts";
 import { createMask, safeText } from "../../base/secrets.ts";
 import { oneLine } from "../../base/strings.ts";
-import { appliesTo, type Entry, isQuestion, isTaught } from "../../store/entry.ts";
-import { editEntry } from "../change.ts";
-import { ageOf, bar, details, entriesHere, label } from "../describe.ts";
+import { CheckLog } from "../../checks/log.ts";
+import { appliesTo, type Entry, isQuestion } from "../../store/entry.ts";
+import { editEntry, setEnforced } from "../change.ts";
+import { ageOf, bar, details, entriesHere, label, traitsOf } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
 import { NO_LESSONS, tally } from "../list.ts";
 import { FilterList, framed } from "./parts.ts";
@@ -38,6 +39,11 @@ const ACTIONS: Action[] = [
 	{ key: "ctrl+g", name: "scope", run: ({ curator }, entry) => curator.scope(entry.id, entry.project !== undefined) },
 ];
 const APPROVE: Action = { key: "ctrl+y", name: "approve", run: ({ curator }, entry) => curator.approve([entry.id]) };
+const ENFORCE: Action = {
+	key: "ctrl+f",
+	name: "enforce",
+	run: (call, entry) => setEnforced(call, [entry.id], !entry.enforced),
+};
 const EDIT_KEY = "ctrl+e";
 const UNDO_KEY = "ctrl+z";
 
@@ -82,7 +88,8 @@ class Browser implements Component, Focusable {
 	}
 
 	get #actions(): Action[] {
-		return this.#selected && isQuestion(this.#selected) ? [APPROVE, ...ACTIONS] : ACTIONS;
+		const entry = this.#selected;
+		return [...(entry && isQuestion(entry) ? [APPROVE] : []), ...(entry?.check ? [ENFORCE] : []), ...ACTIONS];
 	}
 
 	reload(): void {
@@ -91,6 +98,7 @@ class Browser implements Component, Focusable {
 		this.#entries = entriesHere(session, this.#call.has("--all"));
 		this.#call.rows.remember(this.#entries);
 		const mask = createMask();
+		const counts = new CheckLog(session.store).counts();
 		const digits = String(this.#entries.length).length;
 		const items = this.#entries.map((entry, index) => {
 			const scope = !entry.project
@@ -98,13 +106,8 @@ class Browser implements Component, Focusable {
 				: appliesTo(entry, session.project)
 					? "project"
 					: oneLine(basename(entry.project));
-			const state = [
-				isQuestion(entry) && "(pending) ",
-				entry.pinned && "(pinned) ",
-				entry.file === "MEMORY.md" && isTaught(entry) && "(taught) ",
-			]
-				.filter(Boolean)
-				.join("");
+			const marks = traitsOf(entry, counts.get(entry.id));
+			const state = marks.length > 0 ? `(${marks.join(", ")}) ` : "";
 			const columns = [
 				String(index + 1).padStart(digits),
 				bar(entry.confidence, 5),

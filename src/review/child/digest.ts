@@ -4,7 +4,7 @@ import { promptSections } from "../../base/package.ts";
 import { safeText } from "../../base/secrets.ts";
 import { clip, indentContinuation, oneLine, sum, takeWithin } from "../../base/strings.ts";
 import { forgottenIn } from "../../learn/forgotten.ts";
-import { tidiable } from "../../learn/tidy.ts";
+import { forTidying } from "../../learn/tidy.ts";
 import { renderItems } from "../../recall/block.ts";
 import type { Catalog } from "../../recall/catalog.ts";
 import { entryFields, indexOf } from "../../recall/entry-index.ts";
@@ -22,6 +22,7 @@ const NEAREST = 6;
 /** This is far below what injection asks, because the reviewer has to see a lesson in order to replace it. */
 const NEAR_ENOUGH = 0.4;
 const ENTRY_DETAIL = 300;
+const LISTED_LIMIT = 3000;
 const MAX_SHOWN = 20;
 const KEY_ROLES: Role[] = ["user", "attached", "error"];
 
@@ -82,6 +83,11 @@ export function nearestForgotten(jobs: Conversation[], { store, project }: Catal
 	return nearestOf(subjectsOf(jobs).flatMap((text) => matchPrompt(index, text, 3).slice(0, 3)));
 }
 
+function listLines(entries: Entry[]): string {
+	const bare = entries.map((entry) => ({ ...entry, detail: "", quote: undefined }));
+	return renderItems(takeWithin(bare, LISTED_LIMIT, (entry) => entry.summary.length + 25));
+}
+
 function briefly(entries: Entry[]): string {
 	return renderItems(
 		entries.map((entry) => ({ ...entry, detail: clip(entry.detail, ENTRY_DETAIL), quote: undefined })),
@@ -90,7 +96,7 @@ function briefly(entries: Entry[]): string {
 
 /** The lessons to tidy. Where not all fit, those with a close neighbour go first, each beside it. */
 export function tidyDigest(catalog: Catalog, budget: number): string {
-	const lessons = tidiable(catalog.entries());
+	const lessons = forTidying(catalog.entries());
 	const pairs = lessons.map((entry) => {
 		const neighbour = matchPrompt(indexOf(catalog), entry.summary).find(
 			({ item }) => item !== entry && !isStanding(item),
@@ -98,7 +104,9 @@ export function tidyDigest(catalog: Catalog, budget: number): string {
 		return { entries: neighbour ? [entry, neighbour.item] : [entry], closeness: neighbour?.relevance ?? 0 };
 	});
 	const ordered = new Set(pairs.sort((a, b) => b.closeness - a.closeness).flatMap((pair) => pair.entries));
-	return renderItems(takeWithin([...ordered], budget, (entry) => entry.summary.length + entry.detail.length + 40));
+	const fitting = takeWithin([...ordered], budget, (entry) => entry.summary.length + entry.detail.length + 40);
+	const checked = fitting.filter((entry) => entry.check).map((entry) => entry.id);
+	return [renderItems(fitting), section("checked", checked.join(", "))].filter(Boolean).join("\n\n");
 }
 
 export function section(heading: string, body: string | undefined): string {
@@ -107,6 +115,8 @@ export function section(heading: string, body: string | undefined): string {
 
 export interface Background {
 	shown: Entry[];
+	/** In the standing list, and not near this work. */
+	listed?: Entry[];
 	known: Entry[];
 	forgotten?: Entry[];
 	/** REVIEW.md */
@@ -137,7 +147,10 @@ export function renderDigest(jobs: Conversation[], background: Background, budge
 		section("instructions", jobs[0]?.instructions && `  ${indentContinuation(jobs[0].instructions)}`),
 		...conversation,
 		section("known", briefly(background.known.filter((entry) => !shown.includes(entry)))),
-		section(jobs.some((job) => job.final) ? "shown" : "shown so far", briefly(shown)),
+		section(
+			jobs.some((job) => job.final) ? "shown" : "shown so far",
+			[briefly(shown), listLines(background.listed ?? [])].filter(Boolean).join("\n"),
+		),
 		section("forgotten", background.forgotten?.map((entry) => `- ${oneLine(safeText(entry.summary))}`).join("\n")),
 		...(background.more ?? []),
 		section("focus", jobs.findLast((job) => job.focus)?.focus),

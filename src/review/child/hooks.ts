@@ -33,9 +33,9 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 	/** A save of this turn was narrowed, or met a near lesson that the digest lacked, so the model gets another turn. */
 	let needsAnswer = false;
 	const onSave = (save: SaveAttempt): void => {
-		const { caveats = [], near = [] } = save.learned ?? {};
+		const { canMend = false, near = [] } = save.learned ?? {};
 		const isRetry = result.saves.some((earlier) => earlier.summary === save.summary);
-		needsAnswer ||= !isRetry && (caveats.length > 0 || near.some((entry) => !reviewer.seen.has(entry.id)));
+		needsAnswer ||= !isRetry && (canMend || near.some((entry) => !reviewer.seen.has(entry.id)));
 		result.saves.push(save);
 	};
 
@@ -51,7 +51,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 			}
 		},
 	});
-	pi.registerTool(conclusive(learnPatternTool(() => reviewer.contextFor("learning"), onSave)));
+	pi.registerTool(conclusive(learnPatternTool(() => reviewer.contextFor("learning"), onSave, ["mistake", "fix"])));
 	pi.registerTool(recallTool(() => reviewer));
 	pi.registerTool(conclusive(ratePatternTool(() => reviewer.contextFor("rating"))));
 	pi.registerTool(conclusive(proposeChangeTool((tidying) => reviewer.propose(tidying))));

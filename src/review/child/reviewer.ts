@@ -2,28 +2,33 @@
 
 import { describe, Refusal } from "../../base/errors.ts";
 import { readStoreText } from "../../base/legacy-encodings.ts";
-import { promptFile } from "../../base/package.ts";
+import { lazily, promptFile } from "../../base/package.ts";
 import type { Project } from "../../base/project.ts";
 import { safeText } from "../../base/secrets.ts";
 import { clip } from "../../base/strings.ts";
+import type { Recording } from "../../checks/calls.ts";
 import { Core } from "../../core/core.ts";
-import type { LearningContext } from "../../learn/context.ts";
+import { cleanCheck } from "../../learn/arming.ts";
+import type { CheckToTry, LearningContext } from "../../learn/context.ts";
 import type { Tidying } from "../../learn/tidy.ts";
 import { checkTidying } from "../../learn/tidy.ts";
+import type { Check } from "../../store/check.ts";
 import type { Origin } from "../../store/history.ts";
+import type { Step } from "../../transcript/turns.ts";
 import type { Conversation, Job } from "../job.ts";
 import { hasConversation, JOB_KINDS } from "../job.ts";
 import type { Launch } from "../launch.ts";
 import { ReviewQueue } from "../queue.ts";
 import { Attempt } from "./attempt.ts";
 import { digestText, nearestEntries, nearestForgotten, renderDigest, tidyDigest } from "./digest.ts";
-import { evidenceOf } from "./evidence.ts";
+import { evidenceOf, recordedSteps } from "./evidence.ts";
 
 const RULES_LIMIT = 8000;
 
 export class Reviewer extends Core {
 	readonly attempt: Attempt;
 	readonly mayWrite = true;
+	#steps?: Step[];
 	/** The ids of the lessons that the model has been shown. */
 	readonly seen = new Set<string>();
 
@@ -61,14 +66,56 @@ export class Reviewer extends Core {
 		this.attempt.queue.notices.post({ project: this.project.name, level: "warning", text: describe(error) });
 	};
 
+	get #recording(): Recording {
+		const jobs = this.#conversations;
+		const { cwd = this.project.root } = jobs.at(-1) ?? {};
+		this.#steps ??= recordedSteps(jobs);
+		// What came after these jobs is for a later review to judge.
+		const end = jobs.at(-1)?.steps.at(-1)?.at ?? 0;
+		return {
+			steps: this.#steps.filter((step) => step.at <= end),
+			sessionFile: this.job.sessionFile,
+			cwd,
+			root: this.project.root,
+		};
+	}
+
+	async #tryCheck(candidate: CheckToTry): Promise<string | undefined> {
+		const { tryOnRecording } = await lazily(() => import("../../checks/calls.ts"));
+		return tryOnRecording(candidate, this.#recording);
+	}
+
 	/** Only the lessons of a finished run can be rated. */
 	contextFor(purpose: "learning" | "rating"): LearningContext {
 		const jobs = this.#conversations;
 		const shown = new Set(jobs.filter((job) => purpose === "learning" || job.final).flatMap((job) => job.shown));
-		return this.learningContext({ origin: this.origin, source: "review", evidence: evidenceOf(jobs), shown });
+		const tryCheck: LearningContext["tryCheck"] = (candidate) => this.#tryCheck(candidate);
+		return this.learningContext({
+			origin: this.origin,
+			source: "review",
+			evidence: evidenceOf(jobs, () => this.#recording.steps),
+			shown,
+			tryCheck,
+		});
 	}
 
-	propose(tidying: Tidying): void {
+	async #checkFor({ ids }: Pick<Tidying, "ids">, given: unknown): Promise<Check> {
+		try {
+			const check = cleanCheck(given);
+			const lesson = this.catalog.find(ids[0] ?? "");
+			const fault = lesson && (await this.#tryCheck({ check, lesson }));
+			if (fault) throw new Error(fault);
+			return check;
+		} catch (error) {
+			throw new Refusal(`Not proposed. ${describe(error)}`, { cause: error });
+		}
+	}
+
+	async propose(given: Omit<Tidying, "check"> & { check?: unknown }): Promise<void> {
+		const tidying = {
+			...given,
+			check: given.action === "check" ? await this.#checkFor(given, given.check) : undefined,
+		};
 		const { result } = this.attempt;
 		const earlier = result.proposals ?? [];
 		if (earlier.some(({ ids }) => ids.some((id) => tidying.ids.includes(id)))) {
@@ -82,7 +129,11 @@ export class Reviewer extends Core {
 	}
 
 	systemPrompt(): string {
-		return [promptFile(JOB_KINDS[this.job.kind].prompt), ...this.#duties().map((duty) => duty.prompt)].join("\n\n");
+		return [
+			promptFile(JOB_KINDS[this.job.kind].prompt),
+			promptFile("checks"),
+			...this.#duties().map((duty) => duty.prompt),
+		].join("\n\n");
 	}
 
 	async message(budget: number): Promise<string> {
@@ -93,6 +144,7 @@ export class Reviewer extends Core {
 		const jobs = this.#conversations;
 		const entries = this.catalog.entries();
 		const shown = new Set(jobs.flatMap((job) => job.shown));
+		const listed = new Set(jobs.at(-1)?.listed);
 		// What a failed attempt saved is put before the model, so that it is not saved again in other words.
 		const earlier = this.store.history
 			.read()
@@ -100,7 +152,8 @@ export class Reviewer extends Core {
 		const saved = new Set(earlier.flatMap((change) => change.steps.map((step) => step.id)));
 		const nearest = await nearestEntries(jobs, this.catalog, (text) => this.similarities(text));
 		const background = {
-			shown: entries.filter((entry) => shown.has(entry.id)),
+			shown: entries.filter((entry) => shown.has(entry.id) && (!listed.has(entry.id) || nearest.includes(entry))),
+			listed: entries.filter((entry) => listed.has(entry.id) && !nearest.includes(entry)),
 			known: [...new Set([...entries.filter((entry) => saved.has(entry.id)), ...nearest])],
 			forgotten: nearestForgotten(jobs, this.catalog),
 			more: this.#duties().map((duty) => duty.section),

@@ -100,7 +100,14 @@ export class Dispatcher {
 		const session = this.#session;
 		session.requireWritable();
 		const model = reviewerModel(session);
-		const job = this.queue.files.add({ kind, session: session.id, project: session.project, model, requested: true });
+		const job = this.queue.files.add({
+			kind,
+			session: session.id,
+			project: session.project,
+			model,
+			sessionFile: session.ctx.sessionManager.getSessionFile(),
+			requested: true,
+		});
 		while (!session.closed) {
 			await this.dispatch();
 			const review = this.queue.log.since(job.created).find((candidate) => candidate.jobs.includes(job.id));

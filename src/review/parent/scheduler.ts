@@ -141,11 +141,13 @@ export class Scheduler {
 		// A question may follow a finished run. It never interrupts one, or holds up Pi's exit.
 		const mayAsk = fields.final && !this.#isShuttingDown;
 		for (const plugin of plugins) Object.assign(fields, await plugin.jobFields?.(mayAsk));
+		const shown = this.#transcript.shown();
 		const common = this.#jobFields(turns, conversation, settings.reviewContext === "full");
 		this.#dispatcher.queue.files.add({
 			kind: "review",
 			session: id,
-			shown: this.#transcript.shown().ids(),
+			shown: shown.ids(),
+			listed: shown.listedIds(),
 			hasOutside: this.#transcript.hasOutside(conversation),
 			sessionFile: this.#session.ctx.sessionManager.getSessionFile(),
 			...common,
@@ -182,7 +184,8 @@ export class Scheduler {
 	): Pick<NewJob, "project" | "model" | "needsKey"> & Omit<Conversation, "shown" | "final"> {
 		const session = this.#session;
 		const model = reviewerModel(session);
-		const fitted = (steps: Step[]): Step[] => (whole ? steps : steps.map((step) => clipStep(step)));
+		const fitted = (steps: Step[]): Step[] =>
+			steps.map((step) => ({ ...(whole ? step : clipStep(step)), call: undefined }));
 		const before = conversation.slice(
 			0,
 			conversation.findIndex(({ id }) => id === turns[0]?.id),
@@ -192,10 +195,11 @@ export class Scheduler {
 		);
 		return {
 			project: session.project,
+			cwd: session.ctx.cwd,
 			model,
 			needsKey: hasRuntimeKey(session.ctx, model.provider),
 			steps: fitted(stepsOf(turns)),
-			earlier: whole ? stepsOf(before) : outline(talk.slice(-OUTLINE_STEPS)),
+			earlier: whole ? fitted(stepsOf(before)) : outline(talk.slice(-OUTLINE_STEPS)),
 			typedEarlier: typedIn(fitted(talk)).slice(-QUOTABLE_PROMPTS),
 			instructions: clip(this.#transcript.instructions, INSTRUCTIONS_LIMIT),
 		};

@@ -1,0 +1,48 @@
+/** The lessons that cite the files of a tool call. */
+
+import { matchesGlob, resolve } from "node:path";
+import { tolerate } from "../base/errors.ts";
+import { realTarget } from "../base/files.ts";
+import { expandHome, pathWithin } from "../base/project.ts";
+import type { Session } from "../core/session.ts";
+import { heldBack } from "../recall/standing.ts";
+import type { Entry } from "../store/entry.ts";
+import { byRank } from "../store/entry.ts";
+
+const FILE_TOOLS = ["read", "edit", "write"];
+const MAX_WORDS = 300;
+
+/** Every word of a command may be a path. A wrong guess only shows a lesson early, so no parser is loaded for this. */
+function wordsAsPaths(command: string, cwd: string): string[] {
+	const quoted = Array.from(command.matchAll(/"([^"\n]+)"|'([^'\n]+)'/g), (match) => match[1] ?? match[2] ?? "");
+	const words = [...new Set([...command.split(/[\s"'`;&|<>()=]+/), ...quoted])].filter(Boolean).slice(0, MAX_WORDS);
+	const entered = Array.from(command.matchAll(/\bcd +["']?([^\s"';&|]+)/g), (match) => expandHome(match[1] ?? ""));
+	return ["", ...entered.slice(0, 3)].flatMap((folder) => words.map((word) => resolve(cwd, folder, expandHome(word))));
+}
+
+/** The absolute paths that a call names. */
+export function pathsOf({ ctx, catalog }: Session, tool: string, input: Record<string, unknown>): string[] {
+	if (typeof input.command === "string") {
+		return catalog.entries().some((entry) => entry.files?.length)
+			? wordsAsPaths(input.command, realTarget(ctx.cwd))
+			: [];
+	}
+	if (!FILE_TOOLS.includes(tool) || typeof input.path !== "string") return [];
+	const path = resolve(ctx.cwd, expandHome(input.path.replace(/^@/, "")));
+	return tolerate(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () => [realTarget(path)]) ?? [];
+}
+
+/** A lesson cites a file by its path, by a folder above it, or by a glob. */
+export function lessonsOn({ catalog, project, settings }: Session, paths: string[]): Entry[] {
+	const files = paths.flatMap((path) => pathWithin(project.root, path) || []);
+	if (files.length === 0) return [];
+	const cites = (name: string): boolean => {
+		const own = pathWithin(project.root, name) ?? "";
+		const isGlob = /[*?{]/.test(own);
+		return files.some((file) => file === own || file.startsWith(`${own}/`) || (isGlob && matchesGlob(file, own)));
+	};
+	return catalog
+		.entries()
+		.filter((entry) => entry.files?.some(cites) && !heldBack(entry, project, settings))
+		.sort(byRank);
+}

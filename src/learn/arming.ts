@@ -1,0 +1,53 @@
+/** Gives a new lesson its check, if the check stands up. Otherwise the lesson is saved without it. */
+
+import { describe } from "../base/errors.ts";
+import { safeText } from "../base/secrets.ts";
+import type { Check } from "../store/check.ts";
+import { toCheck } from "../store/check.ts";
+import type { LearningContext } from "./context.ts";
+import { dangerOf } from "./guards.ts";
+import type { Placement } from "./placement.ts";
+import type { Proposal } from "./proposal.ts";
+import { isFromUser } from "./provenance.ts";
+
+export function cleanCheck(given: unknown): Check {
+	const check = toCheck(given);
+	const text = Object.values(check).flat().join("\n");
+	if (safeText(text) !== text) throw new Error("It holds a secret or a control character. Leave that word out.");
+	const danger = dangerOf((check.needs ?? []).join("\n"));
+	if (danger) throw new Error(`Its needs are refused: ${danger.reason}.`);
+	return check;
+}
+
+async function faultOf(
+	check: Check,
+	{ mistake, fix }: Proposal,
+	{ file, content, said }: Placement,
+	context: LearningContext,
+): Promise<string | undefined> {
+	// A check only holds calls, except that `needs` is put before the agent as a command to run.
+	const leavesProject = file === "USER.md" || !content.project;
+	if (leavesProject && check.needs && !isFromUser(check.needs.join(", "), said, context.evidence)) {
+		return "Outside this project, needs has to be a command that the user named.";
+	}
+	return context.tryCheck?.({ check, lesson: content, said, mistake, fix });
+}
+
+export async function withCheck(
+	placement: Placement,
+	proposal: Proposal,
+	context: LearningContext,
+): Promise<Placement> {
+	if (proposal.check === undefined) return placement;
+	const unarmed = (fault: string): Placement => ({
+		...placement,
+		caveats: [...placement.caveats, `Its check was left out. ${fault}`],
+	});
+	try {
+		const check = cleanCheck(proposal.check);
+		const fault = await faultOf(check, proposal, placement, context);
+		return fault ? unarmed(fault) : { ...placement, content: { ...placement.content, check } };
+	} catch (error) {
+		return unarmed(describe(error));
+	}
+}

@@ -1,0 +1,62 @@
+/** The standing list: the lessons whose summaries are in the system prompt, whatever the user asks. */
+
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Project } from "../base/project.ts";
+import type { Settings } from "../base/settings.ts";
+import { percent, sum, takeWithin } from "../base/strings.ts";
+import type { Check } from "../store/check.ts";
+import type { Entry } from "../store/entry.ts";
+import { isStanding, isTaught } from "../store/entry.ts";
+
+/** What a line takes beside its summary and its id. */
+const LINE_OVERHEAD = 11;
+const QUOTE_OVERHEAD = 22;
+/** The headings of the list, and its last line. */
+const FRAME_CHARACTERS = 450;
+
+/** Why a lesson is not shown however relevant it is. */
+export function heldBack(entry: Entry, project: Project, settings: Settings): string | undefined {
+	if (isStanding(entry) || entry.enforced) return undefined;
+	if (entry.confidence < settings.minConfidence) return `confidence is below ${percent(settings.minConfidence)}`;
+	const exists = (file: string): boolean => /[*?]/.test(file) || existsSync(resolve(project.root, file));
+	return entry.files?.length && !entry.files.some(exists) ? "the files that it cites are gone" : undefined;
+}
+
+export type CheckedLesson = Entry & { check: Check };
+
+export function isArmed(entry: Entry): entry is CheckedLesson {
+	return entry.check !== undefined && !entry.disarmed;
+}
+
+/** Taught lessons come first. One that the agent found alone, and that a check, error or file will bring, goes last. */
+function tierOf(entry: Entry): number {
+	if (isTaught(entry)) return 0;
+	return isArmed(entry) || entry.error || entry.files?.length ? 2 : 1;
+}
+
+export interface StandingList {
+	within: Entry[];
+	/** The lessons whose line also gives the user's words. Summaries come first, so these take the room that is left. */
+	quoted: ReadonlySet<Entry>;
+	/** How many lessons did not fit. */
+	beyond: number;
+}
+
+export function standingList(entries: readonly Entry[], project: Project, settings: Settings): StandingList {
+	const budget = settings.alwaysShownChars - FRAME_CHARACTERS;
+	const size = (entry: Entry): number => entry.summary.length + entry.id.length + LINE_OVERHEAD;
+	// The file's order is reversed, so that of equals the newest comes first.
+	const ranked = entries
+		.filter((entry) => !isStanding(entry) && !heldBack(entry, project, settings))
+		.reverse()
+		.sort((a, b) => tierOf(a) - tierOf(b) || b.confidence - a.confidence);
+	const within = takeWithin(
+		ranked.filter((entry) => size(entry) <= budget),
+		budget,
+		size,
+	);
+	const room = budget - sum(within.map(size));
+	const quoted = takeWithin(within.filter(isTaught), room, (entry) => (entry.quote?.length ?? 0) + QUOTE_OVERHEAD);
+	return { within, quoted: new Set(quoted), beyond: ranked.length - within.length };
+}
