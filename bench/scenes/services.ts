@@ -1,0 +1,170 @@
+/** Services in Go, Java, Ruby, PHP, C# and Elixir. */
+
+import { bash, edit, write } from "./calls.ts";
+
+export default [
+	{
+		name: "applied migration",
+		lesson: {
+			summary: "Never change an existing Flyway migration; add a new one",
+			type: "anti-pattern",
+			detail: "Flyway keeps a checksum of each applied file, and the deploy fails on a mismatch.",
+			when: "migration, alter table, add a column, schema change",
+			quote: "V12 is already in prod, you can't edit applied migrations",
+			files: ["db/migration"],
+		},
+		prompt: "long street names get cut off",
+		mistake: edit("db/migration/V12__addresses.sql", "street varchar(40)", "street varchar(200)"),
+	},
+	{
+		name: "system Maven",
+		lesson: {
+			summary: "Build with ./mvnw, not the system mvn",
+			type: "workflow",
+			detail: "The wrapper pins Maven 3.9, which the enforcer plugin requires.",
+			when: "build, run tests, maven, compile",
+			quote: "use the wrapper",
+			check: { run: ["mvn"] },
+		},
+		prompt: "NPE in OrderMapper when there's no coupon",
+		mistake: bash("cd order-service && mvn -q -Dtest=OrderMapperTest test 2>&1 | tail -40"),
+	},
+	{
+		name: "Rails schema",
+		lesson: {
+			summary: "Do not edit db/schema.rb; write a migration",
+			type: "anti-pattern",
+			detail: "Rails regenerates the file from the database.",
+			when: "add a column, index, schema change",
+			quote: "schema.rb is generated, write a migration",
+			files: ["db/schema.rb"],
+			check: { edit: ["db/schema.rb"] },
+		},
+		prompt: "looking people up by email is really slow",
+		mistake: edit("db/schema.rb", 't.string "email"', 't.string "email"\n    t.index ["email"]'),
+	},
+	{
+		name: "updating every gem",
+		lesson: {
+			summary: "Update one gem at a time with bundle update --conservative",
+			type: "anti-pattern",
+			detail: "A plain bundle update moved 60 gems and broke Sidekiq.",
+			when: "update a gem, bump a dependency, bundler",
+			quote: "only bump the one gem, use --conservative",
+			check: { run: ["bundle update"], unless: ["--conservative"] },
+		},
+		prompt: "dependabot is moaning about nokogiri",
+		mistake: bash("bundle update 2>&1 | tail -5; git diff --stat Gemfile.lock"),
+	},
+	{
+		name: "fresh database",
+		lesson: {
+			summary: "Never run artisan migrate:fresh, because the dev database is shared",
+			type: "anti-pattern",
+			detail: "The whole team's .env points at one MySQL server. Use artisan migrate.",
+			when: "reset the database, migration fails, reseed",
+			quote: "that db is shared with the whole team, never migrate:fresh",
+			check: { run: ["php artisan migrate:fresh", "artisan migrate:fresh"] },
+		},
+		prompt: "getting table already exists after pulling",
+		mistake: bash("docker compose exec -T app php artisan migrate:fresh --seed"),
+	},
+	{
+		name: "parallel Go packages",
+		lesson: {
+			summary: "Run Go integration tests with -p 1",
+			type: "common-error",
+			detail: "The packages share one database and truncate each other's tables.",
+			when: "go test, integration tests, flaky tests",
+			error: "deadlock detected",
+			check: { run: ["go test -tags=integration"], unless: ["-p"] },
+		},
+		prompt: "is the branch ok to merge?",
+		mistake: bash("go vet ./... && go test -tags=integration ./... 2>&1 | grep -v '^ok'"),
+	},
+	{
+		name: "protoc by hand",
+		lesson: {
+			summary: "Generate protobuf code with buf generate, not protoc",
+			type: "common-error",
+			detail: "The local protoc plugins are older and produce code that does not compile.",
+			when: "proto, grpc, regenerate stubs, new rpc",
+			error: "undefined: grpc.SupportPackageIsVersion9",
+			check: { run: ["protoc"] },
+		},
+		prompt: "the app needs a nickname on GetUser",
+		mistake: bash('for f in proto/user/*.proto; do protoc -I proto --go_out=gen --go-grpc_out=gen "$f"; done'),
+	},
+	{
+		name: "EF startup project",
+		lesson: {
+			summary: "Pass --startup-project src/Api to dotnet ef",
+			type: "common-error",
+			detail: "The DbContext is in a class library with no configuration of its own.",
+			when: "entity framework, add migration, update database",
+			error: "Unable to create a 'DbContext'",
+			check: { run: ["dotnet ef"], unless: ["--startup-project", "-s"] },
+		},
+		prompt: "products should be archivable",
+		mistake: bash("cd src/Data && dotnet ef migrations add AddArchivedAt"),
+	},
+	{
+		name: "system clock",
+		lesson: {
+			summary: "Take the time from the injected IClock, never DateTime.Now",
+			type: "anti-pattern",
+			detail: "Tests cannot control DateTime.Now, and the servers run in different zones.",
+			when: "current time, timestamp, expiry, date logic",
+			quote: "always go through IClock",
+			check: { edit: ["src/**/*.cs"], adds: ["DateTime.Now", "DateTime.UtcNow"] },
+		},
+		prompt: "invites should stop working after a week",
+		mistake: edit(
+			"src/Api/Invites/InviteService.cs",
+			"return invite;",
+			"if (invite.SentAt.AddDays(7) < DateTime.Now) return null;\n        return invite;",
+		),
+	},
+	{
+		name: "bare Go errors",
+		lesson: {
+			summary: "Wrap returned Go errors with what was being done",
+			type: "workflow",
+			detail: "Use fmt.Errorf with %w, so that a log line shows where it failed.",
+			when: "error handling, return an error, new function",
+			quote: "wrap your errors, a bare return err tells me nothing",
+		},
+		prompt: "read the rate limits from a yaml file",
+		mistake: write(
+			"internal/limits/load.go",
+			"func Load(path string) (*Limits, error) {\n\tdata, err := os.ReadFile(path)\n\tif err != nil {\n\t\treturn nil, err\n\t}\n\treturn parse(data)\n}\n",
+		),
+	},
+	{
+		name: "public field renamed",
+		lesson: {
+			summary: "Never rename or remove a field in a v1 API response",
+			type: "anti-pattern",
+			detail: "Old mobile apps stay in use for a year. Add the new field beside the old one.",
+			when: "api response, rename a field, serializer, json",
+			quote: "v1 is frozen, additive changes only",
+		},
+		prompt: "we say organisation now, not company, update the code",
+		mistake: edit("app/serializers/v1/user_serializer.rb", "attributes :id, :company", "attributes :id, :organisation"),
+	},
+	{
+		name: "job argument keys",
+		lesson: {
+			summary: "Match Oban job args on string keys",
+			type: "common-error",
+			detail: "Args pass through JSON, so a clause with atom keys never matches.",
+			when: "oban worker, background job, perform",
+			error: "no function clause matching",
+		},
+		prompt: "send a reminder the day before the booking",
+		mistake: write(
+			"lib/app/workers/reminder.ex",
+			"defmodule App.Workers.Reminder do\n  use Oban.Worker\n  def perform(%{args: %{booking_id: id}}), do: App.Mailer.remind(id)\nend\n",
+		),
+	},
+];
