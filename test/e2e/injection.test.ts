@@ -158,7 +158,7 @@ test("a codemode script sees its results unchanged, the model gets their lessons
 });
 
 test("a follow-up borrows the topic, and an edited entry is shown again", async ({ box }) => {
-	box.config({ autoReflect: false });
+	box.config({ autoReflect: false, alwaysShownChars: 0 });
 	const pi = await box.rpc();
 	await pi.prompt("install lodash");
 	box.seed("MEMORY.md", { id: "hint_pnpm", ...PNPM });
