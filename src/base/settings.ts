@@ -163,22 +163,46 @@ function parseObject(path: string, source: string): Record<string, unknown> {
 	return value as Record<string, unknown>;
 }
 
-export function loadSettings(folder: string): { settings: Settings; problems: string[] } {
+/** These decide who sees a conversation and what is saved, so a default must not stand in for what the user meant. */
+const GUARDING_KEYS: (SettingKey | undefined)[] = [
+	"disabledProjects",
+	"approval",
+	"autoReflect",
+	"projectScope",
+	"provider",
+	"model",
+];
+const UNTIL_MENDED = "Until then nothing is saved, and these turns will not be reviewed.";
+
+export interface LoadedSettings {
+	settings: Settings;
+	problems: string[];
+	/** The user's wishes are unknown, so nothing may be reviewed or written. */
+	unreadable?: true;
+}
+
+export function loadSettings(folder: string): LoadedSettings {
 	const path = settingsPath(folder);
 	const settings = { ...DEFAULTS };
 	const problems: string[] = [];
+	let unreadable: true | undefined;
 	try {
 		for (const [name, value] of Object.entries(parseObject(path, readStoreText(path) ?? "{}"))) {
 			try {
 				if (!/^(\$|\/\/|_)/.test(name)) Object.assign(settings, parseSetting(name, value));
 			} catch (error) {
-				problems.push(`${path}: ${describe(error)} The default applies.`);
+				const isGuarding = GUARDING_KEYS.includes(findKey(name));
+				if (isGuarding) unreadable = true;
+				problems.push(
+					`${path}: ${describe(error)} ${isGuarding ? `Correct it. ${UNTIL_MENDED}` : "The default applies."}`,
+				);
 			}
 		}
 	} catch (error) {
-		problems.push(`${describe(error)} Until then the defaults apply.`);
+		unreadable = true;
+		problems.push(`${describe(error)} ${UNTIL_MENDED}`);
 	}
-	return { settings, problems };
+	return { settings, problems, unreadable };
 }
 
 /** Changes these keys and leaves the rest of the file, comments included. A broken file is refused. */

@@ -7,7 +7,7 @@ import { fileVersion } from "../base/files.ts";
 import { lazily } from "../base/package.ts";
 import type { Project } from "../base/project.ts";
 import { expandHome } from "../base/project.ts";
-import type { Settings } from "../base/settings.ts";
+import type { LoadedSettings, Settings } from "../base/settings.ts";
 import { loadSettings, settingsPath } from "../base/settings.ts";
 import type { LearningContext } from "../learn/context.ts";
 import { Catalog } from "../recall/catalog.ts";
@@ -48,7 +48,7 @@ function storeFolder(): string {
 export abstract class Core {
 	readonly store: Store = new Store(storeFolder());
 	readonly plugins: Plugin[] = [];
-	#config?: { version: string; settings: Settings; problems: string[] };
+	#config?: LoadedSettings & { version: string };
 	#catalog?: Catalog;
 
 	protected abstract identifyProject(): Project;
@@ -63,6 +63,10 @@ export abstract class Core {
 		return (this.#config ?? this.reloadSettings()).problems;
 	}
 
+	get settingsUnreadable(): boolean {
+		return (this.#config ?? this.reloadSettings()).unreadable ?? false;
+	}
+
 	/** The lessons that apply in this project. */
 	get catalog(): Catalog {
 		this.#catalog ??= new Catalog(this.store, this.identifyProject());
@@ -74,7 +78,7 @@ export abstract class Core {
 	}
 
 	/** Reads config.json again if it has changed. */
-	reloadSettings(): { settings: Settings; problems: string[] } {
+	reloadSettings(): LoadedSettings {
 		let version: string;
 		try {
 			version = fileVersion(settingsPath(this.store.folder));

@@ -115,6 +115,8 @@ export class Session extends Core {
 		if (this.switches.write) return;
 		if (this.mode !== "on")
 			throw new Error(`Nothing is saved while PI_HINDSIGHT is ${this.mode}. Start Pi without it.`);
+		if (this.settingsUnreadable)
+			throw new Error("Nothing is saved while config.json cannot be read. Correct it first.");
 		if (isOff(this)) throw new Error("Hindsight is off in this project. Turn it on with /hindsight on.");
 		throw new Error("Hindsight is paused in this session, so nothing is saved. Go on with /hindsight resume.");
 	}

@@ -7,6 +7,7 @@ export interface SwitchInputs {
 	mode: Mode;
 	settings: Settings;
 	project: Project;
+	settingsUnreadable?: boolean;
 	paused: boolean;
 	unattended: boolean;
 }
@@ -32,6 +33,6 @@ export function isOff({ mode, settings, project }: SwitchInputs): boolean {
 export function resolveSwitches(inputs: SwitchInputs): Switches {
 	const { mode, settings, paused, unattended } = inputs;
 	const on = !isOff(inputs);
-	const write = on && mode !== "read" && !paused;
+	const write = on && mode !== "read" && !paused && !inputs.settingsUnreadable;
 	return { inject: on && settings.inject, review: write && settings.autoReflect && !unattended, write };
 }

@@ -5,8 +5,7 @@ import type { Project } from "../base/project.ts";
 import { hash } from "../base/strings.ts";
 import { localTime } from "../base/time.ts";
 import type { Switches } from "../core/switches.ts";
-import type { Said } from "../learn/quote.ts";
-import type { Step } from "../transcript/turns.ts";
+import type { Conversation } from "./conversation.ts";
 
 /** The wait before each retry. A job that fails after the last of them is given up. */
 export const BACKOFF_SECONDS = [5, 30, 300, 3600];
@@ -31,28 +30,6 @@ interface JobSettings {
 	sessionFile?: string;
 	/** Set by a plugin. Jobs with different tags are never merged into one review. */
 	batchTag?: string;
-}
-
-export interface Conversation extends Pick<JobSettings, "sessionFile"> {
-	steps: Step[];
-	/** What came before `steps`: an outline, or with `reviewContext: "full"` all of it. */
-	earlier: string | Step[];
-	/** What the user typed before `steps`, which a quote may come from too. */
-	typedEarlier: Said[];
-	/** False only if the whole conversation is known to hold nothing but the words of the user and the agent. */
-	hasOutside?: boolean;
-	/** The ids of the lessons in the agent's context. */
-	shown: string[];
-	/** Those of them that it had only as a line of the standing list. */
-	listed?: string[];
-	/** The folder that the calls were made in. */
-	cwd?: string;
-	/** The run is over, so its outcome is known and lessons can be rated. */
-	final: boolean;
-	/** The project's own instructions, so that the reviewer does not save them again. */
-	instructions?: string;
-	/** What the user asked this review to look at. */
-	focus?: string;
 }
 
 export type Task =

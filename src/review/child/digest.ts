@@ -13,7 +13,8 @@ import { type Entry, isStanding } from "../../store/entry.ts";
 import { type Match, matchPrompt } from "../../text/relevance.ts";
 import { TermIndex } from "../../text/term-index.ts";
 import type { Role, Step } from "../../transcript/turns.ts";
-import type { Conversation, Job } from "../job.ts";
+import type { Conversation } from "../conversation.ts";
+import type { Job } from "../job.ts";
 import { hasConversation } from "../job.ts";
 import { clipStep, renderStep } from "../steps.ts";
 
@@ -158,4 +159,22 @@ export function renderDigest(jobs: Conversation[], background: Background, budge
 	]
 		.filter(Boolean)
 		.join("\n\n");
+}
+
+/** The steps of a job in parts that each fit the budget. A long prompt is spread over several parts, and never cut. */
+export function splitToFit({ steps }: Conversation, budget: number): Step[][] {
+	const pieces = steps.flatMap((step) => {
+		if (step.role !== "user" || sizeOf(step) <= budget) return step;
+		// A third leaves room for the indentation of a text that is all short lines.
+		const lines = new RegExp(
+			`[^]{1,${Math.floor(budget / 3) - 10}}(?:\\s|$)|[^]{1,${Math.floor(budget / 3) - 10}}`,
+			"gu",
+		);
+		return (step.text.match(lines) ?? []).map((text) => ({ ...step, text }));
+	});
+	const parts: Step[][] = [];
+	for (let rest = pieces; rest.length > 0; rest = rest.slice(parts.at(-1)?.length)) {
+		parts.push(rest.slice(0, Math.max(1, takeWithin(rest, budget, sizeOf).length)));
+	}
+	return parts;
 }

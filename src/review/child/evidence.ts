@@ -6,7 +6,7 @@ import type { Evidence } from "../../learn/provenance.ts";
 import { readSessionFile } from "../../transcript/session-file.ts";
 import type { Step } from "../../transcript/turns.ts";
 import { outsideIn, stepsOf, typedIn } from "../../transcript/turns.ts";
-import type { Conversation } from "../job.ts";
+import type { Conversation } from "../conversation.ts";
 
 function stepsOfJobs(jobs: Conversation[]): Step[] {
 	const earlier = jobs[0]?.earlier ?? "";

@@ -15,7 +15,8 @@ import { checkTidying } from "../../learn/tidy.ts";
 import type { Check } from "../../store/check.ts";
 import type { Origin } from "../../store/history.ts";
 import type { Step } from "../../transcript/turns.ts";
-import type { Conversation, Job } from "../job.ts";
+import type { Conversation } from "../conversation.ts";
+import type { Job } from "../job.ts";
 import { hasConversation, JOB_KINDS } from "../job.ts";
 import type { Launch } from "../launch.ts";
 import { ReviewQueue } from "../queue.ts";
@@ -160,7 +161,6 @@ export class Reviewer extends Core {
 			rules: clip(safeText(readStoreText(this.store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT),
 		};
 		for (const entry of [...background.shown, ...background.known]) this.seen.add(entry.id);
-		// An attempt may have failed because it overflowed the window, so each further one asks less of it.
-		return renderDigest(jobs, background, budget / 2 ** (this.job.attempts - 1));
+		return renderDigest(jobs, background, budget);
 	}
 }
