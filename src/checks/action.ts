@@ -1,7 +1,7 @@
 /** What a tool call would do, in the terms that checks speak of: the commands it runs and the files it changes. */
 
-import { readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { lstatSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { tolerate } from "../base/errors.ts";
 import { realTarget } from "../base/files.ts";
@@ -84,10 +84,16 @@ function textOnDisk(path: string): string | undefined {
 	return stats.size > MAX_COMPARED_BYTES ? undefined : tolerate(BAD_PATH, () => readFileSync(path, "utf8"));
 }
 
+/** Starts from the nearest folder that exists, because each missing one would cost `realTarget` two exceptions. */
+function withoutLinks(path: string): string {
+	const exists = dirname(path) === path || lstatSync(path, { throwIfNoEntry: false });
+	return exists ? realTarget(path) : join(withoutLinks(dirname(path)), basename(path));
+}
+
 function toAction({ commands, changes }: Script, replacedText: (path: string) => string | undefined): Action {
 	const writes = changes.map(({ path, oldText = "", newText = "", replaces, removes = false, position }) => ({
 		path,
-		realPath: tolerate(BAD_PATH, () => realTarget(path)) ?? path,
+		realPath: tolerate(BAD_PATH, () => withoutLinks(path)) ?? path,
 		oldText: replaces && newText ? (replacedText(path) ?? newText) : oldText,
 		newText,
 		removes,

@@ -37,7 +37,8 @@ const BUNDLING = new Map(
 );
 
 /** After these options of git comes prose, where `push` is only a mention. */
-const GIT_PROSE = /^(?:-[a-z]*m|--message|--grep|-[SG])$/;
+const GIT_PROSE = /^(?:-[a-z]*m|--message|--grep)$/;
+const GIT_WITH_PROSE = /^(?:commit|tag|merge|stash|notes|log)$/;
 
 function unbundled(word: string, program: string): string[] {
 	const valued = BUNDLING.get(program);
@@ -56,10 +57,11 @@ function plainPath(word: string): string {
 /** Each way to spell the arguments: `--env=prod` is also `--env prod`, and the reverse. */
 function spellings(args: string[], program: string): Set<string> {
 	const words = new Set<string>();
+	const hasProse = program === "git" && args.some((word) => GIT_WITH_PROSE.test(word));
 	args.forEach((word, index) => {
 		const previous = args[index - 1] ?? "";
 		if (/^--[\w-]+$/.test(previous) && !word.startsWith("-")) words.add(`${previous}=${word}`);
-		if (program === "git" && GIT_PROSE.test(previous) && args[0] !== "branch") {
+		if (hasProse && GIT_PROSE.test(previous)) {
 			// The space keeps it from equalling a word, and leaves it to a wildcard such as `*Signed-off-by*`.
 			words.add(` ${word}`);
 			return;
@@ -70,24 +72,26 @@ function spellings(args: string[], program: string): Set<string> {
 		const [, option, value = ""] = /^(--[\w-]+)=(.*)/s.exec(word) ?? [];
 		if (!option || value === "false") return;
 		words.add(option);
-		if (program !== "git" || !GIT_PROSE.test(option)) words.add(plainPath(value));
+		if (!hasProse || !GIT_PROSE.test(option)) words.add(plainPath(value));
 	});
 	return words;
 }
 
-/** `pieces` is a pattern split at its wildcards. Taking each piece at its first place needs no backtracking. */
-function fits(pieces: string[], word: string): boolean {
-	const [first = "", ...middle] = pieces;
+/** Taking each piece between the wildcards at its first place needs no backtracking. */
+function wildcardTest(pattern: string): (word: string) => boolean {
+	const [first = "", ...middle] = pattern.split("*");
 	const last = middle.pop();
-	if (last === undefined) return word === first;
-	if (!word.startsWith(first)) return false;
-	let offset = first.length;
-	for (const piece of middle) {
-		const found = word.indexOf(piece, offset);
-		if (found === -1) return false;
-		offset = found + piece.length;
-	}
-	return word.length - last.length >= offset && word.endsWith(last);
+	if (last === undefined) return (word) => word === first;
+	return (word) => {
+		if (!word.startsWith(first)) return false;
+		let offset = first.length;
+		for (const piece of middle) {
+			const found = word.indexOf(piece, offset);
+			if (found === -1) return false;
+			offset = found + piece.length;
+		}
+		return word.length - last.length >= offset && word.endsWith(last);
+	};
 }
 
 type WordTest = (words: Set<string>) => boolean;
@@ -96,10 +100,9 @@ function wordTests(words: string[], program: string): WordTest[] {
 	return words
 		.flatMap((word) => unbundled(plainPath(word), program))
 		.map((word): WordTest => {
-			const pieces = word.split("*");
-			return pieces.length === 1
-				? (offered) => offered.has(word)
-				: (offered) => offered.values().some((one) => fits(pieces, one));
+			if (!word.includes("*")) return (offered) => offered.has(word);
+			const fits = wildcardTest(word);
+			return (offered) => [...offered].some(fits);
 		});
 }
 
@@ -134,20 +137,20 @@ function wordsOf(command: Command): Words {
 export class CommandPattern {
 	/** It may hold wildcards. */
 	readonly program: string;
-	private readonly programPieces: string[];
+	private readonly isProgram: (name: string) => boolean;
 	private readonly required: WordTest[];
 	private readonly exceptions: WordTest[][];
 
 	constructor(pattern: string, unless: string[] = []) {
 		const [name = "", ...words] = patternWords(pattern);
 		this.program = programName(name);
-		this.programPieces = this.program.split("*");
+		this.isProgram = wildcardTest(this.program);
 		this.required = wordTests(words, this.program);
 		this.exceptions = unless.map((exception) => wordTests(patternWords(exception), this.program));
 	}
 
 	matches(command: Command): boolean {
-		if (command.program !== this.program && !fits(this.programPieces, command.program)) return false;
+		if (!this.isProgram(command.program)) return false;
 		const { own, wrapped, withContext } = wordsOf(command);
 		// `pnpm exec playwright install` is no `pnpm install`: inner words count only if the pattern names their program.
 		const offered = wrapped && this.required.some((test) => test(wrapped.name)) ? wrapped.all : own;

@@ -38,9 +38,9 @@ export class LessonWording {
 
 	/** The command must have every word that the lesson gives it: "never git push --force" spares `git push`. */
 	forbidsCommand({ program, args, context }: Command): boolean {
-		// "Not pytest" says nothing against `uv run pytest` in a lesson that advises uv.
-		if ([...context, ...args.filter((word) => word.startsWith("-"))].some((word) => this.advised.has(word)))
-			return false;
+		// "Not pytest" says nothing against `uv run pytest` or `pytest -x` in a lesson that advises them.
+		const setsItApart = (word: string): boolean => this.advised.has(word) && !this.forbidden.flat().includes(word);
+		if (context.some(setsItApart) || (this.advises(program) && args.some(setsItApart))) return false;
 		return this.forbidden.some((words) => {
 			const start = words.indexOf(program);
 			if (start === -1) return false;

@@ -4,7 +4,7 @@ import { realTarget } from "../base/files.ts";
 import type { Check } from "../store/check.ts";
 import type { Action } from "./action.ts";
 import { CommandPattern } from "./command-pattern.ts";
-import { FilePattern, namesOf } from "./file-pattern.ts";
+import { ChangedFile, FilePattern } from "./file-pattern.ts";
 import type { Command } from "./shell.ts";
 
 const neededByCheck = new WeakMap<Check, CommandPattern[]>();
@@ -54,12 +54,12 @@ export class CheckSet<T extends { check: Check }> {
 	 */
 	async stopping(action: Action, earlier: () => Promise<Action[]>): Promise<T[]> {
 		const stopping = [...this.lastWrites(action, (check) => !check.needs).keys()];
-		let past: Action[] | undefined;
+		let past: Command[] | undefined;
 		for (const [item, position] of this.firstCommands(action)) {
 			if (item.check.needs) {
 				if (runsNeeded(action.commands.slice(0, position), item.check)) continue;
-				past ??= await earlier();
-				if (past.some((one) => satisfies(one, item.check))) continue;
+				past ??= (await earlier()).flatMap(({ commands }) => commands);
+				if (runsNeeded(past, item.check)) continue;
 			}
 			stopping.push(item);
 		}
@@ -90,9 +90,9 @@ export class CheckSet<T extends { check: Check }> {
 	private lastWrites(action: Action, isWanted: (check: Check) => boolean): Map<T, number> {
 		const found = new Map<T, number>();
 		for (const write of action.writes) {
-			const names = namesOf(write, this.roots);
+			const file = new ChangedFile(write, this.roots);
 			for (const { item, pattern } of this.editRules) {
-				if (isWanted(item.check) && pattern.matches(write, names)) found.set(item, write.position);
+				if (isWanted(item.check) && pattern.matches(file)) found.set(item, write.position);
 			}
 		}
 		return found;

@@ -3,7 +3,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import type { Assignment, Command as CommandNode, Redirection, SyntaxNode, Word, WordPart } from "unbash";
+import type { Assignment, Command as CommandNode, For, Redirection, SyntaxNode, Word, WordPart } from "unbash";
 import { tolerate } from "../base/errors.ts";
 import { library } from "../base/package.ts";
 import { expandHome } from "../base/project.ts";
@@ -39,6 +39,7 @@ interface Scope {
 
 /** These bound the work on a script that feeds itself, such as `x='eval $x'; eval $x`. */
 const MAX_SCRIPTS = 200;
+const MAX_REPEATED_CHARS = 20_000;
 const MAX_WRAPPERS = 16;
 const MAX_VARIABLES = 200;
 const MAX_VARIABLE_CHARS = 4096;
@@ -123,6 +124,7 @@ class ScriptReader implements Script {
 	readonly changes: Script["changes"] = [];
 	private readonly unbash = library("unbash");
 	private scriptsLeft = MAX_SCRIPTS;
+	private repeatedCharsLeft = MAX_REPEATED_CHARS;
 
 	read(source: string, scope: Scope): string {
 		return this.scriptsLeft-- > 0 ? this.visit(this.unbash.parse(source), scope, "") : "";
@@ -143,12 +145,8 @@ class ScriptReader implements Script {
 				const isPiped = node.commands.length > 1;
 				return node.commands.reduce((text, stage) => this.visit(stage, isPiped ? fork(scope) : scope, text), stdin);
 			}
-			case "For": {
-				// The first word stands for them all: enough to place the `$f` of `for f in gen/*.ts`.
-				const first = node.wordlist?.[0];
-				assign(`${node.name.value}=${first ? textOf(first, scope) : "$1"}`, scope);
-				return this.visitChildren(node, scope, stdin);
-			}
+			case "For":
+				return this.visitLoop(node, scope, stdin);
 			case "Statement":
 				return this.visit(node.command, node.background ? fork(scope) : scope, stdin);
 			case "Subshell":
@@ -169,6 +167,21 @@ class ScriptReader implements Script {
 			// The first command that prints its input has used it up.
 			output += this.visit(child, scope, output ? "" : stdin);
 		});
+		return output;
+	}
+
+	/** Reads the body once for each word, which places the `$f` of `for f in a.md gen/*.ts`. */
+	private visitLoop(node: For, scope: Scope, stdin: string): string {
+		const words = node.wordlist ?? [];
+		for (const word of words) this.visit(word, scope, "");
+		const values = words.length > 0 ? words.map((word) => textOf(word, scope)) : ["$1"];
+		let output = "";
+		for (const value of values) {
+			assign(`${node.name.value}=${value}`, scope);
+			output += this.visit(node.body, scope, output ? "" : stdin);
+			this.repeatedCharsLeft -= node.end - node.pos;
+			if (this.repeatedCharsLeft < 0) break;
+		}
 		return output;
 	}
 

@@ -77,7 +77,7 @@ function copy(program: string, args: string[], isFolder: (path: string) => boole
 	const [folder] = valuesOf(parsed, "t", "target-directory");
 	const sources = folder ? parsed.operands : parsed.operands.slice(0, -1);
 	const target = folder ?? parsed.operands.at(-1) ?? "";
-	const intoFolder = folder || sources.length > 1 || target.endsWith("/") || isFolder(target);
+	const intoFolder = folder || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target) || isFolder(target);
 	return sources.flatMap((source) => [
 		{ path: intoFolder ? `${target}/${posix.basename(source)}` : target },
 		...(program === "mv" ? [{ path: source, removes: true }] : []),

@@ -98,8 +98,8 @@ function readFields(source: string): Record<string, string[]> {
 				throw new Error(`The check lacks a quote or a comma at ${clip(text.slice(offset), 30)}. ${EXAMPLE}`);
 			}
 			const item = quoted ?? plainItem(text, offset);
-			if (quoted) items.push(unquote(quoted));
-			else if (inList || item.trim() !== "null") items.push(item.trim());
+			const isBlank = !inList && /^(?:null|""|'')$/.test(item.trim());
+			if (!isBlank) items.push(quoted ? unquote(quoted) : item.trim());
 			offset += item.length;
 		}
 	}
