@@ -41,6 +41,8 @@ export class ReviewQueue {
 	readonly notices: Notices;
 	/** The turns of old sessions that have been reviewed. Those of live ones are marked in the session itself. */
 	readonly pastTurns: RecordLog<string[]>;
+	/** The turns of jobs that were given up or expired. */
+	readonly givenUp: RecordLog<{ at: number; turns: string[] }>;
 
 	constructor(store: Store) {
 		this.store = store;
@@ -49,6 +51,13 @@ export class ReviewQueue {
 		this.log = new ReviewLog(store);
 		this.notices = new Notices(store);
 		this.pastTurns = new RecordLog(store.statePath("past-turns.jsonl"), PAST_TURNS_BYTES);
+		this.givenUp = new RecordLog(store.statePath("given-up.jsonl"), PAST_TURNS_BYTES);
+	}
+
+	/** The turns that were handed over and never reviewed, so that `/hindsight learn` can take them up again. */
+	givenUpTurns(): Set<string> {
+		const reviewed = new Set(this.pastTurns.read().flat());
+		return new Set(this.givenUp.read().flatMap(({ turns }) => turns.filter((turn) => !reviewed.has(turn))));
 	}
 
 	jobs(): Job[] {
