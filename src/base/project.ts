@@ -3,6 +3,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import { ifExists } from "./errors.ts";
 import { realTarget } from "./files.ts";
 
@@ -33,6 +34,18 @@ export function normaliseProjectName(name: string): string {
 
 export function expandHome(path: string): string {
 	return path.replace(/^~(?=$|[/\\])/, () => homedir());
+}
+
+/** A path as a shell would take it. On Windows, Git Bash's `/c/x`, Cygwin's `/cygdrive/c/x` and WSL's `/mnt/c/x` are `C:/x`. */
+export function shellPath(path: string): string {
+	const drive = process.platform === "win32" && /^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/([^\\]*))?$/i.exec(path);
+	return drive ? `${drive[1]?.toUpperCase()}:/${drive[2] ?? ""}` : expandHome(path);
+}
+
+/** Resolves a path as Pi's file tools do. */
+export function toolPath(path: string, cwd: string): string {
+	const plain = path.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
+	return resolve(cwd, plain.startsWith("file:///") ? fileURLToPath(plain) : shellPath(plain));
 }
 
 function read(path: string): string | undefined {

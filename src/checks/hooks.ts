@@ -12,7 +12,7 @@ import { itemLines } from "../recall/block.ts";
 import type { CheckedLesson } from "../recall/standing.ts";
 import { isArmed } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
-import { appliesTo, isStanding } from "../store/entry.ts";
+import { isStanding } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { Call } from "../transcript/turns.ts";
 import type { Gate, RunState } from "./gate.ts";
@@ -21,8 +21,8 @@ const CHANGING_TOOLS = ["edit", "write"];
 const MAY_WRITE = />|\s-\w*i|--in-place|\b(?:tee|cp|mv|rm|dd|truncate)\b/;
 
 /** Checks outlive `promote`: the rule has moved to AGENTS.md, and can be overlooked there as well. */
-export function checkedLessons({ catalog, store, project, settings }: Session): CheckedLesson[] {
-	const promoted = store.promoted().filter((entry) => appliesTo(entry, project));
+export function checkedLessons({ catalog, settings }: Session): CheckedLesson[] {
+	const promoted = catalog.promoted().filter(({ id }) => !catalog.find(id));
 	const isTrusted = (entry: Entry): boolean =>
 		entry.enforced || isStanding(entry) || entry.confidence >= settings.minConfidence;
 	return [...catalog.entries(), ...promoted].filter(isArmed).filter(isTrusted);

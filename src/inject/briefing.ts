@@ -48,7 +48,9 @@ function standingInstructions(session: Session): string {
 /** Our system prompt sections, by tag. Changes go into later messages instead, which keeps the prompt cache whole. */
 export function stableSections(session: Session, transcript: Transcript): [tag: string, text: string][] {
 	const extras = session.plugins.flatMap((plugin) => plugin.systemSection?.() ?? []);
-	const edition = extras.map((extra) => extra.edition).join("\n") || undefined;
+	// When Pi loads a promoted lesson its own sections change, so the list can drop that lesson at no further cost.
+	const loaded = session.catalog.promoted().filter(({ id }) => !session.catalog.unloaded.has(id));
+	const edition = [...extras.map((extra) => extra.edition), ...loaded.map(({ id }) => id)].join("\n") || undefined;
 	let snapshot = transcript.snapshot();
 	if (!snapshot || snapshot.edition !== edition) {
 		const preferences = renderPart("preferences", standingEntries(session.catalog.entries()).within);
@@ -67,8 +69,9 @@ export function stableSections(session: Session, transcript: Transcript): [tag: 
 /** The shown lessons that no longer hold. One that moved into the project's own instructions still does. */
 function withdrawn({ store, catalog }: Session, shown: Shown): string[] {
 	// While a file cannot be read its lessons are missing, but nobody has taken them back.
-	const gone = store.isReadable() ? shown.ids().filter((id) => !catalog.find(id)) : [];
-	return gone.filter((id) => !store.promoted().some((entry) => entry.id === id));
+	if (!store.isReadable()) return [];
+	const promoted = new Set(catalog.promoted().map(({ id }) => id));
+	return shown.ids().filter((id) => !promoted.has(id) && !catalog.find(id));
 }
 
 export interface PromptBriefing {

@@ -3,7 +3,7 @@
 import { matchesGlob, resolve } from "node:path";
 import { tolerate } from "../base/errors.ts";
 import { realTarget } from "../base/files.ts";
-import { expandHome, pathWithin } from "../base/project.ts";
+import { pathWithin, shellPath, toolPath } from "../base/project.ts";
 import type { Session } from "../core/session.ts";
 import { heldBack } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
@@ -16,8 +16,8 @@ const MAX_WORDS = 300;
 function wordsAsPaths(command: string, cwd: string): string[] {
 	const quoted = Array.from(command.matchAll(/"([^"\n]+)"|'([^'\n]+)'/g), (match) => match[1] ?? match[2] ?? "");
 	const words = [...new Set([...command.split(/[\s"'`;&|<>()=]+/), ...quoted])].filter(Boolean).slice(0, MAX_WORDS);
-	const entered = Array.from(command.matchAll(/\bcd +["']?([^\s"';&|]+)/g), (match) => expandHome(match[1] ?? ""));
-	return ["", ...entered.slice(0, 3)].flatMap((folder) => words.map((word) => resolve(cwd, folder, expandHome(word))));
+	const entered = Array.from(command.matchAll(/\bcd +["']?([^\s"';&|]+)/g), (match) => shellPath(match[1] ?? ""));
+	return ["", ...entered.slice(0, 3)].flatMap((folder) => words.map((word) => resolve(cwd, folder, shellPath(word))));
 }
 
 /** The absolute paths that a call names. */
@@ -28,7 +28,7 @@ export function pathsOf({ ctx, catalog }: Session, tool: string, input: Record<s
 			: [];
 	}
 	if (!FILE_TOOLS.includes(tool) || typeof input.path !== "string") return [];
-	const path = resolve(ctx.cwd, expandHome(input.path.replace(/^@/, "")));
+	const path = toolPath(input.path, ctx.cwd);
 	return tolerate(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () => [realTarget(path)]) ?? [];
 }
 
@@ -37,7 +37,7 @@ export function lessonsOn({ catalog, project, settings }: Session, paths: string
 	const files = paths.flatMap((path) => pathWithin(project.root, path) || []);
 	if (files.length === 0) return [];
 	const cites = (name: string): boolean => {
-		const own = pathWithin(project.root, name) ?? "";
+		const own = pathWithin(project.root, shellPath(name)) ?? "";
 		const isGlob = /[*?{]/.test(own);
 		return files.some((file) => file === own || file.startsWith(`${own}/`) || (isGlob && matchesGlob(file, own)));
 	};

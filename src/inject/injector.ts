@@ -13,6 +13,7 @@ import type {
 import { lazily } from "../base/package.ts";
 import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
+import type { Catalog } from "../recall/catalog.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { MESSAGE_TYPE, textOf } from "../transcript/turns.ts";
 import type { PromptBriefing } from "./briefing.ts";
@@ -39,6 +40,13 @@ function indexInBackground(session: Session): void {
 		for (const plugin of session.plugins) await plugin.warmUp?.();
 	};
 	setTimeout(() => session.inBackground(step), 1).unref();
+}
+
+async function findUnloaded(catalog: Catalog, event: BeforeAgentStartEvent): Promise<void> {
+	const promoted = catalog.promoted();
+	if (promoted.length === 0) return;
+	const { notLoaded } = await lazily(() => import("./promoted.ts"));
+	catalog.unloaded = new Set(notLoaded(promoted, event).map(({ id }) => id));
 }
 
 export class Injector {
@@ -109,6 +117,7 @@ export class Injector {
 		this.#underway = [];
 		this.#promptOptions = event.systemPromptOptions;
 		if (!this.#session.switches.inject) return undefined;
+		await findUnloaded(this.#session.catalog, event);
 		this.#sections = stableSections(this.#session, this.#transcript);
 		Object.assign(event.systemPromptOptions.sections, Object.fromEntries(this.#sections));
 		const text = event.messageType === "user" ? await this.#brief(event.prompt) : "";

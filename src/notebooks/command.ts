@@ -5,6 +5,7 @@ import { parseBoolean } from "../base/settings.ts";
 import { count, sum } from "../base/strings.ts";
 import { bar } from "../commands/describe.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
+import { recordTold } from "./announcement.ts";
 import { LAYOUT_NAMES, pagesOf, projectNotebook } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 import type { NotebookPlugin } from "./plugin.ts";
@@ -61,6 +62,7 @@ async function init(call: Invocation, plugin: NotebookPlugin, name: string = "pr
 	const open = (await plugin.open())?.books.find((other) => other.layout === layout && other.scope === "project");
 	if (open) return `That notebook is open already: ${open.notes}`;
 	await changePages(session.store, [{ book, path: book.notes }], (source) => source || `# ${basename(place.root)}\n`);
+	if (book.fence) recordTold(session, book, "ui");
 	const ignored = book.fence ? await offerToIgnore(call, place.root, book.notes) : "";
 	return `Opened ${book.notes}. Pi reads it from the next prompt on, and reviews keep a journal beside it. ${ignored}`;
 }

@@ -24,8 +24,8 @@ function findSection(headings: Heading[], title: string): Heading | undefined {
 	return headings.findLast((heading) => essence(heading.title) === essence(title.replace(/^#+/, "")));
 }
 
-/** Adds a note unless the page already has it. An empty page gets `title` as its heading. */
-export function addEntry(source: string, title: string, section: string, text: string): string {
+/** Adds a note unless the page already has it. An empty page gets `title` as its heading. `marker` starts a new list. */
+export function addEntry(source: string, title: string, section: string, text: string, marker?: string): string {
 	const page = source.trim() ? source : `${source}# ${title}\n`;
 	const { headings, notes } = parseMarkdown(page);
 	if (notes.some((note) => isSame(note.text, asItem(text, "- ")))) return source;
@@ -35,7 +35,10 @@ export function addEntry(source: string, title: string, section: string, text: s
 		/^\s*(?:[-*+]|\d+[.)]) +/.exec(note?.text ?? "")?.[0];
 	const last = siblings.at(-1);
 	const ownBullet = bulletOf(last)?.replace(/\d+/, (number) => String(Number(number) + 1));
-	const item = asItem(text, ownBullet ?? bulletOf(notes.findLast((note) => /^[-*+] /.test(note.text))) ?? "- ");
+	const item = asItem(
+		text,
+		ownBullet ?? marker ?? bulletOf(notes.findLast((note) => /^[-*+] /.test(note.text))) ?? "- ",
+	);
 	if (heading) {
 		const end = (last ?? heading).end;
 		return splice(page, end, end, `${ownBullet ? "\n" : "\n\n"}${item}`);

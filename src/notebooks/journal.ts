@@ -62,7 +62,13 @@ export class JournalPlugin implements Plugin {
 			execute: async (_id, { section, text, replaces }) => {
 				const { store, attempt } = this.#reviewer;
 				const { day = "", targets = [] } = this.#fields.journal ?? {};
-				const changed = await changePages(store, targets, journalEntry(day, section, text, replaces));
+				// A job can wait for days, and a write would bring back a project or a notebook that was deleted since.
+				const open = targets.filter(({ book }) => pagesOf(book).length > 0);
+				if (open.length === 0) {
+					attempt.result.remarks.push("Journal: not written, because its notebook has been deleted or moved.");
+					return textResult("The notebook is gone, so there is no journal to write.");
+				}
+				const changed = await changePages(store, open, journalEntry(day, section, text, replaces));
 				if (changed.length === 0) return textResult("The journal has that already.");
 				attempt.result.remarks.push(`Journal: ${clip(oneLine(cleanNote(text)), 200)}`);
 				return textResult("Written.");

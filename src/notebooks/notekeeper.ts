@@ -5,6 +5,7 @@ import { describe, Refusal } from "../base/errors.ts";
 import { fileVersion, realTarget } from "../base/files.ts";
 import { age, DAY, localDay, localTime } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
+import { announce } from "./announcement.ts";
 import type { JournalFields } from "./journal.ts";
 import type { Place } from "./layouts.ts";
 import { type Notebook, pagesOf } from "./layouts.ts";
@@ -40,6 +41,7 @@ export class Notekeeper {
 	/** It is taken again on a new day, and when another notebook opens. */
 	systemSection(): { edition: string; render(): string } {
 		const { project, settings } = this.session;
+		for (const book of this.books) void this.session.inBackground(() => announce(this.session, book));
 		return {
 			edition: [localDay(), ...this.books.map((book) => book.notes)].join("\n"),
 			render: () => notebookSnapshot(this.books, project.root, settings.notebookBudgets, this.report),

@@ -74,6 +74,7 @@ export class Consent {
 /** Applies `change` to each file, and gives the paths of those that it changed. */
 export function changePages(store: Store, targets: Target[], change: (source: string) => string): Promise<string[]> {
 	for (const { book, path } of targets) {
+		if (book.fence && !existsSync(book.fence)) throw new Refusal(`Not written: ${book.fence} no longer exists.`);
 		if (!isFenced(book, path)) throw new Refusal(`Not written: ${path} is a link that leads out of the project.`);
 		if (realTarget(path).split(sep).includes("node_modules"))
 			throw new Refusal(`Not written: ${path} is under node_modules.`);

@@ -9,13 +9,20 @@ function withNewerQuotes(entries: Entry[]): Entry[] {
 	return entries.map((entry) => (quotes.has(entry.id) ? { ...entry, newerQuote: quotes.get(entry.id) } : entry));
 }
 
-/** The lessons in force in one project, kept in step with the files. */
+/** A preference stays one when it is promoted. */
+function asBeforePromotion(entry: Entry): Entry {
+	return entry.from === "USER.md" ? { ...entry, file: "USER.md" } : entry;
+}
+
+/** The lessons that are ours to show in one project, kept in step with the files. */
 export class Catalog {
 	readonly store: Store;
 	readonly project: Project;
 	/** Made and kept up by entry-index.ts, which only a Pi that has something to rank loads. */
 	index?: TermIndex<Entry>;
-	#source: (readonly Entry[])[] = [];
+	/** The ids of the promoted lessons that Pi has not loaded from their new home. They are shown like any other. */
+	unloaded: ReadonlySet<string> = new Set();
+	#source: object[] = [];
 	#entries: readonly Entry[] = [];
 	#byId?: Map<string, Entry>;
 
@@ -26,15 +33,23 @@ export class Catalog {
 
 	/** The same list until a file changes. */
 	entries(): readonly Entry[] {
-		const source = this.store.readable();
-		if (source.some((entries, at) => entries !== this.#source[at])) {
-			this.#source = source;
-			this.#entries = withNewerQuotes(source.flat()).filter(
-				(entry) => appliesTo(entry, this.project) && !isPending(entry),
-			);
-			this.#byId = undefined;
-		}
+		const files = this.store.readable();
+		const unloaded = this.unloaded.size > 0 ? this.promoted().filter(({ id }) => this.unloaded.has(id)) : [];
+		const source = [...files, ...unloaded];
+		if (source.length === this.#source.length && source.every((part, at) => part === this.#source[at]))
+			return this.#entries;
+		const live = withNewerQuotes(files.flat()).filter((entry) => appliesTo(entry, this.project) && !isPending(entry));
+		// A crash in the middle of a move leaves an entry in both files.
+		const moved = unloaded.filter(({ id }) => !live.some((entry) => entry.id === id));
+		this.#source = source;
+		this.#entries = [...live, ...moved.map(asBeforePromotion)];
+		this.#byId = undefined;
 		return this.#entries;
+	}
+
+	/** The lessons that moved into instructions or a skill, and that apply in this project. */
+	promoted(): Entry[] {
+		return this.store.promoted().filter((entry) => appliesTo(entry, this.project));
 	}
 
 	/** Where both files have the id, the entry in USER.md. */

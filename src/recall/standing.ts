@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Project } from "../base/project.ts";
+import { shellPath } from "../base/project.ts";
 import type { Settings } from "../base/settings.ts";
 import { percent, sum, takeWithin } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";
@@ -19,7 +20,7 @@ const FRAME_CHARACTERS = 450;
 export function heldBack(entry: Entry, project: Project, settings: Settings): string | undefined {
 	if (isStanding(entry) || entry.enforced) return undefined;
 	if (entry.confidence < settings.minConfidence) return `confidence is below ${percent(settings.minConfidence)}`;
-	const exists = (file: string): boolean => /[*?]/.test(file) || existsSync(resolve(project.root, file));
+	const exists = (file: string): boolean => /[*?]/.test(file) || existsSync(resolve(project.root, shellPath(file)));
 	return entry.files?.length && !entry.files.some(exists) ? "the files that it cites are gone" : undefined;
 }
 

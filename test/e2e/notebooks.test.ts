@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { localDay } from "../../src/base/time.ts";
-import { once, PNPM, test } from "../support/fixtures.ts";
-import { filesUnder, write } from "../support/sandbox.ts";
+import { gate, once, PNPM, test } from "../support/fixtures.ts";
+import { filesUnder, until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 
 const read = (path) => readFileSync(path, "utf8");
@@ -172,4 +172,37 @@ test("a notebook inside a repository is offered to .gitignore", async ({ box }) 
 	expect(box.git("status", "--short")).toBe("?? .gitignore\n");
 	await pi.prompt("thanks");
 	expect(box.model.prompts[0].tools).toContain("notes");
+});
+
+test("a repository's notebook is announced once on stderr and once in a UI, when it enters the prompt", async ({
+	box,
+}) => {
+	box.config({ autoReflect: false });
+	workbuddy(box, "MEMORY.md", "- Planted");
+	write(join(box.home, ".workbuddy/MEMORY.md"), "- Mine");
+	await box.command("/hindsight notes init dsh");
+	const announced = (text) => Array.from(text.matchAll(/has a notebook in \S+\/project\/(\S+),/g), (match) => match[1]);
+	const printed = async (options) => announced((await box.ask("hello", options)).stderr);
+	const shown = async () => {
+		const pi = await box.rpc();
+		await pi.prompt("hello");
+		await pi.prompt("again");
+		return announced(pi.notices.join("\n"));
+	};
+	expect(await printed({ args: ["--no-approve"] })).toEqual([]);
+	expect([await printed(), await printed()]).toEqual([[".workbuddy/memory"], []]);
+	expect(await shown()).toEqual([".workbuddy/memory"]);
+	write(join(box.project, ".codebuddy/memory/MEMORY.md"), "- Another");
+	expect(await shown()).toEqual([".codebuddy/memory"]);
+});
+
+test.for([".", ".workbuddy"])("a journal does not bring back the deleted folder %s", async (folder, { box }) => {
+	workbuddy(box, "MEMORY.md", "# Notes\n");
+	box.model.reviewer = gate(once("write_journal", { section: "Setup", text: "Moved to pnpm" }));
+	await box.run(["-p", "no, use pnpm"]);
+	rmSync(join(box.project, folder), { recursive: true });
+	box.model.reviewer.open();
+	await until(() => box.log.length > 0);
+	expect(existsSync(join(box.project, folder))).toBe(false);
+	expect(JSON.stringify(box.log)).toContain("its notebook has been deleted");
 });

@@ -1,0 +1,39 @@
+/**
+ * Tells which promoted lessons Pi does not give the agent. A file's name proves nothing, since another branch has the
+ * same file without the lesson, so the lesson's own words are looked for in what Pi has loaded.
+ */
+
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import type { BeforeAgentStartEvent, Skill } from "@earendil-works/pi-coding-agent";
+import { loadSkillsFromDir } from "@earendil-works/pi-coding-agent";
+import { safeText } from "../base/secrets.ts";
+import type { Entry } from "../store/entry.ts";
+import { essence, parseMarkdown } from "../text/markdown.ts";
+
+/** The agent reads a skill from disk, but is led there by the description that Pi loaded, which may be outdated. */
+function skillText({ baseDir, filePath, description }: Skill): string {
+	const [onDisk] = loadSkillsFromDir({ dir: baseDir, source: "path" }).skills;
+	return onDisk?.filePath === filePath && onDisk.description === description ? readFileSync(filePath, "utf8") : "";
+}
+
+/** Each heading and note, whole and by its first line, so that a formatter may have wrapped it. */
+function statementsIn(markdown: string): string[] {
+	const { headings, notes } = parseMarkdown(markdown);
+	const firstLines = notes.map(({ text }) => text.split(/[\r\n]/, 1)[0] ?? "");
+	return [...headings.map(({ title }) => title), ...notes.map(({ text }) => text), ...firstLines].map(essence);
+}
+
+export function notLoaded(promoted: Entry[], { systemPrompt, systemPromptOptions }: BeforeAgentStartEvent): Entry[] {
+	const isHome = ({ baseDir }: Skill): boolean =>
+		promoted.some(({ reason }) => reason?.endsWith(`/${basename(baseDir)}/SKILL.md`));
+	// The options also list what the prompt leaves out, as when no tool can read a skill or an extension replaced it all.
+	const { contextFiles, skills } = systemPromptOptions;
+	const texts = [
+		...contextFiles.map(({ content }) => content).filter((content) => systemPrompt.includes(content)),
+		...skills.filter((skill) => isHome(skill) && systemPrompt.includes(`<name>${skill.name}</name>`)).map(skillText),
+	];
+	const loaded = new Set(texts.flatMap(statementsIn));
+	const isLoaded = (text: string): boolean => loaded.has(essence(safeText(text)));
+	return promoted.filter(({ summary, detail }) => !isLoaded(summary) && !isLoaded(`${summary}\n${detail}`));
+}
