@@ -12,6 +12,7 @@ import { runUpkeep } from "../src/learn/upkeep.ts";
 import { Catalog } from "../src/recall/catalog.ts";
 import { choose } from "../src/recall/choose.ts";
 import { Store } from "../src/store/store.ts";
+import { seeded } from "./random.ts";
 import { loadSet, scratchFolder, shownIds, storeText } from "./relevance-set.ts";
 
 const RUNS = 200;
@@ -20,15 +21,6 @@ const LESSONS = 50;
 const PROMPTS_PER_RUN = 3;
 const ACCURACY = 0.75;
 const SEEDS = Number(process.env.SEEDS ?? 20);
-
-/** Park and Miller's generator. */
-function seeded(seed) {
-	let state = seed * 7919 + 104_729;
-	return () => {
-		state = (state * 48_271) % 2_147_483_647;
-		return state / 2_147_483_647;
-	};
-}
 
 async function simulate(seed, rated) {
 	const random = seeded(seed);

@@ -12,6 +12,7 @@ import { LAUNCH_VARIABLE } from "./review/launch.ts";
 import { Dispatcher } from "./review/parent/dispatcher.ts";
 import { Scheduler } from "./review/parent/scheduler.ts";
 import { registerAgentTools } from "./tools/agent.ts";
+import { registerPrivacy } from "./transcript/privacy.ts";
 import { Transcript } from "./transcript/transcript.ts";
 import { registerTypedWords } from "./transcript/typed-words.ts";
 
@@ -34,6 +35,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 		(await import("./notebooks/command.ts")).notesCommand(notebooks),
 		(await import("./meaning/command.ts")).semanticCommand(meaning),
 	]);
+	registerPrivacy(session, transcript);
 	if (session.mode === "off") return;
 
 	pi.on(

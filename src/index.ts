@@ -26,7 +26,23 @@ function loadBundle(): Extension {
 	return load(path)((name: string) => FROM_PI[name] ?? load(name));
 }
 
+/** Older versions lack hooks and fields that we rely on, and fail in ways that would not point to the cause. */
+const OLDEST_PI = "1.8.0";
+
+function standAside(pi: piCodingAgent.ExtensionAPI): void {
+	const text = `hindsight: it needs Pi ${OLDEST_PI} or later, and this is ${piCodingAgent.VERSION}, so it does nothing. Run pi update.`;
+	const tell = async (_: unknown, ctx: piCodingAgent.ExtensionContext): Promise<void> => {
+		if (ctx.hasUI) ctx.ui.notify(text, "warning");
+		else console.error(text);
+	};
+	pi.on("session_start", tell);
+	// Without these, the commands would be sent to the model as prompts.
+	for (const name of ["hindsight", "forget"])
+		pi.registerCommand(name, { description: "Needs a newer Pi", handler: tell });
+}
+
 export default async function (pi: piCodingAgent.ExtensionAPI): Promise<void> {
+	if (String(piCodingAgent.VERSION).localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) return standAside(pi);
 	const hasSource = existsSync(new URL("./extension.ts", import.meta.url));
 	await (hasSource ? await import("./extension.ts") : loadBundle()).hindsight(pi);
 }

@@ -6,13 +6,9 @@ import { fileURLToPath } from "node:url";
 import { tolerate } from "../base/errors.ts";
 import { realTarget } from "../base/files.ts";
 import { expandHome } from "../base/project.ts";
+import type { Call } from "../transcript/turns.ts";
 import type { Command, Script } from "./shell.ts";
 import { BAD_PATH, readScript } from "./shell.ts";
-
-export interface Call {
-	name: string;
-	input: Record<string, unknown>;
-}
 
 export interface Write {
 	/** Absolute, as the call names it. */

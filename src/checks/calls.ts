@@ -39,7 +39,7 @@ function ordinaryCalls(sessionFile: string | undefined): Call[] {
 		.map((name) => join(folder, name))
 		.filter((path) => path.endsWith(".jsonl") && path !== sessionFile && statSync(path).size < MAX_SESSION_BYTES)
 		.slice(-OTHER_SESSIONS)
-		.flatMap((path) => stepsOf(readSessionFile(path, createMask()).filter((turn) => turn.isAnswer)))
+		.flatMap((path) => stepsOf(readSessionFile(path, createMask()).turns.filter((turn) => turn.isAnswer)))
 		.flatMap((step) => step.call ?? [])
 		.slice(-MAX_CALLS);
 }

@@ -17,7 +17,7 @@ import type { Transcript } from "../transcript/transcript.ts";
 import type { Call } from "../transcript/turns.ts";
 import { stepsOf } from "../transcript/turns.ts";
 import type { Action } from "./action.ts";
-import { actionOf } from "./action.ts";
+import { actionOf, pastActionOf } from "./action.ts";
 import { pastCalls } from "./calls.ts";
 import type { CheckEvent } from "./log.ts";
 import { CheckLog } from "./log.ts";
@@ -78,7 +78,7 @@ export class Gate {
 		const recorded = pastCalls(stepsOf(this.#transcript.turns())).filter(
 			(call) => call.hasRun && "command" in call.input,
 		);
-		return Promise.all([...recorded, ...this.#run.commands].map((call) => actionOf(call, this.#session.ctx.cwd)));
+		return [...recorded, ...this.#run.commands].map((call) => pastActionOf(call, this.#session.ctx.cwd));
 	}
 
 	/** The block that the model gets in place of the call's result, if the call is held. */

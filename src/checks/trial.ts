@@ -6,7 +6,8 @@
 import { existsSync } from "node:fs";
 import { clip, oneLine, percent } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";
-import type { Action, Call, Write } from "./action.ts";
+import type { Call } from "../transcript/turns.ts";
+import type { Action, Write } from "./action.ts";
 import { pastActionOf, toolPath } from "./action.ts";
 import { LessonWording } from "./lesson-wording.ts";
 import { CheckSet, satisfies } from "./match.ts";

@@ -4,15 +4,17 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
+import { isRunning } from "../base/lock.ts";
 import { identifyProject } from "../base/project.ts";
 import { count, sum, takeWithin } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { JobWithState } from "../review/job.ts";
 import { isBacklog } from "../review/job.ts";
+import type { UnsettledRun } from "../review/parent/unsettled.ts";
 import { clipStep, isWorthReviewing } from "../review/steps.ts";
 import { readSessionFile } from "../transcript/session-file.ts";
 import type { Turn } from "../transcript/turns.ts";
-import { stepsOf } from "../transcript/turns.ts";
+import { stepsOf, timeOfKey } from "../transcript/turns.ts";
 import type { Command, Features, Invocation } from "./invocation.ts";
 
 const DEFAULT_DAYS = 30;
@@ -22,15 +24,8 @@ const CHARACTERS_PER_TOKEN = 3.5;
 const TOKENS_PER_REVIEW = 2500;
 
 interface Backlog {
-	session: string;
-	file: string;
-	conversation: Turn[];
+	source: Pick<UnsettledRun, "session" | "sessionFile" | "cwd">;
 	portions: Turn[][];
-}
-
-/** A fork copies its parent's entries with their ids and times, so this names a turn across sessions. */
-function keyOf({ id, at }: Turn): string {
-	return `${id}@${at}`;
 }
 
 function sizeOf(turn: Turn): number {
@@ -49,7 +44,7 @@ function portionsOf(turns: Turn[]): Turn[][] {
 
 /** Oldest first, so that a later change of mind replaces the earlier lesson. */
 async function findBacklog(
-	{ session, transcript, dispatcher: { queue } }: Features,
+	{ session, transcript, scheduler, dispatcher: { queue } }: Features,
 	since: number,
 ): Promise<Backlog[]> {
 	const { ctx, project, settings } = session;
@@ -63,22 +58,33 @@ async function findBacklog(
 		.filter((info) => info.modified.getTime() >= since && isHere(info.cwd))
 		.sort((a, b) => a.created.getTime() - b.created.getTime());
 
-	const taken = new Set([
-		...queue.pastTurns.read().flat(),
-		...queue
-			.jobs()
-			.filter(isBacklog)
-			.flatMap((job) => job.turns),
-	]);
+	const taken = scheduler.takenTimes();
+	const givenUp = new Set([...queue.givenUpTurns()].map(timeOfKey));
+	const running = new Set(
+		scheduler.unsettled
+			.list()
+			.filter((run) => isRunning(run.pid))
+			.map((run) => run.session),
+	);
 	return infos.flatMap((info) => {
 		try {
-			const conversation = readSessionFile(info.path, transcript.mask);
-			// A turn that we watched and did not settle belongs to its own session, which may still be running.
-			const isOpen = ({ outcome, witnessed }: Turn): boolean => outcome === "deferred" || (!outcome && !witnessed);
-			const open = conversation.filter((turn) => isOpen(turn) && turn.at >= since && !taken.has(keyOf(turn)));
-			for (const turn of conversation) taken.add(keyOf(turn));
+			const { turns } = readSessionFile(info.path, transcript.mask);
+			// A turn that we watched and did not settle belongs to a Pi that is still running, or that was killed.
+			const wasKilled = (turn: Turn): boolean =>
+				turn.isPublic && turn.at >= info.created.getTime() && !running.has(info.id);
+			const isOpen = (turn: Turn): boolean =>
+				turn.outcome === "deferred" || (!turn.outcome && (!turn.witnessed || wasKilled(turn)));
+			const open = turns.filter(
+				(turn) => turn.at >= since && (givenUp.has(turn.at) || (isOpen(turn) && !taken.has(turn.at))),
+			);
+			for (const { at } of turns) {
+				taken.add(at);
+				givenUp.delete(at);
+			}
 			const portions = portionsOf(open);
-			return portions.length > 0 ? [{ session: info.id, file: info.path, conversation, portions }] : [];
+			return portions.length > 0
+				? [{ source: { session: info.id, sessionFile: info.path, cwd: info.cwd }, portions }]
+				: [];
 		} catch (error) {
 			session.warn(`${info.path} was left out: ${describe(error)}`);
 			return [];
@@ -129,7 +135,7 @@ async function learn(call: Invocation): Promise<string> {
 	}
 	for (const past of backlog) {
 		for (const portion of past.portions) {
-			call.features.scheduler.queuePast(past, portion, portion.map(keyOf));
+			call.features.scheduler.queuePast(past.source, portion);
 			await sleep(0);
 		}
 	}

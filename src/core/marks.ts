@@ -12,6 +12,8 @@ export interface Marks {
 	"hindsight-turns": { ids: string[]; outcome: "queued" | "trivial" | "private" | "deferred" };
 	/** Our sections of the system prompt, kept so that they stay the same to the byte. */
 	"hindsight-snapshot": { text: string; notes?: string; edition?: string };
+	/** Holds for all turns after it. It is written before they begin, so that it survives a kill. */
+	"hindsight-privacy": { private: boolean };
 	"hindsight-pause": { paused: boolean };
 	/** These two are drawn as lines in the TUI. `held` names the call that the block stopped. */
 	"hindsight-shown": { text: string; held?: string };

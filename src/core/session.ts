@@ -1,6 +1,6 @@
 /** The core in the user's Pi: it adds Pi's context and the switches. Pi makes a new one for every session. */
 
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { identifyProject } from "../base/project.ts";
@@ -19,6 +19,7 @@ export class Session extends Core {
 	readonly mode: Mode = parseMode(process.env.PI_HINDSIGHT) ?? "read";
 	readonly isSubagent: boolean;
 	readonly #warned = new Set<string>();
+	readonly #toolNames = new Map<string, string>();
 	#ctx?: ExtensionContext;
 	#paused?: boolean;
 	#closed = false;
@@ -108,6 +109,24 @@ export class Session extends Core {
 		const mode = process.env.PI_HINDSIGHT;
 		if (!parseMode(mode)) this.warn(`PI_HINDSIGHT is "${mode}", so nothing is written. Set it to on, read or off.`);
 		for (const problem of [...this.settingsProblems, ...(isOff(this) ? [] : this.store.problems())]) this.warn(problem);
+	}
+
+	/** Two tools of one name would stop Pi or hide one of them, so ours gives way and takes a prefix. */
+	addTool(tool: ToolDefinition): void {
+		const isTaken = this.pi.getAllTools().some(({ name }) => name === tool.name);
+		const name = isTaken ? `hindsight_${tool.name}` : tool.name;
+		this.#toolNames.set(tool.name, name);
+		this.pi.registerTool({ ...tool, name });
+	}
+
+	/** The names under which our tools were registered. */
+	get toolNames(): string[] {
+		return [...this.#toolNames.values()];
+	}
+
+	/** A text for the model, with the tools that it mentions under the names that they have here. */
+	withToolNames(text: string): string {
+		return [...this.#toolNames].reduce((rest, [usual, name]) => rest.replaceAll(`\`${usual}\``, `\`${name}\``), text);
 	}
 
 	/** Throws, naming the switch, unless the store may be changed. */

@@ -7,7 +7,7 @@ import type { Marks } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import { isBlock, itemLines } from "../recall/block.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { OWN_TOOLS, textOf } from "../transcript/turns.ts";
+import { textOf } from "../transcript/turns.ts";
 
 /** A collapsed result shows its last lines, where the block that we append would push the error out of sight. */
 function withoutBlocks(renderers: ToolRenderers | undefined): ToolRenderers | undefined {
@@ -74,7 +74,6 @@ export function registerRenderers(session: Session, transcript: Transcript): voi
 	const { pi } = session;
 	const isHeld = (text: string): boolean => isBlock(text) && session.isBound && transcript.isOurBlock(text);
 	pi.registerToolRenderer((name, next) => {
-		if (OWN_TOOLS.includes(name)) return next();
 		return CHECKED_TOOLS.includes(name) ? hidingHeldCalls(withoutBlocks(next()), isHeld) : withoutBlocks(next());
 	});
 	pi.registerEntryRenderer<Marks["hindsight-shown"]>("hindsight-shown", ({ data }, { expanded, keyText }, theme) => {

@@ -124,6 +124,19 @@ export class Shown {
 	#mask?: Mask;
 
 	constructor(blocks: string[]) {
+		this.add(blocks);
+	}
+
+	/** A copy that has these blocks too. */
+	with(blocks: string[]): Shown {
+		const copy = new Shown([]);
+		for (const [id, text] of this.#wordings) copy.#wordings.set(id, text);
+		for (const [id, text] of this.#lines) copy.#lines.set(id, text);
+		copy.add(blocks);
+		return copy;
+	}
+
+	add(blocks: string[]): void {
 		for (const [, label, summary, id = "", rest] of blocks.join("\n").matchAll(ITEM)) {
 			if (label === "rule" || label === "note") this.#lines.set(id, `${label} ${summary}${QUOTE_MARK}`);
 			else if (label !== "withdrawn") this.#wordings.set(id, `${summary}${rest}`.replace(AGE_LINE, ""));

@@ -6,16 +6,16 @@ import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
 import type { LearningContext } from "../learn/context.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { OWN_TOOLS, stepsOf } from "../transcript/turns.ts";
+import { stepsOf } from "../transcript/turns.ts";
 import { forgetLessonTool } from "./forget-lesson.ts";
 import type { SaveAttempt } from "./learn-pattern.ts";
 import { learnPatternTool } from "./learn-pattern.ts";
 import { recallTool } from "./recall.ts";
 
 /** Takes our tools away where hindsight is off. Only `/hindsight on` adds them, so the user's own choice stands. */
-export function setToolsActive({ pi }: Session, active: boolean): void {
-	const others = pi.getActiveTools().filter((name) => !OWN_TOOLS.includes(name));
-	pi.setActiveTools(active ? [...others, ...OWN_TOOLS] : others);
+export function setToolsActive({ pi, toolNames }: Session, active: boolean): void {
+	const others = pi.getActiveTools().filter((name) => !toolNames.includes(name));
+	pi.setActiveTools(active ? [...others, ...toolNames] : others);
 }
 
 export function registerAgentTools(
@@ -44,20 +44,19 @@ export function registerAgentTools(
 			},
 		});
 	};
-	if (session.mode === "on") {
-		pi.registerTool(learnPatternTool(context, onSave));
-		pi.registerTool(forgetLessonTool(context));
-	}
-	pi.registerTool(
-		recallTool((ctx) => {
-			if (isOff(session.bind(ctx))) throw new Error("Hindsight is off in this project.");
-			return session;
-		}),
-	);
-	pi.on(
-		"session_start",
-		session.hook(() => {
-			if (isOff(session)) setToolsActive(session, false);
-		}),
-	);
+	const recall = recallTool((ctx) => {
+		if (isOff(session.bind(ctx))) throw new Error("Hindsight is off in this project.");
+		return session;
+	});
+	const tools =
+		session.mode === "on" ? [learnPatternTool(context, onSave), forgetLessonTool(context), recall] : [recall];
+	const register = session.hook((_event: unknown): undefined => {
+		if (session.toolNames.length > 0) return;
+		for (const tool of tools) session.addTool(tool);
+		if (isOff(session)) setToolsActive(session, false);
+	});
+	// This follows every `session_start`, so the tools of other extensions are known by then.
+	pi.on("resources_discover", register);
+	// A program that embeds Pi may send neither.
+	pi.on("input", register);
 }

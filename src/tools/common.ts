@@ -16,8 +16,8 @@ export function oneOf<const T extends readonly string[]>(values: T, description?
 	return Type.Unsafe<T[number]>({ type: "string", enum: values, description });
 }
 
-export function textResult(...texts: string[]): AgentToolResult<undefined> {
-	return { content: texts.filter(Boolean).map((text) => ({ type: "text", text })), details: undefined };
+export function textResult(...texts: string[]): AgentToolResult<unknown> {
+	return { content: texts.filter(Boolean).map((text) => ({ type: "text", text })), details: { hindsight: true } };
 }
 
 /** A model's arguments with the keys in lower case, and without the blanks that small models fill optional ones with. */

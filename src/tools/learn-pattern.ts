@@ -59,7 +59,7 @@ export interface SaveAttempt {
 	refusal?: string;
 }
 
-function resultOf({ entry, isNew, caveats, canMend, near }: Learned): AgentToolResult<undefined> {
+function resultOf({ entry, isNew, caveats, canMend, near }: Learned): AgentToolResult<unknown> {
 	const place = `${entry.id} in ${entry.file}, for ${scopeName(entry)}`;
 	const outcome = isNew ? `Saved as ${place}.` : `Already known as ${place}. To change it, give its id as replaces.`;
 	const advice = canMend && !isPending(entry) ? toolText("try again", { id: entry.id }) : "";

@@ -1,34 +1,40 @@
 /** What the rest of the code may know of the running session. */
 
 import { dirname, resolve } from "node:path";
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Mask } from "../base/secrets.ts";
 import { createMask } from "../base/secrets.ts";
 import type { Marks } from "../core/marks.ts";
-import { asMark, lastMark } from "../core/marks.ts";
+import { lastMark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import type { Evidence } from "../learn/provenance.ts";
 import { isBlock, Shown } from "../recall/block.ts";
+import { Branch } from "./branch.ts";
+import { isOwnResult } from "./messages.ts";
 import type { Turn } from "./turns.ts";
-import {
-	MESSAGE_TYPE,
-	OWN_TOOLS,
-	ourBlocks,
-	outsideIn,
-	readTurns,
-	stepsOf,
-	textOf,
-	textParts,
-	typedIn,
-} from "./turns.ts";
+import { MESSAGE_TYPE, outsideIn, stepsOf, textOf, textParts, typedIn } from "./turns.ts";
 
 const RECENT_PROMPTS = 5;
+
+function messagesOf(entry: SessionEntry): AgentMessage[] {
+	if (entry.type === "custom_message") return [{ ...entry, role: "custom", timestamp: 0 }];
+	return entry.type === "message" ? [entry.message] : [];
+}
+
+function blocksOf(message: AgentMessage, { blocks }: Branch): string[] {
+	if (message.role === "custom") return message.customType === MESSAGE_TYPE ? textParts(message.content) : [];
+	if (message.role !== "toolResult") return [];
+	return textParts(message.content).filter((text) => (isOwnResult(message) ? isBlock(text) : blocks.has(text)));
+}
 
 export class Transcript {
 	readonly #session: Session;
 	readonly #keys = new Set<string>();
 	#mask?: Mask;
+	#known?: { leaf: string | null; branch: Branch };
+	#shown?: Shown;
 	#contextFiles: { path: string; content: string }[] = [];
 
 	constructor(session: Session) {
@@ -51,17 +57,38 @@ export class Transcript {
 	}
 
 	/** Also hides the keys that Pi was given with `--api-key`. */
-	get mask(): Mask {
+	readonly mask: Mask = (text) => {
 		this.#mask ??= createMask(process.env, [...this.#keys]);
-		return this.#mask;
+		return this.#mask(text);
+	};
+
+	/** The current branch. Only the entries that were added since the last call are read. */
+	get #branch(): Branch {
+		const { sessionManager } = this.#session.ctx;
+		const known = this.#known;
+		const added: SessionEntry[] = [];
+		let id = sessionManager.getLeafId();
+		while (known && id && id !== known.leaf) {
+			const entry = sessionManager.getEntry(id);
+			if (entry) added.push(entry);
+			id = entry?.parentId ?? null;
+		}
+		const follows = known?.leaf === id && added.toReversed().every((entry) => known.branch.append(entry));
+		const branch = follows
+			? known.branch
+			: new Branch(sessionManager.getBranch(), sessionManager.getEntries(), this.mask);
+		if (!follows) this.#shown = undefined;
+		for (const message of added.toReversed().flatMap(messagesOf)) this.#shown?.add(blocksOf(message, branch));
+		this.#known = { leaf: sessionManager.getLeafId(), branch };
+		return branch;
 	}
 
-	get #branch(): SessionEntry[] {
-		return this.#session.ctx.sessionManager.getBranch();
+	turns(): readonly Turn[] {
+		return this.#branch.turns;
 	}
 
-	turns(): Turn[] {
-		return readTurns(this.#branch, this.#session.ctx.sessionManager.getEntries(), this.mask);
+	get isPrivate(): boolean | undefined {
+		return this.#branch.isPrivate;
 	}
 
 	/** AGENTS.md and the like, as Pi last loaded them. */
@@ -75,10 +102,9 @@ export class Transcript {
 		return [...foreign.map((file) => file.content), this.snapshot()?.notes ?? ""].join("\n").trim();
 	}
 
-	/** Whether the model has seen text that the user did not type. Private turns are not read, so they count as such. */
-	hasOutside(turns: Turn[]): boolean {
-		const hasPrivate = this.#branch.some((entry) => asMark(entry, "hindsight-turns")?.outcome === "private");
-		return hasPrivate || turns.some((turn) => turn.isOutside) || this.#outsideInPrompt() !== "";
+	/** Whether the model has seen text that the user did not type. */
+	hasOutside(): boolean {
+		return this.#branch.hasOutside || this.#outsideInPrompt() !== "";
 	}
 
 	/** What a quote is checked against when the agent itself saves something. */
@@ -86,46 +112,40 @@ export class Transcript {
 		const turns = this.turns();
 		return {
 			typed: typedIn(stepsOf(turns.filter((turn) => turn.isTalk))),
-			hasOutside: this.hasOutside(turns),
+			hasOutside: this.hasOutside(),
 			outside: () => `${outsideIn(stepsOf(turns))}\n${this.#outsideInPrompt()}`,
 		};
 	}
 
 	/** Newest first. They only steer ranking, so those of a paused session count too. */
 	recentPrompts(): string[] {
-		const prompts = this.#branch.flatMap((entry) =>
-			entry.type === "message" && entry.message.role === "user" ? [entry.message.content] : [],
-		);
+		const prompts = this.#session.ctx.sessionManager
+			.getBranch()
+			.flatMap((entry) => (entry.type === "message" && entry.message.role === "user" ? [entry.message.content] : []));
 		return prompts
 			.slice(-RECENT_PROMPTS)
 			.reverse()
 			.map((content) => this.mask(textOf(content)));
 	}
 
-	/** Our part of the system prompt. Compaction breaks the prompt cache anyway, so a snapshot ends there. */
 	snapshot(): Marks["hindsight-snapshot"] | undefined {
-		const branch = this.#branch;
-		return lastMark(
-			branch.slice(branch.findLastIndex((entry) => entry.type === "compaction") + 1),
-			"hindsight-snapshot",
-		);
+		return this.#branch.snapshot;
 	}
 
 	isOurBlock(text: string): boolean {
-		return ourBlocks(this.#session.ctx.sessionManager.getEntries()).has(text);
+		return this.#branch.blocks.has(text);
 	}
 
 	/** The lessons in the model's context. `underway` are blocks that have not reached it yet. */
 	shown(underway: string[] = []): Shown {
+		const branch = this.#branch;
 		const { sessionManager } = this.#session.ctx;
-		const marked = ourBlocks(sessionManager.getEntries());
-		const blocks = sessionManager.buildSessionProjection().messages.flatMap((message) => {
-			if (message.role === "custom") return message.customType === MESSAGE_TYPE ? textParts(message.content) : [];
-			if (message.role !== "toolResult") return [];
-			const isOurs = OWN_TOOLS.includes(message.toolName) ? isBlock : (text: string): boolean => marked.has(text);
-			return textParts(message.content).filter(isOurs);
-		});
-		return new Shown([lastMark(this.#branch, "hindsight-snapshot")?.text ?? "", ...blocks, ...underway]);
+		// After compaction the old snapshot stays in the system prompt until the next prompt.
+		this.#shown ??= new Shown([
+			lastMark(sessionManager.getBranch(), "hindsight-snapshot")?.text ?? "",
+			...sessionManager.buildSessionProjection().messages.flatMap((message) => blocksOf(message, branch)),
+		]);
+		return underway.length > 0 ? this.#shown.with(underway) : this.#shown;
 	}
 }
 

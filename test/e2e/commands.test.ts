@@ -97,7 +97,9 @@ test("config changes one key, and refuses what makes no sense", async ({ box }) 
 	expect(box.read("config.json")).toContain("// mine");
 });
 
-test("a broken config.json is named with its line, defaults apply, and it is not overwritten", async ({ box }) => {
+test("a broken config.json is named with its line, lessons are still shown, and it is not overwritten", async ({
+	box,
+}) => {
 	const broken = '{\n  "inject": false\n  "maxInjected": 2\n}';
 	box.config(broken);
 	box.seed("MEMORY.md", { id: "hint_pnpm", ...PNPM });

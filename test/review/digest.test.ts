@@ -3,7 +3,7 @@ import { createMask } from "../../src/base/secrets.ts";
 import { renderDigest } from "../../src/review/child/digest.ts";
 import { ReviewQueue } from "../../src/review/queue.ts";
 import { clipStep, isWorthReviewing, outline } from "../../src/review/steps.ts";
-import { readTurns } from "../../src/transcript/turns.ts";
+import { Branch } from "../../src/transcript/branch.ts";
 import { projectAt, tempStore } from "../support/fixtures.ts";
 
 const MESSAGES = {
@@ -15,7 +15,7 @@ const MESSAGES = {
 /** The text of a session's message as a job holds it. */
 function prepared(role, content) {
 	const branch = [{ type: "message", id: "a", message: { ...MESSAGES[role], content } }];
-	return clipStep(readTurns(branch, branch, createMask({}))[0].steps[0]).text;
+	return clipStep(new Branch(branch, branch, createMask({})).turns[0].steps[0]).text;
 }
 
 test("the user's words are whole up to 8,000 characters, and a longer paste keeps both ends", () => {
@@ -42,7 +42,8 @@ test("an outline holds the latest 2,000 characters", () => {
 test("a digest that does not fit gives up the user's words last", () => {
 	const output = Array.from({ length: 500 }, () => ({ role: "result", text: "output ".repeat(30) }));
 	const digest = renderDigest(
-		[{ earlier: "", steps: [{ role: "user", text: "no, use pnpm" }, ...output] }],
+		[{}],
+		{ before: [], steps: [{ role: "user", text: "no, use pnpm" }, ...output] },
 		{ shown: [], known: [] },
 		5000,
 	);

@@ -16,7 +16,7 @@ import type { Role, Step } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Job } from "../job.ts";
 import { hasConversation } from "../job.ts";
-import { clipStep, renderStep } from "../steps.ts";
+import { clipStep, outline, renderStep } from "../steps.ts";
 
 export const digestText = promptSections("digest");
 const NEAREST = 6;
@@ -54,20 +54,19 @@ export function jobsThatFit(jobs: Job[], budget: number): Job[] {
 }
 
 /** What to look stored entries up by: each thing that the user said or that went wrong, then the rest. */
-function subjectsOf(jobs: Conversation[]): string[] {
-	const steps = jobs.flatMap((job) => job.steps);
+function subjectsOf(steps: Step[]): string[] {
 	const key = steps.filter((step) => KEY_ROLES.includes(step.role));
 	const rest = steps.filter((step) => !KEY_ROLES.includes(step.role));
 	return [...key.slice(-8).map((step) => step.text), rest.map((step) => step.text).join("\n")];
 }
 
 export async function nearestEntries(
-	jobs: Conversation[],
+	steps: Step[],
 	catalog: Catalog,
 	similarities: (text: string) => Promise<Similarities | undefined>,
 ): Promise<Entry[]> {
 	const matches: Match<Entry>[] = [];
-	for (const text of subjectsOf(jobs))
+	for (const text of subjectsOf(steps))
 		matches.push(...matchEntries(catalog, text, 3, await similarities(text)).slice(0, 3));
 	return nearestOf(matches);
 }
@@ -78,10 +77,10 @@ function nearestOf(matches: Match<Entry>[]): Entry[] {
 }
 
 /** The lessons near this work that the user forgot. Of a purged one there is no text to show. */
-export function nearestForgotten(jobs: Conversation[], { store, project }: Catalog): Entry[] {
+export function nearestForgotten(steps: Step[], { store, project }: Catalog): Entry[] {
 	const index = new TermIndex(entryFields);
 	index.update(forgottenIn(store, project).filter((entry) => !entry.hash));
-	return nearestOf(subjectsOf(jobs).flatMap((text) => matchPrompt(index, text, 3).slice(0, 3)));
+	return nearestOf(subjectsOf(steps).flatMap((text) => matchPrompt(index, text, 3).slice(0, 3)));
 }
 
 function listLines(entries: Entry[]): string {
@@ -127,12 +126,16 @@ export interface Background {
 }
 
 /** The parts that stay the same come first and the conversation next, so that a provider can cache both. */
-export function renderDigest(jobs: Conversation[], background: Background, budget: number): string {
-	const earlier = jobs[0]?.earlier ?? "";
-	const steps = fit(
-		jobs.flatMap((job) => job.steps),
-		budget,
-	);
+export function renderDigest(
+	jobs: Conversation[],
+	turns: { steps: Step[]; before: Step[]; isWhole?: boolean },
+	background: Background,
+	budget: number,
+): string {
+	const talk = turns.before.filter((step) => !["call", "result", "error"].includes(step.role));
+	const stored = jobs[0]?.earlier;
+	const earlier = turns.isWhole || Array.isArray(stored) ? turns.before : (stored ?? outline(talk.slice(-40)));
+	const steps = fit(turns.steps, budget);
 	const render = (some: Step[]): string => some.map(renderStep).join("\n");
 	const room = budget - sum(steps.map(sizeOf));
 	const conversation =

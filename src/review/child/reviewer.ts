@@ -4,9 +4,8 @@ import { describe, Refusal } from "../../base/errors.ts";
 import { readStoreText } from "../../base/legacy-encodings.ts";
 import { lazily, promptFile } from "../../base/package.ts";
 import type { Project } from "../../base/project.ts";
-import { safeText } from "../../base/secrets.ts";
+import { createMask, safeText } from "../../base/secrets.ts";
 import { clip } from "../../base/strings.ts";
-import type { Recording } from "../../checks/calls.ts";
 import { Core } from "../../core/core.ts";
 import { cleanCheck } from "../../learn/arming.ts";
 import type { CheckToTry, LearningContext } from "../../learn/context.ts";
@@ -14,22 +13,22 @@ import type { Tidying } from "../../learn/tidy.ts";
 import { checkTidying } from "../../learn/tidy.ts";
 import type { Check } from "../../store/check.ts";
 import type { Origin } from "../../store/history.ts";
-import type { Step } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Job } from "../job.ts";
 import { hasConversation, JOB_KINDS } from "../job.ts";
 import type { Launch } from "../launch.ts";
+import { KEY_VARIABLE } from "../launch.ts";
 import { ReviewQueue } from "../queue.ts";
 import { Attempt } from "./attempt.ts";
 import { digestText, nearestEntries, nearestForgotten, renderDigest, tidyDigest } from "./digest.ts";
-import { evidenceOf, recordedSteps } from "./evidence.ts";
+import { Material } from "./material.ts";
 
 const RULES_LIMIT = 8000;
 
 export class Reviewer extends Core {
 	readonly attempt: Attempt;
 	readonly mayWrite = true;
-	#steps?: Step[];
+	#material?: Material;
 	/** The ids of the lessons that the model has been shown. */
 	readonly seen = new Set<string>();
 
@@ -67,23 +66,16 @@ export class Reviewer extends Core {
 		this.attempt.queue.notices.post({ project: this.project.name, level: "warning", text: describe(error) });
 	};
 
-	get #recording(): Recording {
-		const jobs = this.#conversations;
-		const { cwd = this.project.root } = jobs.at(-1) ?? {};
-		this.#steps ??= recordedSteps(jobs);
-		// What came after these jobs is for a later review to judge.
-		const end = jobs.at(-1)?.steps.at(-1)?.at ?? 0;
-		return {
-			steps: this.#steps.filter((step) => step.at <= end),
-			sessionFile: this.job.sessionFile,
-			cwd,
-			root: this.project.root,
-		};
+	get material(): Material {
+		this.#material ??= new Material(this.#conversations, createMask(process.env, [process.env[KEY_VARIABLE] ?? ""]));
+		return this.#material;
 	}
 
 	async #tryCheck(candidate: CheckToTry): Promise<string | undefined> {
 		const { tryOnRecording } = await lazily(() => import("../../checks/calls.ts"));
-		return tryOnRecording(candidate, this.#recording);
+		const { root } = this.project;
+		const cwd = this.#conversations[0]?.cwd ?? root;
+		return tryOnRecording(candidate, { steps: this.material.recorded, sessionFile: this.job.sessionFile, cwd, root });
 	}
 
 	/** Only the lessons of a finished run can be rated. */
@@ -94,7 +86,7 @@ export class Reviewer extends Core {
 		return this.learningContext({
 			origin: this.origin,
 			source: "review",
-			evidence: evidenceOf(jobs, () => this.#recording.steps),
+			evidence: this.material.evidence,
 			shown,
 			tryCheck,
 		});
@@ -151,16 +143,21 @@ export class Reviewer extends Core {
 			.read()
 			.filter((change) => change.jobs?.some((id) => this.origin.jobs.includes(id)));
 		const saved = new Set(earlier.flatMap((change) => change.steps.map((step) => step.id)));
-		const nearest = await nearestEntries(jobs, this.catalog, (text) => this.similarities(text));
+		const nearest = await nearestEntries(this.material.steps, this.catalog, (text) => this.similarities(text));
 		const background = {
 			shown: entries.filter((entry) => shown.has(entry.id) && (!listed.has(entry.id) || nearest.includes(entry))),
 			listed: entries.filter((entry) => listed.has(entry.id) && !nearest.includes(entry)),
 			known: [...new Set([...entries.filter((entry) => saved.has(entry.id)), ...nearest])],
-			forgotten: nearestForgotten(jobs, this.catalog),
+			forgotten: nearestForgotten(this.material.steps, this.catalog),
 			more: this.#duties().map((duty) => duty.section),
 			rules: clip(safeText(readStoreText(this.store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT),
 		};
 		for (const entry of [...background.shown, ...background.known]) this.seen.add(entry.id);
-		return renderDigest(jobs, background, budget);
+		return renderDigest(
+			jobs,
+			{ ...this.material, isWhole: this.settings.reviewContext === "full" },
+			background,
+			budget,
+		);
 	}
 }

@@ -1,5 +1,8 @@
 /** Decides when turns are handed to the reviewer, and writes their job. */
 
+import { ifExists } from "../../base/errors.ts";
+import { isRunning } from "../../base/lock.ts";
+import { lazily } from "../../base/package.ts";
 import { clip, oneLine } from "../../base/strings.ts";
 import type { Marks } from "../../core/marks.ts";
 import { mark } from "../../core/marks.ts";
@@ -7,21 +10,22 @@ import type { Session } from "../../core/session.ts";
 import type { Transcript } from "../../transcript/transcript.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
 import type { Step, Turn } from "../../transcript/turns.ts";
-import { stepsOf, typedIn } from "../../transcript/turns.ts";
+import { stepsOf, timeOfKey, turnKey } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { NewJob } from "../job.ts";
-import { clipStep, isWorthReviewing, outline } from "../steps.ts";
+import { hasConversation } from "../job.ts";
+import { clipStep, isWorthReviewing } from "../steps.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { reviewerModel } from "./models.ts";
+import type { UnsettledRun } from "./unsettled.ts";
+import { UnsettledRuns } from "./unsettled.ts";
 
-const OUTLINE_TURNS = 120;
-const OUTLINE_STEPS = 40;
-const QUOTABLE_PROMPTS = 5;
 const INSTRUCTIONS_LIMIT = 3000;
 /** What `/hindsight review` reads again when every turn has been reviewed already. */
 const RECENT_TURNS = 40;
 
 export class Scheduler {
+	readonly unsettled: UnsettledRuns;
 	readonly #session: Session;
 	readonly #transcript: Transcript;
 	readonly #dispatcher: Dispatcher;
@@ -33,6 +37,7 @@ export class Scheduler {
 		this.#session = session;
 		this.#transcript = transcript;
 		this.#dispatcher = dispatcher;
+		this.unsettled = new UnsettledRuns(session.store);
 	}
 
 	register(): void {
@@ -43,9 +48,10 @@ export class Scheduler {
 		};
 		pi.on(
 			"session_start",
-			session.hook(() => {
+			session.hook(async () => {
 				noteInherited();
-				return this.#dispatcher.start();
+				await session.inBackground(() => this.#recover());
+				await this.#dispatcher.start();
 			}),
 		);
 		// A program that embeds Pi may never send `session_start`.
@@ -55,10 +61,14 @@ export class Scheduler {
 			session.hook(async (event) => {
 				const every = session.settings.reviewEvery;
 				if (every === 0 || event.outcome !== "completed") return;
-				const answers = this.#transcript.turns().filter((turn) => turn.isAnswer && this.#isOpen(turn));
+				const answers = this.#openTurns().filter((turn) => turn.isAnswer);
 				if (answers.length >= every) await this.handOver(event.toolResults.length === 0);
 			}),
 		);
+		pi.on("message_end", ({ message }) => {
+			// Pi stores the message after this event.
+			if (message.role === "user") setImmediate(() => session.inBackground(() => this.#noteUnsettled()));
+		});
 		// After an error Pi may retry, and after an abort the user's next words say what was wrong, so both wait.
 		pi.on(
 			"agent_end",
@@ -97,22 +107,78 @@ export class Scheduler {
 	/** Turns from before a fork belong to its parent, and those from before we were installed to `/hindsight learn`. */
 	#isOpen(turn: Turn): boolean {
 		if (turn.outcome) return false;
-		return !this.#inherited?.has(turn.id) || (turn.witnessed && turn.at >= this.#session.began);
+		if (!this.#inherited?.has(turn.id)) return true;
+		return turn.witnessed && turn.at >= this.#session.began;
+	}
+
+	/** Every hand-over settles all open turns, so they are always the last ones. */
+	#openTurns(): Turn[] {
+		const turns = this.#transcript.turns();
+		const open = turns.slice(turns.findLastIndex((turn) => !this.#isOpen(turn)) + 1);
+		if (!open.some((turn) => this.#inherited?.has(turn.id))) return open;
+		// A killed Pi left some of them, and another one may have queued those since.
+		const taken = this.takenTimes();
+		return open.filter((turn) => !taken.has(turn.at));
+	}
+
+	/** The times of the turns that were queued from outside their session, which therefore has no mark for them. */
+	takenTimes(): Set<number> {
+		const { queue } = this.#dispatcher;
+		const queued = queue
+			.jobs()
+			.filter(hasConversation)
+			.flatMap((job) => job.turns ?? []);
+		return new Set([...queue.pastTurns.read().flat(), ...queued].map(timeOfKey));
 	}
 
 	#markTurns(turns: Turn[], outcome: Marks["hindsight-turns"]["outcome"]): void {
 		mark(this.#session.pi, "hindsight-turns", { ids: turns.map((turn) => turn.id), outcome });
+		if (this.#session.mode === "on") this.unsettled.remove(this.#session.id);
+	}
+
+	#noteUnsettled(): void {
+		const { id, ctx, project, mayWrite } = this.#session;
+		const sessionFile = ctx.sessionManager.getSessionFile();
+		const typed = stepsOf(this.#openTurns().filter((turn) => turn.isTalk)).filter((step) => step.role === "user");
+		if (!mayWrite || !sessionFile || typed.length === 0) return;
+		this.unsettled.note({
+			pid: process.pid,
+			session: id,
+			project: project.name,
+			sessionFile,
+			cwd: ctx.cwd,
+			steps: this.#storable(typed),
+		});
+	}
+
+	/** Queues what killed Pis of this project left behind. */
+	async #recover(): Promise<void> {
+		const { project, switches } = this.#session;
+		const abandoned = switches.review
+			? this.unsettled.list().filter((run) => project.names.includes(run.project) && !isRunning(run.pid))
+			: [];
+		for (const { session, sessionFile, cwd, steps } of abandoned) {
+			const { readSessionFile } = await lazily(() => import("../../transcript/session-file.ts"));
+			const recorded = ifExists(() => readSessionFile(sessionFile, this.#transcript.mask))?.turns ?? [];
+			const turns = recorded.filter((turn) => !turn.outcome && turn.at >= (steps[0]?.at ?? 0));
+			const isSettled = recorded.length > 0 && turns.length === 0;
+			if (!this.unsettled.remove(session) || isSettled) continue;
+			const fields = { ...this.#jobFields(turns), session, sessionFile, cwd, ...(turns.length === 0 && { steps }) };
+			this.#dispatcher.queue.files.add({ kind: "review", shown: [], final: false, ...fields });
+			this.#dispatcher.queue.pastTurns.append(fields.turns);
+		}
 	}
 
 	/** Settles every open turn: it is queued, or marked with the reason why not. `final` says that the run is over. */
 	async handOver(final: boolean): Promise<void> {
 		const session = this.#session;
-		const conversation = this.#transcript.turns();
-		const open = conversation.filter((turn) => this.#isOpen(turn));
+		const open = this.#openTurns();
 		if (open.length === 0) return;
+		// Another Pi may have switched this project off during the run.
+		session.reloadSettings();
 		const { review, write } = session.switches;
 		if (!review) return this.#markTurns(open, write && !session.unattended ? "deferred" : "private");
-		if (isWorthReviewing(stepsOf(open))) return this.#review(open, conversation, { final });
+		if (isWorthReviewing(stepsOf(open))) return this.#review(open, { final });
 		this.#markTurns(open, "trivial");
 		this.#dispatcher.queue.log.add({
 			kind: "review",
@@ -125,83 +191,73 @@ export class Scheduler {
 	/** For `/hindsight review`. Gives the answer for the user. */
 	async reviewNow(focus: string): Promise<string> {
 		const conversation = this.#transcript.turns();
-		const fresh = conversation.filter((turn) => this.#isOpen(turn) || turn.outcome === "deferred");
+		const fresh = [...conversation.filter((turn) => turn.outcome === "deferred"), ...this.#openTurns()];
 		const turns = fresh.length > 0 ? fresh : conversation.slice(-RECENT_TURNS);
 		if (turns.length === 0) return "There is nothing to review in this session yet.";
 		const final = this.#session.ctx.isIdle();
-		await this.#review(turns, conversation, { final, requested: true, focus: oneLine(this.#transcript.mask(focus)) });
+		await this.#review(turns, { final, requested: true, focus: oneLine(this.#transcript.mask(focus)) });
 		return `Reviewing ${fresh.length > 0 ? "the new turns" : "the latest turns again"} in the background.`;
 	}
 
-	async #review(
-		turns: Turn[],
-		conversation: Turn[],
-		fields: { final: boolean; requested?: true; focus?: string },
-	): Promise<void> {
-		const { id, plugins, settings } = this.#session;
+	async #review(turns: Turn[], fields: { final: boolean; requested?: true; focus?: string }): Promise<void> {
+		const { id, ctx, plugins } = this.#session;
 		// A question may follow a finished run. It never interrupts one, or holds up Pi's exit.
 		const mayAsk = fields.final && !this.#isShuttingDown;
 		for (const plugin of plugins) Object.assign(fields, await plugin.jobFields?.(mayAsk));
 		const shown = this.#transcript.shown();
-		const common = this.#jobFields(turns, conversation, settings.reviewContext === "full");
 		this.#dispatcher.queue.files.add({
 			kind: "review",
 			session: id,
+			sessionFile: ctx.sessionManager.getSessionFile(),
+			cwd: ctx.cwd,
 			shown: shown.ids(),
 			listed: shown.listedIds(),
-			hasOutside: this.#transcript.hasOutside(conversation),
-			sessionFile: this.#session.ctx.sessionManager.getSessionFile(),
-			...common,
+			hasOutside: this.#transcript.hasOutside(),
+			...this.#jobFields(turns),
 			...fields,
 		});
 		this.#markTurns(turns, "queued");
 		await this.#dispatcher.dispatch();
 	}
 
-	/** For `/hindsight learn`. `keys` name the turns across forks. */
-	queuePast(
-		{ session, file, conversation }: { session: string; file: string; conversation: Turn[] },
-		turns: Turn[],
-		keys: string[],
-	): void {
-		const common = this.#jobFields(turns, conversation, false);
+	/** For `/hindsight learn`. */
+	queuePast(source: Pick<UnsettledRun, "session" | "sessionFile" | "cwd">, turns: Turn[]): void {
 		this.#dispatcher.queue.files.add({
 			kind: "past",
-			session,
-			sessionFile: file,
-			turns: keys,
 			shown: [],
 			final: true,
 			requested: true,
-			...common,
+			...source,
+			...this.#jobFields(turns),
 		});
 	}
 
-	/** `turns` lie within `conversation`. With `whole`, nothing is clipped. */
+	/** Calls are kept as text alone. The reviewer reads their arguments from the session's file. */
+	#storable(steps: Step[]): Step[] {
+		const isWhole = this.#session.settings.reviewContext === "full";
+		return steps.map((step) => {
+			const kept = isWhole ? step : clipStep(step);
+			if (step.role === "user" && kept.text !== step.text) {
+				this.#session.warn(
+					"The middle of a very long message is not reviewed. To have all of it read: /hindsight config set reviewContext full",
+				);
+			}
+			return { ...kept, call: undefined };
+		});
+	}
+
 	#jobFields(
 		turns: Turn[],
-		conversation: Turn[],
-		whole: boolean,
-	): Pick<NewJob, "project" | "model" | "needsKey"> & Omit<Conversation, "shown" | "final"> {
+	): Pick<NewJob, "project" | "model" | "needsKey"> &
+		Pick<Conversation, "steps" | "instructions"> & { turns: string[] } {
 		const session = this.#session;
 		const model = reviewerModel(session);
-		const fitted = (steps: Step[]): Step[] =>
-			steps.map((step) => ({ ...(whole ? step : clipStep(step)), call: undefined }));
-		const before = conversation.slice(
-			0,
-			conversation.findIndex(({ id }) => id === turns[0]?.id),
-		);
-		const talk = stepsOf(before.filter((turn) => turn.isTalk).slice(-OUTLINE_TURNS)).filter(
-			(step) => step.role !== "call",
-		);
 		return {
 			project: session.project,
-			cwd: session.ctx.cwd,
 			model,
 			needsKey: hasRuntimeKey(session.ctx, model.provider),
-			steps: fitted(stepsOf(turns)),
-			earlier: whole ? fitted(stepsOf(before)) : outline(talk.slice(-OUTLINE_STEPS)),
-			typedEarlier: typedIn(fitted(talk)).slice(-QUOTABLE_PROMPTS),
+			steps: this.#storable(stepsOf(turns)),
+			turns: turns.map(turnKey),
 			instructions: clip(this.#transcript.instructions, INSTRUCTIONS_LIMIT),
 		};
 	}

@@ -1,0 +1,112 @@
+/** Turns one entry of Pi's session into steps. Only branch.ts calls this, and it masks what comes out. */
+
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import type { ToolResultMessage } from "@earendil-works/pi-ai";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Mask } from "../base/secrets.ts";
+import type { Marks } from "../core/marks.ts";
+import { isBlock, itemLines } from "../recall/block.ts";
+import type { Call, Step } from "./turns.ts";
+import { MESSAGE_TYPE, textOf, textParts } from "./turns.ts";
+
+/** What Pi puts before a prompt for `@files` and skills. */
+const EXPANDED = /^.*<\/(?:file|skill)>\s*/s;
+
+type PromptMark = Marks["hindsight-prompt"] | undefined;
+
+/** Another extension may have a tool of the same name, so our results carry a flag. Errors cannot, and go by name. */
+export function isOwnResult({ details, isError, toolName }: ToolResultMessage): boolean {
+	return (
+		(details as { hindsight?: true } | undefined)?.hindsight ??
+		(isError && /^hindsight_|^learn_pattern$|^forget_lesson$/.test(toolName))
+	);
+}
+
+/** A step before it is masked. The text of a call is made from the call, once that is masked. */
+type RawStep = Pick<Step, "role" | "text" | "call" | "callId">;
+
+/** The command or the path says most, so it comes first and survives clipping. */
+function describeCall({ name, input }: Call): string {
+	const { command, path, ...rest } = input;
+	const lead = [command, path].filter((value) => typeof value === "string");
+	return [name, ...lead, Object.keys(rest).length > 0 ? JSON.stringify(rest) : ""].join(" ").trim();
+}
+
+/** Each argument is masked by itself, because JSON's escapes would hide a secret from the patterns. */
+export function maskStep(step: RawStep, mask: Mask): RawStep {
+	if (!step.call) return { ...step, text: mask(step.text).trim() };
+	const input = JSON.parse(JSON.stringify(step.call.input), (_key, value) =>
+		typeof value === "string" ? mask(value) : value,
+	);
+	const call = { name: step.call.name, input };
+	return { ...step, call, text: mask(`${step.text}${describeCall(call)}`) };
+}
+
+function callStep(callId: string, name: string, input: Record<string, unknown> = {}, text: string = ""): RawStep {
+	return { role: "call", text, callId, call: { name, input } };
+}
+
+function heldStep(callId: string, block: string): RawStep {
+	return { role: "event", text: `A lesson held that call before it ran: ${itemLines(block).join("; ")}`, callId };
+}
+
+/** The calls that a codemode script made. Pi records their errors, clipped, and not their output. */
+function nestedSteps({ nestedCalls }: ToolResultMessage, blocks: Set<string>): RawStep[] {
+	return (nestedCalls?.calls ?? []).flatMap(({ id, name, arguments: input, error }): RawStep[] => {
+		const call = callStep(id, name, input, "(in a script) ");
+		if (error === undefined) return [call];
+		const block = isBlock(error) && [...blocks].findLast((text) => text.startsWith(error.slice(0, -20)));
+		return [call, block ? heldStep(id, block) : { role: "error", text: error, callId: id }];
+	});
+}
+
+function stepsOfMessage(message: AgentMessage, prompt: PromptMark, blocks: Set<string>): RawStep[] {
+	switch (message.role) {
+		case "user": {
+			const text = textOf(message.content);
+			const hasImage = typeof message.content !== "string" && message.content.some((part) => part.type === "image");
+			const typed = prompt?.typed === true ? text : (prompt?.typed ?? text.replace(EXPANDED, ""));
+			return [
+				{ role: "attached", text: text.replace(typed, "") },
+				{ role: "attached", text: hasImage ? "(an image)" : "" },
+				{ role: "user", text: typed },
+			];
+		}
+		case "assistant": {
+			if (message.stopReason === "error") return [];
+			const calls = message.content.filter((part) => part.type === "toolCall");
+			return [
+				{ role: "assistant", text: textOf(message.content) },
+				...calls.map((call) => callStep(call.id, call.name, call.arguments)),
+				{ role: "event", text: message.stopReason === "aborted" ? "The user interrupted the agent." : "" },
+			];
+		}
+		case "toolResult": {
+			const callId = message.toolCallId;
+			if (isOwnResult(message)) return [];
+			const parts = textParts(message.content);
+			if (message.isError && parts[0] && blocks.has(parts[0])) return [heldStep(callId, parts[0])];
+			const text = parts.filter((part) => !blocks.has(part)).join("\n");
+			return [...nestedSteps(message, blocks), { role: message.isError ? "error" : "result", text, callId }];
+		}
+		case "bashExecution": {
+			if (message.excludeFromContext) return [];
+			const callId = `user-${message.timestamp}`;
+			return [
+				callStep(callId, "bash", { command: message.command }, "(run by the user) "),
+				{ role: message.exitCode ? "error" : "result", text: message.output, callId },
+			];
+		}
+		case "custom":
+			return message.customType === MESSAGE_TYPE ? [] : [{ role: "attached", text: textOf(message.content) }];
+		default:
+			return [];
+	}
+}
+
+export function stepsOfEntry(entry: SessionEntry, prompt: PromptMark, blocks: Set<string>): RawStep[] {
+	if (entry.type === "message")
+		return stepsOfMessage(entry.message, prompt, blocks).filter((step) => step.call || step.text.trim());
+	const isForeign = entry.type === "custom_message" && entry.customType !== MESSAGE_TYPE;
+	return isForeign ? [{ role: "attached", text: textOf(entry.content) }] : [];
+}

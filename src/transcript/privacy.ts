@@ -1,0 +1,18 @@
+import { mark } from "../core/marks.ts";
+import type { Session } from "../core/session.ts";
+import type { Transcript } from "./transcript.ts";
+
+/** Marks turns as private before they begin. It is all that runs under PI_HINDSIGHT=off. */
+export function registerPrivacy(session: Session, transcript: Transcript): void {
+	const { pi } = session;
+	const update = session.hook((_event: unknown): undefined => {
+		const isPrivate = session.mode === "off" || session.unattended || !session.switches.write;
+		if (transcript.isPrivate !== isPrivate) mark(pi, "hindsight-privacy", { private: isPrivate });
+	});
+	// Pi stores a message after this event, so the mark comes first.
+	pi.on("message_end", update);
+	pi.on("user_bash", (event, ctx) => {
+		session.reloadSettings();
+		return update(event, ctx);
+	});
+}
