@@ -1,0 +1,56 @@
+/** Whether a long session costs more for each prompt: our CPU time, and the size of the jobs that wait. */
+
+import { readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT, Sandbox, write } from "../test/support/sandbox.ts";
+import { call } from "../test/support/scripted-model.ts";
+import { manyLessons, storeText } from "./relevance-set.ts";
+
+const WINDOW = 50;
+const OUTPUT = "a line of ordinary output\n".repeat(120);
+
+/** Loads the extension with each of its hooks timed, and writes the CPU time so far after every run. */
+const timedExtension = (log) => `
+	import { appendFileSync } from "node:fs";
+	import hindsight from ${JSON.stringify(join(ROOT, "src/index.ts"))};
+	export default async (pi) => {
+		let micros = 0;
+		const timed = (handler) => async (...args) => {
+			const start = process.cpuUsage();
+			try { return await handler(...args); } finally { const { user, system } = process.cpuUsage(start); micros += user + system; }
+		};
+		await hindsight({ ...pi, on: (name, handler) => pi.on(name, timed(handler)) });
+		pi.on("agent_settled", () => appendFileSync(${JSON.stringify(log)}, micros + "\\n"));
+	};`;
+
+/** Each prompt reads a file of 3 KB. The token budget is 0, so jobs are written and no reviewer competes for the CPU. */
+async function session(config, prompts, afterPrompt) {
+	const box = await Sandbox.create({ packages: [], compaction: { enabled: false } });
+	const log = join(box.home, "cpu.log");
+	box.extension("timed", timedExtension(log));
+	box.config({ dailyReviewTokens: 0, ...config });
+	write(box.store.path("MEMORY.md"), storeText(manyLessons(100)));
+	const path = write(join(box.project, "output.txt"), OUTPUT);
+	box.model.agent = ({ afterTool }) => (afterTool ? "The handler is moved." : call("read", { path }));
+	const pi = await box.rpc();
+	for (let prompt = 1; prompt <= prompts; prompt++) {
+		await pi.prompt(`Task ${prompt}: move the next handler to the new router`);
+		box.model.requests.length = pi.events.length = 0;
+		afterPrompt(box, prompt);
+	}
+	const totals = readFileSync(log, "utf8").trim().split("\n").map(Number);
+	await box.dispose();
+	return totals.map((total, at) => (total - (totals[at - 1] ?? 0)) / 1000);
+}
+
+const times = await session({}, 900 + WINDOW / 2, (box) => box.jobs.map((job) => rmSync(job)));
+const around = (prompt) => times.slice(prompt - WINDOW / 2, prompt + WINDOW / 2).sort((a, b) => a - b)[WINDOW / 2];
+console.log(
+	`CPU in our hooks, median of ${WINDOW} prompts: ${around(100).toFixed(1)} ms at the 100th, ${around(900).toFixed(1)} ms at the 900th`,
+);
+
+await session({ reviewContext: "full" }, 200, (box, prompt) => {
+	if (prompt !== 20 && prompt !== 200) return;
+	const bytes = box.jobs.reduce((total, job) => total + statSync(job).size, 0);
+	console.log(`Waiting jobs with reviewContext "full" after ${prompt} prompts: ${(bytes / 1e6).toFixed(2)} MB`);
+});
