@@ -8,7 +8,8 @@ const ADVICE: Record<string, string> = {
 	EFBIG: "The system limits the size of files: raise the limit, then try again.",
 	EROFS: "The disk is read-only: point PI_HINDSIGHT_DIR at a writable folder, or set PI_HINDSIGHT=read.",
 	EACCES: "Check the permissions of the file and its folder.",
-	EPERM: "Check the permissions of the file and its folder.",
+	EPERM: "Check the permissions of the file and its folder, and close any program that has the file open.",
+	EBUSY: "Another program has the file open: close it, then try again.",
 	EISDIR: "A folder is in the file's place: move it away.",
 	ENOTDIR: "A file is in the folder's place: move it away.",
 };

@@ -9,6 +9,7 @@ import { describe, ifExists, tolerate } from "./errors.ts";
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const EDIT_ATTEMPTS = 5;
+const BUSY_PAUSES_MS = [10, 20, 40, 80, 160, 320];
 const BOM = /^\uFEFF/;
 
 export function makeFolder(path: string): void {
@@ -90,6 +91,8 @@ export function lineEndOf(text: string): string {
 export function realTarget(path: string): string {
 	const real = ifExists(() => fs.realpathSync(path));
 	if (real) return real;
+	// A root that does not exist, such as a missing drive, is its own parent.
+	if (dirname(path) === path) return path;
 	const parent = realTarget(dirname(path));
 	const link = tolerate(["ENOENT", "EINVAL"], () => fs.readlinkSync(path));
 	return link ? realTarget(resolve(parent, link)) : join(parent, basename(path));
@@ -98,6 +101,16 @@ export function realTarget(path: string): string {
 export function requireWritable(path: string): void {
 	const stats = fs.statSync(path, { throwIfNoEntry: false });
 	if (stats && !(stats.mode & 0o222)) throw new Error(`${path} is read-only. Make it writable, then try again.`);
+}
+
+/** Windows refuses to rename while another process, such as a virus scanner, has either file open. */
+export function retryWhileBusy<T>(action: () => T): T {
+	for (const pause of BUSY_PAUSES_MS) {
+		const outcome = tolerate(["EPERM", "EBUSY", "EACCES"], () => ({ value: action() }));
+		if (outcome) return outcome.value;
+		Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+	}
+	return action();
 }
 
 /**
@@ -113,13 +126,15 @@ export function replaceFile(path: string, data: string | Buffer, version?: strin
 		makeFolder(dirname(target));
 		fs.writeFileSync(temporary, data, { mode: 0o600, flush: version !== undefined });
 		if (existing) fs.chmodSync(temporary, existing.mode);
-		if (version !== undefined && fileVersion(path) !== version) return false;
-		fs.renameSync(temporary, target);
-		return true;
+		return retryWhileBusy(() => {
+			if (version !== undefined && fileVersion(path) !== version) return false;
+			fs.renameSync(temporary, target);
+			return true;
+		});
 	} catch (error) {
 		throw new Error(`Could not write ${path}: ${describe(error)}`, { cause: error });
 	} finally {
-		tolerate(["ENOENT", "ENOTDIR", "EROFS", "EACCES"], () => fs.unlinkSync(temporary));
+		tolerate(["ENOENT", "ENOTDIR", "EROFS", "EACCES", "EPERM", "EBUSY"], () => fs.unlinkSync(temporary));
 	}
 }
 

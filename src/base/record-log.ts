@@ -2,9 +2,10 @@ import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { ifExists } from "./errors.ts";
 import { fileVersion, makeFolder, replaceFile } from "./files.ts";
-import { takeWithin } from "./strings.ts";
 
 const LINE_FEED = 0x0a;
+/** No record counts for more than this share of the size, so that a huge one neither goes at once nor pushes all others out. */
+const LARGEST_SHARE = 1 / 16;
 
 /** A file of JSON records, one a line, oldest first. When it outgrows its size, the older half is dropped. */
 export class RecordLog<T> {
@@ -48,12 +49,22 @@ export class RecordLog<T> {
 
 	append(record: T): void {
 		makeFolder(dirname(this.path));
-		if ((statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) > this.#maxBytes) {
-			const size = (old: T): number => Buffer.byteLength(JSON.stringify(old));
-			this.rewrite(takeWithin(this.read().toReversed(), this.#maxBytes / 2, size).reverse());
-		}
+		if ((statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) > this.#maxBytes) this.#dropOlderHalf();
 		// The line end comes first, so that a half line left by a killed writer cannot spoil this record.
 		appendFileSync(this.path, `\n${JSON.stringify(record)}`, { mode: 0o600 });
+	}
+
+	#dropOlderHalf(): void {
+		const bytes = readFileSync(this.path);
+		let counted = 0;
+		let keptFrom = bytes.length;
+		for (let end = bytes.length; end > 0; ) {
+			const start = Math.max(bytes.lastIndexOf(LINE_FEED, end - 1), 0);
+			counted += Math.min(end - start, this.#maxBytes * LARGEST_SHARE);
+			if (counted <= this.#maxBytes / 2) keptFrom = start;
+			end = start;
+		}
+		if (counted > this.#maxBytes) replaceFile(this.path, bytes.subarray(keptFrom));
 	}
 
 	rewrite(records: T[]): void {

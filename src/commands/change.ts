@@ -154,7 +154,8 @@ export const CHANGE_COMMANDS: Command[] = [
 				: UNCHANGED;
 		},
 	},
-	{ name: "undo", help: "Revert the last change", run: (call) => call.curator.undo() },
+	{ name: "undo", help: "Revert the last change for this project, or for all", run: (call) => call.curator.undo() },
+	{ name: "redo", help: "Take back the last undo", run: (call) => call.curator.redo() },
 	{
 		name: "restore",
 		args: "<id>",

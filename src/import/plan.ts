@@ -13,6 +13,7 @@ import { appliesTo, type Content, type StoreFile } from "../store/entry.ts";
 import { derivedId, writeEntry } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { canonical } from "../text/same-text.ts";
+import { indexForgotten } from "./forgotten-index.ts";
 import { type Fact, readFacts } from "./formats.ts";
 import type { MemoryFile } from "./sources.ts";
 
@@ -54,7 +55,7 @@ export function planImport(sources: MemoryFile[], store: Store, project: Project
 	const retired = store.entries("ARCHIVE.md").filter((entry) => entry.reason !== "cleared");
 	const ids = new Set([...store.live(), ...retired].map((entry) => entry.id));
 	const storedBySummary = Map.groupBy(stored, (entry) => canonical(entry.summary));
-	const forgotten = forgottenIn(store, project);
+	const forgottenNear = indexForgotten(forgottenIn(store, project));
 	const planned = new Set<string>();
 
 	const consider = (fact: Fact, source: MemoryFile): void => {
@@ -66,7 +67,7 @@ export function planImport(sources: MemoryFile[], store: Store, project: Project
 		const isKnown =
 			ids.has(addition.id) || planned.has(key) || twins.some((entry) => !detail || !entry.source?.startsWith("import"));
 		if (isKnown) plan.known++;
-		else if (wordings.some((wording) => forgottenLike(wording, forgotten)))
+		else if (wordings.some((wording) => forgottenLike(wording, forgottenNear(wording))))
 			throw new Refusal("You told Pi to forget this.");
 		else plan.additions.push(addition);
 		planned.add(key);

@@ -1,17 +1,17 @@
 /** What the user does to lessons. Each is one change, and gives the lines that say what was done. */
 
-import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { count } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
 import { scopeName } from "../store/entry.ts";
-import { type Change, lastUndoable, type Origin } from "../store/history.ts";
+import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
 import { retire } from "./context.ts";
 import { FORGOTTEN } from "./forgotten.ts";
+import { revert } from "./undo.ts";
 
 const ANSWERED: Partial<Content> = { status: undefined, asks: undefined, doubt: undefined, replaces: undefined };
 
@@ -36,7 +36,7 @@ export class Curator {
 	constructor(store: Store, project: Project, origin: Origin) {
 		this.#store = store;
 		this.#project = project;
-		this.#origin = origin;
+		this.#origin = { ...origin, project: project.name };
 	}
 
 	#change(plan: (draft: Draft) => string[]): Promise<string> {
@@ -186,20 +186,11 @@ export class Curator {
 		});
 	}
 
-	async undo(): Promise<string> {
-		let change: Change | undefined;
-		try {
-			return await this.#change((draft) => {
-				change = lastUndoable(this.#store.history.read());
-				for (const step of change?.steps ?? []) draft.put({ ...step, before: step.after, after: step.before });
-				draft.undoes = change?.id;
-				return change?.notes.map((note) => `Undone: ${note}`) ?? ["Nothing to undo."];
-			});
-		} catch (error) {
-			if (!(error instanceof Refusal)) throw error;
-			// It can never be undone now, and must not bar the way to the changes before it.
-			await this.#store.change(this.#origin, (draft) => Object.assign(draft, { undoes: change?.id }));
-			throw new Refusal(`${error.message} The next undo goes on to the change before.`);
-		}
+	undo(): Promise<string> {
+		return revert(this.#store, this.#project, this.#origin, "undo");
+	}
+
+	redo(): Promise<string> {
+		return revert(this.#store, this.#project, this.#origin, "redo");
 	}
 }

@@ -63,6 +63,7 @@ export async function purge(store: Store, ids: string[]): Promise<void> {
 
 	await withFolderLock(store.folder, () => {
 		const purged = new Set([...ids, ...targets.map((entry) => entry.id)]);
+		store.history.recover();
 		const history = store.history.read();
 		const steps = history.flatMap((change) => change.steps).filter((step) => purged.has(step.id));
 		const versions = steps.flatMap((step) =>
@@ -73,7 +74,7 @@ export async function purge(store: Store, ids: string[]): Promise<void> {
 
 		const kept = history
 			.map((change) => ({ ...change, steps: change.steps.filter((step) => !purged.has(step.id)) }))
-			.filter((change) => change.steps.length > 0 || change.undoes);
+			.filter((change) => change.steps.length > 0 || change.undoes || change.redoes);
 		store.history.rewrite(kept);
 		eraseFromState(store, texts);
 		// We hold the lock, so these temporary files were left by a killed writer.

@@ -2,75 +2,118 @@
 
 import { nanoid } from "nanoid";
 import { Refusal } from "../base/errors.ts";
-import { editText } from "../base/files.ts";
-import type { RecordLog } from "../base/record-log.ts";
-import { createMask, type Mask } from "../base/secrets.ts";
-import { applyEdits, type Block, readBlocks } from "./document.ts";
-import { Draft } from "./draft.ts";
-import type { StoreFile } from "./entry.ts";
-import type { Change, EntryChange, Origin } from "./history.ts";
+import { editText, requireWritable } from "../base/files.ts";
+import { createMask } from "../base/secrets.ts";
+import { applyEdits, type Block, type Edit, readBlocks } from "./document.ts";
+import { Draft, newId } from "./draft.ts";
+import type { Entry, StoreFile } from "./entry.ts";
+import { patchEntry, RATING_KEYS, textWithout } from "./format.ts";
+import type { EntryChange, History, Origin } from "./history.ts";
 
 /** The parts of the store that a commit needs. */
 interface Files {
-	history: RecordLog<Change>;
+	history: History;
 	path(file: string): string;
 	blocks(file: StoreFile): readonly Block[];
 	create(): void;
 }
 
+/** Two entries that differ in these keys alone are copies of one lesson. */
+const BOOKKEEPING = [...RATING_KEYS, "created", "archived", "reason", "from"] as const;
+
 export function transact<T>(store: Files, origin: Origin, plan: (draft: Draft) => T): T {
+	store.history.recover();
 	const draft = new Draft();
 	const result = plan(draft);
-	if (draft.steps.length > 0 || draft.undoes) commit(store, origin, draft);
+	if (draft.steps.length > 0 || draft.undoes || draft.redoes) commit(store, origin, draft);
 	return result;
 }
 
-function commit(store: Files, origin: Origin, { steps, notes, evidence, undoes }: Draft): void {
-	const mask = createMask();
-	const byFile = (list: EntryChange[]): [StoreFile, EntryChange[]][] => [...Map.groupBy(list, (step) => step.file)];
+function byFile(steps: EntryChange[]): [StoreFile, EntryChange[]][] {
+	return [...Map.groupBy(steps, (step) => step.file)];
+}
+
+function commit(store: Files, origin: Origin, { steps, notes, evidence, undoes, redoes }: Draft): void {
 	const blocksOf = new Map<StoreFile, readonly Block[]>();
 	for (const [file, group] of byFile(steps)) {
 		const blocks = store.blocks(file);
-		reconcile(group, blocks, mask);
+		requireWritable(store.path(file));
+		refuseStale(group, blocks);
+		notePlaces(group, blocks);
 		blocksOf.set(file, blocks);
 	}
 	store.create();
-	// Additions are written before removals, so a failure between two files can duplicate an entry but not lose it.
-	const phases = [steps.filter((step) => step.after !== null), steps.filter((step) => step.after === null)];
-	for (const [file, group] of phases.flatMap(byFile)) {
-		editText(store.path(file), (source) => {
-			const blocks = readBlocks(source, file, blocksOf.get(file));
-			reconcile(group, blocks, mask);
-			const edits = group.map(({ id, after, above }) => ({ id, text: after, above }));
-			return applyEdits(source, blocks, edits);
-		});
-	}
+	const mask = createMask();
 	const masked = steps.map((step) => ({
 		...step,
 		before: step.before && mask(step.before),
 		after: step.after && mask(step.after),
 	}));
-	const record = { ...origin, id: nanoid(10), at: Date.now(), notes: notes.map(mask), steps: masked };
-	store.history.append({ ...record, evidence, undoes });
+	const change = { ...origin, id: nanoid(10), at: Date.now(), notes: notes.map(mask), steps: masked };
+	// Additions are written before removals, so a failure between two files can duplicate an entry but not lose it.
+	const phases = [steps.filter((step) => step.after !== null), steps.filter((step) => step.after === null)];
+	store.history.record({ ...change, evidence, undoes, redoes }, () => {
+		for (const [file, group] of phases.flatMap(byFile)) {
+			editText(store.path(file), (source) => applySteps(source, file, group, blocksOf.get(file)));
+		}
+	});
 }
 
-/** Refuses a step whose entry was edited meanwhile, and records the current text and position for undo. */
-function reconcile(steps: EntryChange[], blocks: readonly Block[], mask: Mask): void {
-	const entries = blocks.filter((block) => block.usable).map((block) => block.entry);
-	const current = new Map(entries.map((entry) => [entry.id, entry.text]));
-	const comparable = (text: string): string => mask(text).replace(/\r\n?/g, "\n");
-	for (const step of steps) {
-		const text = current.get(step.id);
-		const isStale =
-			step.before && (text ? text !== step.before && comparable(text) !== comparable(step.before) : step.after);
-		if (isStale) throw new Refusal(`${step.id} has been edited in ${step.file} since. It was left as it is.`);
-		step.before = text ?? null;
-	}
-	const removals = new Map(steps.filter((step) => step.after === null).map((step) => [step.id, step]));
+function applySteps(source: string, file: StoreFile, steps: EntryChange[], known?: readonly Block[]): string {
+	const blocks = readBlocks(source, file, known);
+	refuseStale(steps, blocks);
+	const edits = steps.map(({ id, after, above }) => ({ id, text: after, above }));
+	const renamings = freeIds(steps, blocks);
+	if (renamings.length === 0) return applyEdits(source, blocks, edits);
+	const renamed = applyEdits(source, blocks, renamings);
+	return applyEdits(renamed, readBlocks(renamed, file, blocks), edits);
+}
+
+function entriesById(blocks: readonly Block[]): Map<string, Entry> {
+	return new Map(blocks.filter((block) => block.usable).map(({ entry }) => [entry.id, entry]));
+}
+
+export function editedSince({ id, file }: EntryChange): string {
+	return `${id} has been edited in ${file} since. It was left as it is.`;
+}
+
+function refuseStale(steps: EntryChange[], blocks: readonly Block[]): void {
+	const entries = entriesById(blocks);
+	const stale = steps.find(({ id, before, after }) => {
+		if (before === null) return false;
+		const entry = entries.get(id);
+		return entry ? entry.text !== before : after !== null;
+	});
+	if (stale) throw new Refusal(editedSince(stale));
+}
+
+/** Records for undo where each removed entry stood, and the copy of itself that an added one overwrites. */
+function notePlaces(steps: EntryChange[], blocks: readonly Block[]): void {
+	const byId = new Map(steps.map((step) => [step.id, step]));
 	let nextKeptId: string | undefined;
-	for (const { id } of entries.toReversed()) {
-		const removal = removals.get(id);
-		if (removal) removal.above = nextKeptId;
-		else nextKeptId = id;
+	for (const entry of [...entriesById(blocks).values()].reverse()) {
+		const step = byId.get(entry.id);
+		if (step?.after === null) step.above = nextKeptId;
+		else nextKeptId = entry.id;
+		if (step?.before === null && step.after && isCopy(entry, step.after)) step.before = entry.text;
 	}
+}
+
+function isCopy({ text, file }: Entry, other: string): boolean {
+	return textWithout(text, file, BOOKKEEPING) === textWithout(other, file, BOOKKEEPING);
+}
+
+/**
+ * Gives an id of its own to each entry that would be mistaken for one in these steps: one that holds the id of an
+ * added entry, and one that shares an id which is about to become free.
+ */
+function freeIds(steps: EntryChange[], blocks: readonly Block[]): Edit[] {
+	const added = new Set(steps.filter((step) => step.before === null).map((step) => step.id));
+	const removed = new Set(steps.filter((step) => step.after === null).map((step) => step.id));
+	return blocks.flatMap(({ entry, usable, sharedId }) => {
+		if (!usable || removed.has(entry.id)) return [];
+		if (added.has(entry.id)) return { id: entry.id, text: patchEntry({ ...entry, id: newId(entry.file) }, {}) };
+		const wouldInherit = sharedId !== undefined && (removed.has(sharedId) || added.has(sharedId));
+		return wouldInherit ? { id: entry.id, text: patchEntry(entry, {}) } : [];
+	});
 }

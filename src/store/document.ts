@@ -17,6 +17,8 @@ export interface Block {
 	/** False for an entry that is empty or too large. It stays in the file and is never shown. */
 	usable: boolean;
 	problems: Problem[];
+	/** The id in its text, where an earlier entry has that too. */
+	sharedId?: string;
 }
 
 /** Drops the blank lines, headings and comments that stand between this entry and the next. */
@@ -53,11 +55,12 @@ export function* eachBlock(source: string, file: StoreFile, previous: readonly B
 		const text = withoutTrailer(source.slice(start, starts[index + 1]));
 		const cached = previousByText.get(text);
 		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readBlock(copyOf(text), file);
-		const block = { entry, usable, problems, start, end: start + text.length };
+		const block: Block = { entry, usable, problems, start, end: start + text.length };
 		if (usable && ids.has(entry.id)) {
 			const id = derivedId(file, text);
 			block.problems = [{ offset: 0, message: `the id ${entry.id} is used twice, so this one goes by ${id}` }];
 			block.entry = { ...entry, id };
+			block.sharedId = entry.id;
 			block.usable = !ids.has(id);
 		}
 		if (block.usable) ids.add(block.entry.id);

@@ -6,7 +6,7 @@ import { type Content, type Entry, idPrefix, MAX_ENTRY_BYTES, type StoreFile } f
 import { patchEntry, readEntry, writeEntry } from "./format.ts";
 import type { EntryChange } from "./history.ts";
 
-function newId(file: StoreFile): string {
+export function newId(file: StoreFile): string {
 	// Without `-` and `_`, a double click in a terminal selects the whole id.
 	return `${idPrefix(file)}${nanoid(10).replace(/[-_]/g, "x")}`;
 }
@@ -16,6 +16,7 @@ export class Draft {
 	readonly notes: string[] = [];
 	readonly evidence: string[] = [];
 	undoes?: string;
+	redoes?: string;
 	readonly #steps = new Map<string, EntryChange>();
 	readonly #mask: Mask = createMask();
 

@@ -25,6 +25,9 @@ const STRUCTURAL = /^\\*(?:\s*§|[<=>]{7})/;
 /** Such a line after an entry's last paragraph belongs to the file, not to the entry. */
 export const DIVIDER = /^\\*(?:#{1,6} |<!--.*-->\s*$|-{3,}\s*$)/;
 
+/** The keys that change when a lesson is rated. */
+export const RATING_KEYS = ["confidence", "helped", "misled", "ignored", "applied"] as const;
+
 interface Parts {
 	id?: string;
 	lines: string[];
@@ -124,10 +127,21 @@ export function patchEntry(entry: Entry, changes: Partial<Content>): string {
 	const reworded = changes.summary !== undefined || changes.detail !== undefined;
 	return [
 		// A derived id is written down now, so that it outlives later changes to the text.
-		id === entry.id ? lines[0] : `§ ${entry.id}`,
+		id ? lines[0]?.replace(id, entry.id) : `§ ${entry.id}`,
 		...lines.slice(1, headerStart),
 		...header,
 		bodyStart > headerEnd ? lines[headerEnd] : "---",
 		...(reworded ? bodyLines({ ...entry, ...changes }) : lines.slice(bodyStart)),
 	].join("\n");
+}
+
+/** For comparing two versions of an entry apart from these keys. */
+export function textWithout(text: string, file: StoreFile, keys: readonly (keyof Header)[]): string {
+	return patchEntry(readEntry(text, file).entry, Object.fromEntries(keys.map((key) => [key, undefined])));
+}
+
+/** All that follows the header, as it is written. */
+export function bodyText(text: string): string {
+	const { lines, bodyStart } = split(text);
+	return lines.slice(bodyStart).join("\n");
 }

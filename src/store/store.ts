@@ -6,12 +6,11 @@ import { tolerate } from "../base/errors.ts";
 import { fileVersion, makeFolder, readText, UndecodableFile } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { lazily } from "../base/package.ts";
-import { RecordLog } from "../base/record-log.ts";
 import type { Block } from "./document.ts";
 import type { Draft } from "./draft.ts";
 import type { Entry, StoreFile } from "./entry.ts";
 import { isPromoted, PROMOTED } from "./entry.ts";
-import { type Change, HISTORY_BYTES, type Origin } from "./history.ts";
+import { History, type Origin } from "./history.ts";
 import { Reading } from "./reading.ts";
 
 const LIVE: StoreFile[] = ["USER.md", "MEMORY.md"];
@@ -22,14 +21,17 @@ export const CACHES = ["vectors"] as const;
 
 export class Store {
 	readonly folder: string;
-	readonly history: RecordLog<Change>;
+	readonly history: History;
 	readonly #readings = new Map<StoreFile, Reading>();
 	/** The version at which each file's encoding was last checked. */
 	readonly #checkedVersions = new Map<string, string>();
 
 	constructor(folder: string) {
 		this.folder = folder;
-		this.history = new RecordLog(this.statePath("history.jsonl"), HISTORY_BYTES);
+		this.history = new History(this.statePath("history.jsonl"), this.statePath("unfinished-change"), (file) => {
+			const { failure, entries } = this.#readWhole(file);
+			return failure ? undefined : entries;
+		});
 	}
 
 	path(file: string): string {

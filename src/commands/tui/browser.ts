@@ -46,6 +46,7 @@ const ENFORCE: Action = {
 };
 const EDIT_KEY = "ctrl+e";
 const UNDO_KEY = "ctrl+z";
+const REDO_KEY = "ctrl+r";
 
 class Browser implements Component, Focusable {
 	readonly capturesViewportInput = true;
@@ -151,6 +152,7 @@ class Browser implements Component, Focusable {
 			getKeybindings().matches(data, `tui.select.${name}`);
 		this.message = "";
 		if (matchesKey(data, UNDO_KEY)) void this.#perform(() => this.#call.curator.undo());
+		else if (matchesKey(data, REDO_KEY)) void this.#perform(() => this.#call.curator.redo());
 		else if (entry && action) void this.#perform(() => action.run(this.#call, entry));
 		else if (entry && matchesKey(data, EDIT_KEY)) this.done(entry.id);
 		else if (!this.#page) this.#list.handleInput(data);
@@ -170,7 +172,12 @@ class Browser implements Component, Focusable {
 	}
 
 	render(width: number): string[] {
-		const keys = [{ key: EDIT_KEY, name: "edit" }, ...this.#actions, { key: UNDO_KEY, name: "undo" }];
+		const keys = [
+			{ key: EDIT_KEY, name: "edit" },
+			...this.#actions,
+			{ key: UNDO_KEY, name: "undo" },
+			{ key: REDO_KEY, name: "redo" },
+		];
 		// The first binding alone, so that the hints are one line at 80 columns.
 		const hint = (name: "confirm" | "cancel", label: string): string =>
 			rawKeyHint(getKeybindings().getKeys(`tui.select.${name}`)[0] ?? "", label);
