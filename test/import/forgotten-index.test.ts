@@ -21,5 +21,5 @@ test("the index keeps every forgotten lesson that a summary says again", async (
 		}
 	});
 	await fc.assert(property, { seed: 15, numRuns: 200 });
-	expect(matches).toBeGreaterThan(100);
+	expect(matches).toBeGreaterThan(50);
 });

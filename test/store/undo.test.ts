@@ -1,11 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Curator } from "../../src/learn/curate.ts";
 import { rate } from "../../src/learn/rating.ts";
 import { FILES } from "../../src/store/entry.ts";
 import { projectAt, tempStore } from "../support/fixtures.ts";
-import { filesUnder, write } from "../support/sandbox.ts";
+import { filesUnder, ROOT, write } from "../support/sandbox.ts";
 
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
 const KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC";
@@ -53,6 +54,15 @@ test("a change to another project's lesson is undone where it was asked for", as
 	await here.forget(["hint_a"]);
 	expect(await here.undo()).toContain("for other projects");
 	expect(summaries()).toEqual(["Theirs"]);
+});
+
+test("undo finds the project of each change in the history of release 1.0", async () => {
+	const { store, summaries } = setUp();
+	cpSync(join(ROOT, "test/samples/format-1"), store.folder, { recursive: true });
+	const shop = new Curator(store, projectAt("/shop", "example.com/team/shop"), {});
+	for (const note of ["Squash commits", "Promoted", "Forgot"]) expect(await shop.undo()).toContain(note);
+	expect(summaries()).toContain("Compress images before publishing");
+	expect(summaries("ARCHIVE.md")).toEqual(["Install packages with yarn", "(purged)"]);
 });
 
 test("undo passes over ratings, and the lesson keeps them", async () => {
