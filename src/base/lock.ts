@@ -1,30 +1,46 @@
 /**
  * A lock between processes that is free the moment its holder dies.
  *
- * A held lock is a folder with one file in it, named `<pid>.<host>.<label>`. It is taken by renaming a prepared
- * folder into place, which fails while a holder's file is there. A dead holder is removed by that name, so two
- * processes that both find it dead cannot remove each other's new lock.
+ * A held lock is a folder with one file in it, named `<pid>.<host>.<label>.<space>.<start>`. It is taken by
+ * renaming a prepared folder into place, which fails while a holder's file is there. A dead holder is removed by that
+ * name, so two processes that both find it dead cannot remove each other's new lock.
  */
 
 import * as fs from "node:fs";
-import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ifExists, tolerate } from "./errors.ts";
 import { listFolder, makeFolder } from "./files.ts";
-import { hash } from "./strings.ts";
+import { currentHost, isOwnHost, isRunning, processSpace, startOf } from "./processes.ts";
+
+export { isRunning };
 
 /** A holder touches its file this often, which exposes a dead holder on another machine or with a reused pid. */
-export const HEARTBEAT_MS = 10_000;
+export const HEARTBEAT_MS = 5000;
 const ABANDONED_MS = 60_000;
+/** How long a silent holder has to answer when it is challenged. */
+const ANSWER_MS = 15_000;
 const WAIT_MS = 20_000;
 
-export function isRunning(pid: number): boolean {
-	if (tolerate(["ESRCH"], () => tolerate(["EPERM"], () => process.kill(pid, 0)) ?? true) === undefined) return false;
-	// A zombie process still answers signals, and in a container nothing may ever reap it.
-	return !/\) Z /.test(
-		tolerate(["ENOENT", "ESRCH", "EACCES"], () => fs.readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "",
-	);
+function isHere(name: string): boolean {
+	const [, host = "", , space] = name.split(".");
+	return (Boolean(space) && space === processSpace()) || isOwnHost(host);
+}
+
+function isAlive(path: string, name: string): boolean {
+	const [id, , , space, start] = name.split(".");
+	const pid = Number(id);
+	const stats = fs.statSync(path, { throwIfNoEntry: false });
+	const hasProcess = pid > 0 && isRunning(pid);
+	if (!stats || (isHere(name) && !hasProcess)) return false;
+	if (start && space && space === processSpace()) return startOf(pid) === start;
+
+	const isChallenged = stats.size > 0;
+	if (Date.now() - stats.mtimeMs < (isChallenged ? ANSWER_MS : ABANDONED_MS)) return true;
+	if (isChallenged || !hasProcess) return false;
+	// Either the pid was reused or the machine has slept. A holder that has slept empties its file at its next touch.
+	ifExists(() => fs.writeFileSync(path, "?", { flag: "r+" }));
+	return true;
 }
 
 export class Lock {
@@ -37,16 +53,21 @@ export class Lock {
 	}
 
 	#name(pid: number = process.pid): string {
-		return `${pid}.${hash(hostname(), 6)}.${this.#label}`;
+		return [pid, currentHost(), this.#label, processSpace(), startOf(pid)].join(".");
+	}
+
+	/** It is looked up, because the host's name may have changed since the lock was taken. */
+	#ownFile(): string | undefined {
+		return listFolder(this.path).find((name) => {
+			const [pid, , label] = name.split(".");
+			return Number(pid) === process.pid && label === this.#label && isHere(name);
+		});
 	}
 
 	/** Gives the label of the living holder, and removes a dead one. */
 	holder(): string | undefined {
 		for (const name of listFolder(this.path)) {
-			const [pid, host, label] = name.split(".");
-			const touched = ifExists(() => fs.statSync(join(this.path, name)).mtimeMs) ?? 0;
-			const died = host === hash(hostname(), 6) && !(Number(pid) > 0 && isRunning(Number(pid)));
-			if (!died && Date.now() - touched < ABANDONED_MS) return label;
+			if (isAlive(join(this.path, name), name)) return name.split(".")[2];
 			this.#remove(name);
 		}
 		return undefined;
@@ -71,16 +92,23 @@ export class Lock {
 	}
 
 	handTo(pid: number): void {
-		fs.renameSync(join(this.path, this.#name()), join(this.path, this.#name(pid)));
+		const name = this.#ownFile();
+		if (name) fs.renameSync(join(this.path, name), join(this.path, this.#name(pid)));
 	}
 
 	touch(): void {
-		ifExists(() => fs.utimesSync(join(this.path, this.#name()), new Date(), new Date()));
+		const name = this.#ownFile();
+		if (!name) return;
+		ifExists(() => {
+			fs.truncateSync(join(this.path, name));
+			fs.utimesSync(join(this.path, name), new Date(), new Date());
+		});
 	}
 
 	/** Does nothing unless this process is the holder. */
 	release(): void {
-		this.#remove(this.#name());
+		const name = this.#ownFile();
+		if (name) this.#remove(name);
 	}
 
 	#remove(name: string): void {

@@ -17,6 +17,14 @@ import { settingsScreen } from "./tui/settings-screen.ts";
 
 const USAGE = "Usage: /hindsight config [show | set <key> <value> | set-model <model> | set-provider <name> | toggle]";
 const FOLLOW_SESSION = ["", "session", "default", '""'];
+const NAME_LIMIT = 256;
+
+function refuseLongName(kind: string, name: string | undefined): void {
+	if (name === undefined || name.length <= NAME_LIMIT) return;
+	throw new Error(
+		`The name of a ${kind} has at most ${NAME_LIMIT} characters, and this one has ${name.length}. Check what was pasted.`,
+	);
+}
 
 async function save(session: Session, changes: Partial<Settings>): Promise<string> {
 	if (session.mode !== "on") session.requireWritable();
@@ -50,8 +58,11 @@ function providerChanges(session: Session, provider: string): Partial<Settings> 
 }
 
 async function changeSetting(session: Session, key: string, value: string): Promise<string> {
+	refuseLongName("setting", key);
 	// The budgets that are not named keep their values.
 	const parsed = parseSetting(key, key === "notebookBudgets" ? `${spell(session.settings[key])}, ${value}` : value);
+	refuseLongName("model", parsed.model ?? parsed.semanticModel);
+	refuseLongName("provider", parsed.provider);
 	if (parsed.model === undefined && parsed.provider === undefined) return save(session, parsed);
 	const saved = await save(
 		session,

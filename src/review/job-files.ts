@@ -1,27 +1,29 @@
 /** Reviews that are still to be done: one JSON file each in state/jobs, removed once it is settled. */
 
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
+import { existsSync, unlinkSync } from "node:fs";
+import { join } from "node:path";
+import { ifExists } from "../base/errors.ts";
 import { fileVersion, listFolder, readJson, replaceFile } from "../base/files.ts";
 import type { Store } from "../store/store.ts";
 import type { Job, NewJob } from "./job.ts";
 import { JOB_KINDS } from "./job.ts";
 
 export class JobFiles {
-	readonly #store: Store;
+	readonly #folder: string;
 	/** Parsed jobs are kept, because a UI looks at the queue twice a second and a job can be large. */
 	#known = new Map<string, { version: string; job: Job }>();
 
 	constructor(store: Store) {
-		this.#store = store;
+		this.#folder = store.statePath("jobs");
 	}
 
 	#path(id: string): string {
-		return this.#store.statePath("jobs", `${id}.json`);
+		return join(this.#folder, `${id}.json`);
 	}
 
 	ids(): string[] {
-		return listFolder(this.#store.statePath("jobs")).flatMap((name) => /^([^.].*)\.json$/.exec(name)?.[1] ?? []);
+		return listFolder(this.#folder).flatMap((name) => /^([^.].*)\.json$/.exec(name)?.[1] ?? []);
 	}
 
 	/** Oldest first. A damaged file is reported and removed, so that it does not block the others. */
@@ -30,11 +32,12 @@ export class JobFiles {
 		this.#known = new Map();
 		return this.ids().flatMap((id) => {
 			try {
-				const version = fileVersion(this.#path(id));
+				const path = this.#path(id);
+				const version = fileVersion(path);
 				const known = previous.get(id);
-				const job = known?.version === version ? known.job : readJson<Job>(this.#path(id));
+				const job = known?.version === version ? known.job : readJson<Job>(path);
 				if (job && !(job.kind in JOB_KINDS && job.project && job.model))
-					throw new Error(`${this.#path(id)} is not a review job.`);
+					throw new Error(`${path} is not a review job.`);
 				if (job) this.#known.set(id, { version, job });
 				return job ?? [];
 			} catch (error) {
@@ -58,11 +61,24 @@ export class JobFiles {
 		replaceFile(this.#path(job.id), JSON.stringify(job));
 	}
 
+	/** The job as it is on disk now, if it still is. */
+	read(id: string): Job | undefined {
+		return readJson<Job>(this.#path(id));
+	}
+
+	/** Puts parts in a job's place in the order. A crash halfway leaves the job, which is then split the same way again. */
+	split(job: Job, parts: Job[]): Job[] {
+		const saved = parts.map((part, index) => ({ ...part, id: `${job.id}~${String(index).padStart(4, "0")}` }));
+		for (const part of saved) this.save(part);
+		this.remove(job.id);
+		return saved;
+	}
+
 	has(id: string): boolean {
-		return this.ids().includes(id);
+		return existsSync(this.#path(id));
 	}
 
 	remove(id: string): void {
-		rmSync(this.#path(id), { force: true });
+		ifExists(() => unlinkSync(this.#path(id)));
 	}
 }

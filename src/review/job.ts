@@ -1,6 +1,6 @@
 /** A review that is still to be done: its kinds, and the states that it can be in. */
 
-import { isRunning } from "../base/lock.ts";
+import { isRunning } from "../base/processes.ts";
 import type { Project } from "../base/project.ts";
 import { hash } from "../base/strings.ts";
 import { localTime } from "../base/time.ts";
@@ -53,6 +53,8 @@ export type Job = NewJob & {
 	notBefore: number;
 	/** Set while a reviewer works on it. If none does, that reviewer crashed. */
 	claimed?: boolean;
+	/** How many attempts may have overflowed the model's window. Each halves the budget of the next. */
+	overflows?: number;
 };
 
 interface JobKind {
@@ -98,6 +100,8 @@ export interface Runner {
 	isSubagent: boolean;
 	unattended: boolean;
 	isOverBudget: boolean;
+	/** Why the store cannot be read, if it cannot. */
+	storeFault?: string;
 	hasKey(provider: string): boolean;
 }
 
@@ -114,7 +118,8 @@ export interface JobWithState {
 }
 
 function whyBlocked(job: Job, runner: Runner): string | undefined {
-	if (!runner.switches.write) return "Hindsight is paused, off or read-only here.";
+	if (!runner.switches.write) return "Hindsight is paused, off or read-only here, or cannot read its settings.";
+	if (runner.storeFault) return runner.storeFault;
 	if (runner.isSubagent) return "A subagent starts no reviews. Run this in your own Pi.";
 	const isForAnyPi = job.requested && (job.session === runner.session || isBacklog(job));
 	if (runner.unattended && !isForAnyPi) return "A Pi with --no-session does not review other sessions.";

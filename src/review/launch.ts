@@ -25,6 +25,10 @@ export interface Launch {
 	session: string;
 	model: ModelChoice;
 	access: Access;
+	/** What `process.execPath` is started with. A reviewer that leaves work behind starts its successor with them. */
+	args: string[];
+	/** The working folder of the user's Pi, which a command for an API key or a header may be relative to. */
+	parentFolder: string;
 	/** The file that takes the reviewer's stderr. */
 	stderr: string;
 }

@@ -10,6 +10,7 @@ import { localDay } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
 import type { Job, ModelChoice } from "./job.ts";
+import { LogTail } from "./log-tail.ts";
 
 const LOG_BYTES = 2 * 1024 * 1024;
 const MAX_NOTICES = 50;
@@ -43,7 +44,8 @@ export interface Review {
 
 export interface Notice {
 	project: string;
-	level: "info" | "warning";
+	/** A `loss` is a warning that turns were not reviewed. It is the one kind that a Pi without a UI prints. */
+	level: "info" | "warning" | "loss";
 	text: string;
 }
 
@@ -56,6 +58,8 @@ export function costOf(reviews: readonly Review[]): number {
 }
 
 export class ReviewLog extends RecordLog<Review> {
+	#today?: { day: string; news: () => readonly Review[]; counted: Set<string>; tokens: number };
+
 	constructor(store: Store) {
 		super(store.statePath("reviews.jsonl"), LOG_BYTES);
 	}
@@ -69,11 +73,31 @@ export class ReviewLog extends RecordLog<Review> {
 		return this.read((review) => review.at >= time);
 	}
 
+	/**
+	 * Gives a function that returns the reviews from `time` on at its first call, and the new ones at each later call.
+	 * A review can come twice, as when the log has been trimmed.
+	 */
+	follow(time: number): () => readonly Review[] {
+		const tail = new LogTail(this.path);
+		return () => {
+			const added = tail.next<Review>();
+			return added === "replaced" ? this.since(time) : added;
+		};
+	}
+
 	tokensToday(): number {
-		const today = localDay();
-		const midnight = new Date().setHours(0, 0, 0, 0);
-		// One dated in the future, by a clock that was wrong, would use up every day's budget until then.
-		return tokensOf(this.since(midnight).filter((review) => localDay(0, review.at) === today));
+		const day = localDay();
+		if (this.#today?.day !== day) {
+			this.#today = { day, news: this.follow(new Date().setHours(0, 0, 0, 0)), counted: new Set(), tokens: 0 };
+		}
+		const today = this.#today;
+		for (const review of today.news()) {
+			// One dated in the future, by a clock that was wrong, would use up every day's budget until then.
+			if (today.counted.has(review.id) || localDay(0, review.at) !== day) continue;
+			today.counted.add(review.id);
+			today.tokens += tokensOf([review]);
+		}
+		return today.tokens;
 	}
 }
 
@@ -84,20 +108,22 @@ export class Notices {
 		this.#store = store;
 	}
 
-	#paths(): string[] {
-		const names = listFolder(this.#store.statePath("notices")).filter((name) => name.endsWith(".json"));
+	#paths(level?: Notice["level"]): string[] {
+		const ending = level ? `.${level}.json` : ".json";
+		const names = listFolder(this.#store.statePath("notices")).filter((name) => name.endsWith(ending));
 		return names.map((name) => this.#store.statePath("notices", name));
 	}
 
+	/** Each level has its own limit, so that good news never pushes out bad. */
 	post(notice: Notice): void {
-		const path = this.#store.statePath("notices", `${Date.now()}-${randomUUID()}.json`);
+		const path = this.#store.statePath("notices", `${Date.now()}-${randomUUID()}.${notice.level}.json`);
 		replaceFile(path, JSON.stringify({ ...notice, text: safeText(notice.text) }));
-		for (const old of this.#paths().slice(0, -MAX_NOTICES)) rmSync(old, { force: true });
+		for (const old of this.#paths(notice.level).slice(0, -MAX_NOTICES)) rmSync(old, { force: true });
 	}
 
-	/** Offers each notice to `show`, and removes those for which it gives true. */
-	deliver(show: (notice: Notice) => boolean): void {
-		for (const path of this.#paths()) {
+	/** Offers each notice, or each of one level, to `show`, and removes those for which it gives true. */
+	deliver(show: (notice: Notice) => boolean, level?: Notice["level"]): void {
+		for (const path of this.#paths(level)) {
 			let done = true;
 			try {
 				const notice = readJson<Notice>(path);

@@ -2,14 +2,17 @@
 
 import { rmSync, statSync } from "node:fs";
 import { describe } from "../base/errors.ts";
-import { listFolder } from "../base/files.ts";
+import { fileVersion, listFolder } from "../base/files.ts";
+import { readStoreText } from "../base/legacy-encodings.ts";
 import { RecordLog } from "../base/record-log.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
+import { FILES } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import type { SaveAttempt } from "../tools/learn-pattern.ts";
+import { lossText, stepsIn, turnsOf } from "./given-up.ts";
 import type { Job, ModelChoice } from "./job.ts";
 import { BACKOFF_SECONDS, batchKeyOf, isBacklog, JOB_KINDS, modelName } from "./job.ts";
 import { JobFiles } from "./job-files.ts";
@@ -26,11 +29,27 @@ export interface AttemptResult {
 	cause?: string;
 	/** A retry would end the same way. */
 	hopeless?: boolean;
+	/** It may have failed because the request was too large for the model. */
+	mayHaveOverflowed?: boolean;
 	spending?: Spending[];
 	proposals?: Tidying[];
 	/** Lines about what was done outside the store. */
 	remarks?: string[];
 	saves?: SaveAttempt[];
+}
+
+function isExpired(job: Job): boolean {
+	return Date.now() - job.created > JOB_LIFE_DAYS * DAY;
+}
+
+function groupBy(jobs: Job[], keyOf: (job: Job) => string): [Job, ...Job[]][] {
+	const groups = new Map<string, [Job, ...Job[]]>();
+	for (const job of jobs) {
+		const group = groups.get(keyOf(job));
+		if (group) group.push(job);
+		else groups.set(keyOf(job), [job]);
+	}
+	return [...groups.values()];
 }
 
 export class ReviewQueue {
@@ -39,10 +58,11 @@ export class ReviewQueue {
 	readonly slots: Slots;
 	readonly log: ReviewLog;
 	readonly notices: Notices;
-	/** The turns of old sessions that have been reviewed. Those of live ones are marked in the session itself. */
+	/** The reviewed turns of old sessions and of jobs once given up. Others are marked in the session itself. */
 	readonly pastTurns: RecordLog<string[]>;
 	/** The turns of jobs that were given up or expired. */
 	readonly givenUp: RecordLog<{ at: number; turns: string[] }>;
+	readonly #readableVersions = new Map<string, string>();
 
 	constructor(store: Store) {
 		this.store = store;
@@ -58,6 +78,20 @@ export class ReviewQueue {
 	givenUpTurns(): Set<string> {
 		const reviewed = new Set(this.pastTurns.read().flat());
 		return new Set(this.givenUp.read().flatMap(({ turns }) => turns.filter((turn) => !reviewed.has(turn))));
+	}
+
+	/** Why the store cannot be read, as during a merge conflict. Jobs wait until it can. */
+	storeFault(): string | undefined {
+		try {
+			for (const path of FILES.map((file) => this.store.path(file))) {
+				const version = fileVersion(path);
+				if (this.#readableVersions.get(path) !== version) readStoreText(path);
+				this.#readableVersions.set(path, version);
+			}
+			return undefined;
+		} catch (error) {
+			return describe(error);
+		}
 	}
 
 	jobs(): Job[] {
@@ -82,10 +116,56 @@ export class ReviewQueue {
 		}
 	}
 
+	/** Ends an attempt that was interrupted through no fault of its own. `jobs` are as they were before their claim. */
+	putBack(jobs: Job[], result: AttemptResult): void {
+		const [first] = jobs;
+		if (first && result.spending?.length) this.#report(first, jobs, { ...result, cause: undefined });
+		for (const job of jobs) if (this.files.has(job.id)) this.files.save({ ...job, claimed: false });
+	}
+
 	/** Ends an attempt at jobs of one batch: logs it, tells the user, and removes them or sets their retry. */
-	settle(jobs: Job[], { cause, hopeless, proposals, spending = [], remarks = [], saves = [] }: AttemptResult): void {
+	settle(jobs: Job[], result: AttemptResult): void {
 		const [first] = jobs;
 		if (!first) return;
+		const { learns } = JOB_KINDS[first.kind];
+		const isRetried = (job: Job): boolean => learns && !result.hopeless && job.attempts <= BACKOFF_SECONDS.length;
+		// A job whose file is gone was cancelled.
+		const failed = result.cause ? jobs.filter((job) => this.files.has(job.id)) : [];
+		const retried = failed.filter(isRetried);
+		const lost = failed.filter((job) => !isRetried(job) && stepsIn(job).length > 0);
+
+		const { why, isRepeated, hasNews } = this.#report(first, jobs, result, lost);
+		const project = first.project.name;
+		const failure = `A review failed (${modelName(first.model)}): ${why}`;
+		if (lost.length > 0) this.#giveUp(project, lost, failure);
+		else if (why && learns && !isRepeated) {
+			const text = `Hindsight · ${failure}\nIt is tried up to ${BACKOFF_SECONDS.length} more times. See /hindsight doctor.`;
+			this.notices.post({ project, level: "warning", text });
+		}
+		if (!why && !hasNews && learns && !isBacklog(first) && jobs.some((job) => job.requested)) {
+			this.notices.post({ project, level: "info", text: "Hindsight · The review found nothing to save." });
+		}
+		if (!why) this.#noteReviewed(jobs);
+
+		for (const job of jobs) if (!retried.includes(job)) this.files.remove(job.id);
+		for (const job of retried) {
+			const wait = (BACKOFF_SECONDS[job.attempts - 1] ?? 0) * 1000;
+			this.files.save({
+				...job,
+				claimed: false,
+				overflows: (job.overflows ?? 0) + Number(result.mayHaveOverflowed ?? false),
+				notBefore: job.notBefore > Date.now() ? job.notBefore : Date.now() + wait,
+			});
+		}
+	}
+
+	/** Logs an attempt and announces what it saved. */
+	#report(
+		first: Job,
+		jobs: Job[],
+		{ cause, proposals, spending = [], remarks = [], saves = [] }: AttemptResult,
+		lost: Job[] = [],
+	): { why?: string; isRepeated: boolean; hasNews: boolean } {
 		const ids = jobs.map((job) => job.id);
 		const reviews = this.log.read();
 		const reported = reviews.findLast((review) => review.jobs.some((id) => ids.includes(id)))?.at ?? 0;
@@ -105,7 +185,7 @@ export class ReviewQueue {
 			project,
 			outcome,
 			jobs: ids,
-			changes: [...changes, ...remarks, ...setbacks.all],
+			changes: [...changes, ...remarks, ...setbacks.all, ...(lost.length > 0 ? [lossText(lost)] : [])],
 			cause: why,
 			proposals,
 			model,
@@ -113,51 +193,48 @@ export class ReviewQueue {
 		});
 
 		const news = changes.filter((note) => !note.startsWith("Rated helped"));
-		if (news.length + setbacks.open.length > 0)
-			this.notices.post({ project, level: "info", text: noticeText(news, setbacks.open) });
-		else if (!why && JOB_KINDS[kind].learns && !isBacklog(first) && jobs.some((job) => job.requested)) {
-			this.notices.post({ project, level: "info", text: "Hindsight · The review found nothing to save." });
-		}
+		const hasNews = news.length + setbacks.open.length > 0;
+		if (hasNews) this.notices.post({ project, level: "info", text: noticeText(news, setbacks.open) });
 		const previous = reviews.findLast((review) => review.outcome !== "skipped" && review.project === project);
 		const shape = (text: string = ""): string => text.replace(/\w*\d\w*(?<!\b[45]\d\d)/g, "");
-		const repeated = jobs.every((job) => job.attempts > 1) || shape(previous?.cause) === shape(why);
-		const { learns, backlog } = JOB_KINDS[kind];
-		const retried = learns && !hopeless;
-		if (why && learns && !repeated) {
-			const next = retried ? `It is tried up to ${BACKOFF_SECONDS.length} more times. ` : "";
-			const text = `Hindsight · A review failed (${modelName(model)}): ${why}\n${next}See /hindsight doctor.`;
-			this.notices.post({ project, level: "warning", text });
-		}
-
-		if (backlog && (!why || hopeless) && jobs.some((job) => job.attempts > 0)) {
-			this.pastTurns.append(jobs.filter(isBacklog).flatMap((job) => job.turns));
-		}
-		for (const job of jobs) {
-			const wait = why && retried ? BACKOFF_SECONDS[job.attempts - 1] : undefined;
-			if (wait === undefined || !this.files.has(job.id)) this.files.remove(job.id);
-			else
-				this.files.save({
-					...job,
-					claimed: false,
-					notBefore: job.notBefore > Date.now() ? job.notBefore : Date.now() + wait * 1000,
-				});
-		}
+		const isRepeated = jobs.every((job) => job.attempts > 1) || shape(previous?.cause) === shape(why);
+		return { why, isRepeated, hasNews };
 	}
 
-	/** Works on a batch's jobs unless a reviewer is at them. */
-	#whenIdle(batch: string, session: string, work: (jobs: Job[]) => void): void {
-		const lock = this.slots.sessionLock(session);
-		if (!lock.tryTake()) return;
+	#giveUp(project: string, jobs: Job[], why: string): void {
+		this.givenUp.append({ at: Date.now(), turns: jobs.flatMap(turnsOf) });
+		this.notices.post({ project, level: "loss", text: `Hindsight · ${why}\n${lossText(jobs)}` });
+	}
+
+	/** The parts of a split job share their turns, which count as reviewed only once every part is. */
+	#noteReviewed(jobs: Job[]): void {
+		const ids = new Set(jobs.map((job) => job.id));
+		const waiting = new Set(this.jobs().flatMap((job) => (ids.has(job.id) ? [] : turnsOf(job))));
+		const givenUpAt = new Map(this.givenUp.read().flatMap(({ at, turns }) => turns.map((turn) => [turn, at])));
+		const reviewed = jobs.flatMap((job) =>
+			turnsOf(job).filter((turn) => {
+				const at = givenUpAt.get(turn);
+				return !waiting.has(turn) && (at === undefined ? isBacklog(job) : at < job.created);
+			}),
+		);
+		if (reviewed.length > 0) this.pastTurns.append(reviewed);
+	}
+
+	/** Works on jobs of one session, as they are by then, unless a reviewer is at them. */
+	#whenIdle(jobs: Job[], work: (current: Job[]) => void): void {
+		const lock = jobs[0] && this.slots.sessionLock(jobs[0].session);
+		if (!lock?.tryTake()) return;
 		try {
-			work(this.jobs().filter((job) => batchKeyOf(job) === batch));
+			work(jobs.flatMap((job) => this.files.read(job.id) ?? []));
 		} finally {
 			lock.release();
 		}
 	}
 
 	/** Settles an attempt that ended before its reviewer could. */
-	fail(batch: string, session: string, cause: string): void {
-		this.#whenIdle(batch, session, (jobs) => {
+	fail(batch: string, cause: string): void {
+		const ofBatch = this.jobs().filter((job) => batchKeyOf(job) === batch);
+		this.#whenIdle(ofBatch, (jobs) => {
 			this.claim(jobs.filter((job) => !job.claimed));
 			this.settle(jobs, { cause });
 		});
@@ -165,21 +242,35 @@ export class ReviewQueue {
 
 	/** For when the user has named another model, often because this one failed. */
 	retarget(job: Job, model: ModelChoice): void {
-		this.#whenIdle(batchKeyOf(job), job.session, (jobs) => {
-			for (const waiting of jobs) this.files.save({ ...waiting, model, needsKey: undefined, notBefore: 0 });
+		this.#whenIdle([job], ([waiting]) => {
+			if (waiting) this.files.save({ ...waiting, model, needsKey: undefined, notBefore: 0, overflows: 0 });
 		});
 	}
 
-	/** Settles the jobs of reviewers that were killed, and drops those that have waited too long. */
+	/** Settles the jobs of reviewers that were killed, and gives up those that have waited too long. */
 	sweep(): void {
-		const expired = (job: Job): boolean => Date.now() - job.created > JOB_LIFE_DAYS * DAY;
-		for (const suspect of this.jobs().filter((job) => job.claimed || expired(job))) {
-			this.#whenIdle(batchKeyOf(suspect), suspect.session, (jobs) => {
-				const crashed = jobs.filter((job) => job.claimed && !expired(job));
+		const jobs = this.jobs();
+		const claimed = jobs.filter((job) => job.claimed);
+		for (const suspects of groupBy(claimed, batchKeyOf)) {
+			this.#whenIdle(suspects, (current) => {
+				const crashed = current.filter((job) => job.claimed);
 				this.settle(crashed, { cause: "The reviewer was killed or crashed." });
-				this.settle(jobs.filter(expired), { cause: `No Pi reviewed it within ${JOB_LIFE_DAYS} days.`, hopeless: true });
 			});
 		}
+		const expired = jobs.filter((job) => !job.claimed && isExpired(job));
+		if (expired.length === 0 || this.storeFault()) return;
+		for (const group of groupBy(expired, (job) => job.project.name)) this.#expire(group);
+	}
+
+	/** One record and one notice cover all of a project's jobs, of which there may be thousands. */
+	#expire(jobs: [Job, ...Job[]]): void {
+		const [{ kind, session, project }] = jobs;
+		const cause = `No Pi ran the review within ${JOB_LIFE_DAYS} days.`;
+		const lost = jobs.filter((job) => stepsIn(job).length > 0);
+		const changes = lost.length > 0 ? [lossText(lost)] : [];
+		this.log.add({ kind, session, project: project.name, outcome: "failed", cause, changes });
+		if (lost.length > 0) this.#giveUp(project.name, lost, cause);
+		for (const job of jobs) this.files.remove(job.id);
 	}
 
 	/** Removes what killed processes left behind. */

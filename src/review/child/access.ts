@@ -2,12 +2,21 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { tolerate } from "../../base/errors.ts";
 import { modelName } from "../job.ts";
 import type { Launch } from "../launch.ts";
 import { accessTo, KEY_VARIABLE } from "../launch.ts";
 
 export const EXTENSION_ADVICE =
 	"If an extension provides this model or its login, name it in the reviewerExtensions setting.";
+
+/**
+ * Pi runs the command for a key or a header, such as `!./scripts/token`, in the process's folder. What it loads goes
+ * by the folder that it was started in, which stays ours.
+ */
+export function enterParentFolder(launch: Launch): void {
+	tolerate(["ENOENT", "ENOTDIR", "EACCES"], () => process.chdir(launch.parentFolder));
+}
 
 /** `--model` matches loosely and lets unknown ids through. */
 export function checkAccess(ctx: ExtensionContext, launch: Launch): void {
@@ -22,15 +31,21 @@ export function checkAccess(ctx: ExtensionContext, launch: Launch): void {
 	}
 }
 
-/** Puts the parent's `--api-key` in the place of the stand-in that this process has in its arguments. */
+/** Puts the parent's key in the place of the stand-in in our arguments, or of a stored command's result. */
 export function useParentKey(pi: ExtensionAPI, ctx: ExtensionContext, launch: Launch): void {
 	const key = process.env[KEY_VARIABLE];
 	const provider = ctx.modelRegistry.getProvider(launch.model.provider);
 	const original = provider?.auth.apiKey;
 	if (!key || !provider || !original) return;
+	const withKey = <Input extends Parameters<typeof original.resolve>[0]>(input: Input): Input => ({
+		...input,
+		credential: { ...input.credential, type: "api_key", key },
+	});
+	const { check } = original;
 	const apiKey: typeof original = {
 		...original,
-		resolve: (input) => original.resolve({ ...input, credential: { ...input.credential, type: "api_key", key } }),
+		check: check && ((input) => check(withKey(input))),
+		resolve: (input) => original.resolve(withKey(input)),
 	};
 	pi.registerProvider({ ...provider, auth: { ...provider.auth, apiKey } });
 }

@@ -3,28 +3,39 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HEARTBEAT_MS, type Lock } from "../../base/lock.ts";
-import type { Settings } from "../../base/settings.ts";
-import type { Job } from "../job.ts";
+import { loadSettings, type Settings } from "../../base/settings.ts";
+import { hasConversation, isBacklog, type Job } from "../job.ts";
 import type { Launch } from "../launch.ts";
 import { stderrTail } from "../launch.ts";
 import type { AttemptResult, ReviewQueue } from "../queue.ts";
 import { TICKETS } from "../slots.ts";
+import { spawnReviewer } from "../spawn.ts";
 import { EXTENSION_ADVICE } from "./access.ts";
-import { jobsThatFit } from "./digest.ts";
+import { jobsThatFit, splitToFit } from "./digest.ts";
 
 const POLL_MS = 100;
 const STARTUP_SECONDS = 60;
+const SMALLEST_BUDGET = 1000;
 
 export class Attempt {
 	readonly queue: ReviewQueue;
 	readonly launch: Launch;
 	readonly #settings: Settings;
+	/** The settings are read once, so if they were unreadable then, this process has only the defaults. */
+	readonly #hasSettings: boolean;
 	readonly result: AttemptResult & Required<Pick<AttemptResult, "spending" | "remarks" | "saves">> = {
 		spending: [],
 		remarks: [],
 		saves: [],
 	};
 	jobs: Job[] = [];
+	/** How many characters of conversation the review holds. The jobs are chosen by it, and rendered with it. */
+	budget = 0;
+	/** The jobs as they were before this attempt was counted. */
+	#unclaimed: Job[] = [];
+	/** Jobs of the batch did not fit, and the Pi that wrote them may be gone. */
+	#leavesJobs = false;
+	#isInterrupted = false;
 	#held: Lock[];
 	#deadline?: NodeJS.Timeout;
 	#ended = false;
@@ -33,6 +44,7 @@ export class Attempt {
 		this.queue = queue;
 		this.launch = launch;
 		this.#settings = settings;
+		this.#hasSettings = !loadSettings(queue.store.folder).unreadable;
 		this.#held = queue.slots.tickets(launch.batch);
 		setInterval(() => {
 			for (const lock of this.#held) lock.touch();
@@ -40,7 +52,8 @@ export class Attempt {
 		this.#setDeadline(STARTUP_SECONDS, `The reviewer did not start within ${STARTUP_SECONDS} seconds.`);
 		process.on("exit", () => {
 			const advice = launch.access.fromExtension ? ` ${EXTENSION_ADVICE}` : "";
-			if (!this.#ended) this.result.cause ??= `The reviewer ended early.${advice} ${stderrTail(launch.stderr)}`;
+			if (!this.#ended && !this.#isInterrupted)
+				this.result.cause ??= `The reviewer ended early.${advice} ${stderrTail(launch.stderr)}`;
 			this.end();
 			// The outcome is on record. Any other code tells the parent that it has to record one.
 			process.exitCode = 0;
@@ -58,15 +71,52 @@ export class Attempt {
 		this.#deadline = setTimeout(expire, seconds * 1000).unref();
 	}
 
+	/** The settings may be what turns reviews off, and without the store nothing can be compared or saved. */
+	#isBarred(): boolean {
+		return !this.#hasSettings || Boolean(loadSettings(this.queue.store.folder).unreadable || this.queue.storeFault());
+	}
+
+	/** Ends the process, with its jobs put back, if nothing may be sent or saved now. */
+	stopIfBarred(): void {
+		if (this.#isBarred()) this.#interrupt();
+	}
+
+	#interrupt(): never {
+		this.#isInterrupted = true;
+		process.exit();
+	}
+
+	/** The leading jobs that fit the budget. A first one that does not fit by itself is split. */
+	#chooseJobs(fullBudget: number): Job[] {
+		const [first, ...rest] = this.queue.dueIn(this.launch.batch);
+		if (!first) return [];
+		this.budget = Math.max(Math.floor(fullBudget / 2 ** (first.overflows ?? 0)), SMALLEST_BUDGET);
+		const due = [...this.#partsOf(first), ...rest];
+		const chosen = jobsThatFit(due, this.budget);
+		// A backlog is paced by the Pi that has it open.
+		this.#leavesJobs = chosen.length < due.length && !isBacklog(first);
+		return chosen;
+	}
+
+	#partsOf(job: Job): Job[] {
+		if (!hasConversation(job)) return [job];
+		const lists = splitToFit(job, this.budget);
+		if (lists.length < 2) return [job];
+		// Only the last part shows how the run ended, so only it may rate lessons.
+		const parts = lists.map((steps, index) => ({ ...job, steps, final: job.final && index === lists.length - 1 }));
+		return this.queue.files.split(job, parts);
+	}
+
 	/** Waits for a slot, then claims what the batch holds by then. Gives false if there is nothing to do. */
-	async begin(budget: number): Promise<boolean> {
+	async begin(fullBudget: number): Promise<boolean> {
 		const { queue, launch } = this;
 		const settings = this.#settings;
 		const timeout = settings.reviewTimeoutSeconds;
-		const patience = Date.now() + (TICKETS + 2) * (timeout + STARTUP_SECONDS) * 1000;
+		// Polls are counted, because the clock also runs while a laptop sleeps.
+		let polls = ((TICKETS + 2) * (timeout + STARTUP_SECONDS) * 1000) / POLL_MS;
 		clearTimeout(this.#deadline);
 		let slot = queue.slots.trySlot(launch.session, launch.batch);
-		while (!slot && Date.now() < patience && queue.dueIn(launch.batch).length > 0) {
+		while (!slot && polls-- > 0 && queue.dueIn(launch.batch).length > 0) {
 			await sleep(POLL_MS * (1 + Math.random()));
 			slot = queue.slots.trySlot(launch.session, launch.batch);
 		}
@@ -78,7 +128,8 @@ export class Attempt {
 			`The model did not finish within ${timeout} seconds. Check the provider, or raise reviewTimeoutSeconds.`,
 		);
 		const affordable = queue.log.tokensToday() < settings.dailyReviewTokens;
-		this.jobs = slot && affordable ? jobsThatFit(queue.dueIn(launch.batch), budget) : [];
+		this.jobs = slot && affordable && !this.#isBarred() ? this.#chooseJobs(fullBudget) : [];
+		this.#unclaimed = this.jobs.map((job) => ({ ...job }));
 		queue.claim(this.jobs);
 		if (this.jobs.length === 0) this.end();
 		return this.jobs.length > 0;
@@ -89,10 +140,18 @@ export class Attempt {
 		this.#ended = true;
 		const { queue, launch, result } = this;
 		try {
+			if (this.#isInterrupted || (result.cause && this.#isBarred())) return void queue.putBack(this.#unclaimed, result);
 			if (this.jobs.length > 0) queue.settle(this.jobs, result);
-			else if (result.cause) queue.fail(launch.batch, launch.session, result.cause);
+			else if (result.cause) queue.fail(launch.batch, result.cause);
+			if (this.#leavesJobs && !result.cause) this.#startSuccessor();
 		} finally {
 			for (const lock of this.#held) lock.release();
 		}
+	}
+
+	/** The jobs that this reviewer leaves are then done even if no Pi is open. */
+	#startSuccessor(): void {
+		const { queue, launch } = this;
+		spawnReviewer(queue, launch, process.env, (cause) => queue.fail(launch.batch, cause));
 	}
 }

@@ -11,7 +11,7 @@ import { ratePatternTool } from "../../tools/rate-pattern.ts";
 import { recallTool } from "../../tools/recall.ts";
 import { textOf } from "../../transcript/turns.ts";
 import { JOB_KINDS } from "../job.ts";
-import { checkAccess, useParentKey } from "./access.ts";
+import { checkAccess, enterParentFolder, useParentKey } from "./access.ts";
 import type { Reviewer } from "./reviewer.ts";
 
 const MAX_REQUESTS = 4;
@@ -26,9 +26,16 @@ function budgetOf(ctx: ExtensionContext, settings: Settings): number {
 	return settings.reviewContext === "full" ? window : Math.min(window, DIGEST_LIMIT);
 }
 
+/** Providers word an overflow in many ways, but it is a bad request: never a rate limit, a login or a server fault. */
+function mayBeOverflow(error: string): boolean {
+	const status = /\b[45]\d\d\b/.exec(error)?.[0];
+	return status ? ["400", "413", "422"].includes(status) : /context|too (?:long|large)|token limit/i.test(error);
+}
+
 export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginTools: ToolDefinition[]): void {
 	const { attempt, settings } = reviewer;
 	const { launch, result } = attempt;
+	enterParentFolder(launch);
 	let requests = 0;
 	/** A save of this turn was narrowed, or met a near lesson that the digest lacked, so the model gets another turn. */
 	let needsAnswer = false;
@@ -43,6 +50,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 	const conclusive = (tool: ToolDefinition): ToolDefinition => ({
 		...tool,
 		async execute(...call) {
+			attempt.stopIfBarred();
 			try {
 				return { ...(await tool.execute(...call)), terminate: !needsAnswer };
 			} catch (error) {
@@ -61,11 +69,10 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 		// The only input that we act on is the placeholder prompt that this process was started with.
 		if (event.source === "extension" || attempt.jobs.length > 0) return { action: "handled" };
 		try {
-			const budget = budgetOf(ctx, settings);
-			if (!(await attempt.begin(budget))) return { action: "handled" };
+			if (!(await attempt.begin(budgetOf(ctx, settings)))) return { action: "handled" };
 			checkAccess(ctx, launch);
 			useParentKey(pi, ctx, launch);
-			return { action: "transform", text: await reviewer.message(budget) };
+			return { action: "transform", text: await reviewer.message(attempt.budget) };
 		} catch (error) {
 			result.cause = describe(error);
 			attempt.end();
@@ -75,6 +82,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 	// Forced, so that it carries no folder, date or model name, and is the same in every review.
 	pi.on("before_agent_start", () => ({ systemPrompt: reviewer.systemPrompt() }));
 	pi.on("context", ({ messages }) => ({ messages: messages.filter((message) => message.role !== "custom") }));
+	pi.on("before_provider_request", () => attempt.stopIfBarred());
 	pi.on("session_shutdown", () => reviewer.close());
 	pi.on("session_before_compact", () => ({ cancel: true }));
 	pi.on("cache_warming_decision", () => ({ action: "stop" }));
@@ -85,6 +93,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 		if (message.usage.totalTokens > 0) result.spending.push(message.usage);
 		if (message.stopReason === "error") result.cause ??= message.errorMessage ?? "The request failed.";
 		if (message.stopReason === "length") result.cause ??= "The model's answer was cut off at its token limit.";
+		result.mayHaveOverflowed ||= message.stopReason === "length" || mayBeOverflow(message.errorMessage ?? "");
 		if (reviewer.job.kind === "check" && toolResults.length > 0) {
 			result.remarks.push("The model called a tool.");
 			return ctx.abort();

@@ -12,6 +12,7 @@ import { batchKeyOf, isBacklog, jobState, modelName } from "../job.ts";
 import type { Review } from "../log.ts";
 import { noticeText, setbacksOf } from "../news.ts";
 import { ReviewQueue } from "../queue.ts";
+import { TICKETS } from "../slots.ts";
 import { forkReviewer } from "./fork.ts";
 import { reviewerModel } from "./models.ts";
 import { Progress } from "./progress.ts";
@@ -35,8 +36,9 @@ export class Dispatcher {
 		const { id, ctx, project, settings, switches, isSubagent, unattended } = this.#session;
 		const jobs = this.queue.jobs().filter((job) => project.names.includes(job.project.name));
 		const isOverBudget = jobs.length > 0 && this.queue.log.tokensToday() >= settings.dailyReviewTokens;
+		const storeFault = jobs.length > 0 ? this.queue.storeFault() : undefined;
 		const hasKey = (provider: string): boolean => hasRuntimeKey(ctx, provider);
-		const runner = { session: id, switches, isSubagent, unattended, isOverBudget, hasKey };
+		const runner = { session: id, switches, isSubagent, unattended, isOverBudget, storeFault, hasKey };
 		return jobs.map((job) => ({ job, state: jobState(job, runner) }));
 	}
 
@@ -62,7 +64,10 @@ export class Dispatcher {
 
 	async dispatch(): Promise<void> {
 		const session = this.#session;
-		if (session.switches.write && this.queue.files.ids().length > 0) await this.#startReviews();
+		const hasJobs = this.queue.files.ids().length > 0;
+		// A reviewer that finds the settings unreadable ends at once, and would be forked again and again.
+		if (hasJobs) session.reloadSettings();
+		if (hasJobs && session.switches.write) await this.#startReviews();
 		if (session.closed) return;
 		// The jobs are read before the notices, so a job that ends in between is looked at once more.
 		const watched = session.ctx.hasUI ? this.jobs() : [];
@@ -81,6 +86,8 @@ export class Dispatcher {
 			const model = reviewerModel(session);
 			for (const { job } of this.jobs()) if (modelName(job.model) !== modelName(model)) this.queue.retarget(job, model);
 		}
+		const fault = this.jobs().length > 0 && this.queue.storeFault();
+		if (fault) return session.warn(`Reviews wait until the store can be read. ${fault}`);
 		const jobs = this.jobs().filter(({ state }) => state.name !== "blocked" && state.name !== "reserved");
 		const oldestOfBacklog = jobs.find(({ job }) => isBacklog(job))?.job;
 		const ready = new Map<string, Job>();
@@ -88,10 +95,10 @@ export class Dispatcher {
 			if (state.name === "over budget") session.warn(state.why);
 			if (state.name === "ready" && (!isBacklog(job) || job === oldestOfBacklog)) ready.set(batchKeyOf(job), job);
 		}
-		for (const [batch, job] of ready) {
+		for (const [batch, job] of [...ready].slice(0, TICKETS)) {
 			if (session.closed || !this.queue.slots.needsReviewer(batch)) continue;
-			const fail = (cause: string): void => void session.inBackground(() => this.queue.fail(batch, job.session, cause));
-			await forkReviewer(session, this.queue.slots, job, fail).catch((error) => fail(describe(error)));
+			const fail = (cause: string): void => void session.inBackground(() => this.queue.fail(batch, cause));
+			await forkReviewer(session, this.queue, job, fail).catch((error) => fail(describe(error)));
 		}
 	}
 

@@ -1,22 +1,19 @@
-/** Starts a reviewer: a detached `pi -p` that shares no stream with us, so that nobody ever waits for it. */
+/** Works out what a reviewer is started with, so that it reaches the model as this Pi does and loads nothing else. */
 
-import { spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { closeSync, openSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Api, Model } from "@earendil-works/pi-ai";
-import { getAgentDir, getPackageDir } from "@earendil-works/pi-coding-agent";
-import { describe } from "../../base/errors.ts";
-import { makeFolder } from "../../base/files.ts";
+import { getAgentDir, getPackageDir, readStoredCredential } from "@earendil-works/pi-coding-agent";
+import { ifExists } from "../../base/errors.ts";
 import { lazily, PACKAGE_ROOT } from "../../base/package.ts";
 import { expandHome } from "../../base/project.ts";
 import type { Session } from "../../core/session.ts";
 import { hasRuntimeKey, runtimeKey } from "../../transcript/transcript.ts";
 import type { Job } from "../job.ts";
 import { batchKeyOf, JOB_KINDS, modelName } from "../job.ts";
-import type { Launch } from "../launch.ts";
-import { accessTo, KEY_VARIABLE, LAUNCH_VARIABLE, stderrTail, VIRTUAL_API } from "../launch.ts";
-import type { Slots } from "../slots.ts";
+import { accessTo, KEY_VARIABLE, VIRTUAL_API } from "../launch.ts";
+import type { ReviewQueue } from "../queue.ts";
+import { spawnReviewer } from "../spawn.ts";
 import { unknownModel } from "./models.ts";
 
 const LLAMA_PROVIDER = "llama.cpp";
@@ -62,60 +59,39 @@ async function reviewerArguments(session: Session, job: Job, model: Model<Api>):
 	];
 }
 
-/** Does nothing when too many reviewers wait already. `onFailure` is called if the reviewer dies while we are there. */
+/**
+ * A key that the reviewer cannot get by itself: one from `--api-key`, or from a command in auth.json. Pi runs such a
+ * command before it loads us, so in the reviewer's folder, and keeps the result.
+ */
+async function keyToPass({ ctx }: Session, provider: string): Promise<string | undefined> {
+	const stored = readStoredCredential(provider);
+	const isCommand = stored?.type === "api_key" && stored.key?.startsWith("!");
+	return isCommand ? ctx.modelRegistry.getApiKeyForProvider(provider) : runtimeKey(ctx, provider);
+}
+
 export async function forkReviewer(
 	session: Session,
-	slots: Slots,
+	queue: ReviewQueue,
 	job: Job,
 	onFailure: (cause: string) => void,
 ): Promise<void> {
 	const { ctx, store } = session;
 	const model = ctx.modelRegistry.find(job.model.provider, job.model.id);
 	if (!model) throw unknownModel(ctx, modelName(job.model));
-	const cwd = store.statePath("reviewer");
-	const stderr = join(cwd, `${randomUUID()}.stderr`);
-	const launch: Launch = {
+	const launch = {
 		batch: batchKeyOf(job),
 		session: job.session,
 		model: job.model,
 		access: accessTo(ctx, model),
-		stderr,
+		args: await reviewerArguments(session, job, model),
+		parentFolder: ifExists(() => process.cwd()) ?? ctx.cwd,
 	};
 	const env = {
 		...process.env,
 		// The reviewer runs in another folder, where a relative path would mean something else.
 		PI_CODING_AGENT_DIR: resolve(getAgentDir()),
 		PI_HINDSIGHT_DIR: store.folder,
-		[LAUNCH_VARIABLE]: JSON.stringify(launch),
-		[KEY_VARIABLE]: await runtimeKey(ctx, model.provider),
+		[KEY_VARIABLE]: await keyToPass(session, model.provider),
 	};
-	const args = await reviewerArguments(session, job, model);
-	const end = (failure?: string): void => {
-		if (failure) onFailure(`${failure} ${stderrTail(stderr)}`);
-		rmSync(stderr, { force: true });
-	};
-
-	const ticket = slots.takeTicket(launch.batch);
-	if (!ticket) return;
-	let errors: number | undefined;
-	try {
-		makeFolder(cwd);
-		errors = openSync(stderr, "w", 0o600);
-		const child = spawn(process.execPath, args, {
-			cwd,
-			env,
-			detached: true,
-			windowsHide: true,
-			stdio: ["ignore", "ignore", errors],
-		});
-		child.on("error", (error) => end(`The reviewer could not start: ${describe(error)}.`));
-		child.on("exit", (code, signal) =>
-			end(code === 0 ? undefined : `The reviewer ended with ${signal ?? `exit code ${code}`}.`),
-		);
-		child.unref();
-		if (child.pid) ticket.handTo(child.pid);
-	} finally {
-		if (errors !== undefined) closeSync(errors);
-		ticket.release();
-	}
+	spawnReviewer(queue, launch, env, onFailure);
 }

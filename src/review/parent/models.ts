@@ -3,13 +3,21 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { fuzzyFilter } from "@earendil-works/pi-tui";
+import { clip } from "../../base/strings.ts";
 import type { Session } from "../../core/session.ts";
 import type { ModelChoice } from "../job.ts";
 import { modelName } from "../job.ts";
 
+/** Each letter costs a search of all names, and a longer start does not find better matches. */
+const COMPARED_LETTERS = 48;
+
 /** The names most like a mistyped one: those that contain its letters in order, else a shorter start of it. */
 export function nearNames(typed: string, names: string[]): string[] {
-	for (let length = typed.length; length >= Math.min(3, typed.length) && length > 0; length--) {
+	for (
+		let length = Math.min(typed.length, COMPARED_LETTERS);
+		length >= Math.min(3, typed.length) && length > 0;
+		length--
+	) {
 		const near = fuzzyFilter(names, typed.slice(0, length), (name) => name);
 		if (near.length > 0) return near.slice(0, 5);
 	}
@@ -22,7 +30,7 @@ export function unknownModel(ctx: ExtensionContext, name: string): Error {
 		...new Set([...nearNames(name, usable), ...nearNames(name, ctx.modelRegistry.getAll().map(modelName))]),
 	];
 	const hint = near.length > 0 ? `Near matches: ${near.slice(0, 5).join(", ")}.` : "See pi --list-models.";
-	return new Error(`Pi knows no model "${name}". ${hint} Choose one with /hindsight config set-model.`);
+	return new Error(`Pi knows no model "${clip(name, 200)}". ${hint} Choose one with /hindsight config set-model.`);
 }
 
 /** By exact id or `provider/id`. Where several providers have the id, the session's or the only usable one. */

@@ -18,43 +18,69 @@ export class Progress {
 	readonly #session: Session;
 	readonly #queue: ReviewQueue;
 	#status?: string;
+	#news?: () => readonly Review[];
+	#lastReview?: Review;
+	/** This session's reviews whose usage Pi has not been given yet. */
+	#unrecorded: Review[] = [];
+	/** The notes of the usage entries in the session. It is read once, and only if there is a review to record. */
+	#recorded?: Set<string>;
 
 	constructor(session: Session, queue: ReviewQueue) {
 		this.#session = session;
 		this.#queue = queue;
 	}
 
-	/** Without a UI they stay unread. Those of other projects are left to a Pi that is open there, except at start-up. */
+	/** Those of other projects are left to a Pi that is open there, except at start-up. */
 	deliverNotices(which: "all" | "project"): void {
 		const { pi, ctx, project, isSubagent } = this.#session;
-		if (!ctx.hasUI || isSubagent) return;
+		if (isSubagent) return;
+		if (!ctx.hasUI) return void this.#printLosses();
 		this.#queue.notices.deliver((notice) => {
 			const isHere = !notice.project || project.names.includes(notice.project);
 			if (!isHere && which === "project") return false;
 			const text = printable(isHere ? notice.text : `${notice.text} (in ${notice.project})`);
 			// In the TUI one status line overwrites the one before it, while a session entry stays.
 			if (ctx.mode === "tui" && notice.level === "info") mark(pi, "hindsight-notice", { text });
-			else ctx.ui.notify(text, notice.level);
+			else ctx.ui.notify(text, notice.level === "info" ? "info" : "warning");
 			return true;
 		});
 	}
 
-	#ownReviews(): Review[] {
+	/** Someone who only runs `pi -p` has to hear of these too. Nobody may read stderr, so each is also kept for a UI. */
+	#printLosses(): void {
+		const { notices } = this.#queue;
+		notices.deliver((notice) => {
+			if (!this.#session.project.names.includes(notice.project)) return false;
+			console.error(printable(notice.text));
+			notices.post({ ...notice, level: "warning" });
+			return true;
+		}, "loss");
+	}
+
+	#readNewReviews(): void {
 		const { began, id } = this.#session;
-		return this.#queue.log.since(began).filter((review) => review.session === id);
+		this.#news ??= this.#queue.log.follow(began);
+		const own = this.#news().filter((review) => review.session === id);
+		this.#lastReview = own.findLast((review) => review.outcome !== "skipped") ?? this.#lastReview;
+		this.#unrecorded.push(...own.filter((review) => review.spending.length > 0));
 	}
 
 	/** On resume this also picks up the reviews that ended after the session had. */
 	recordUsage(): void {
 		const { pi, ctx } = this.#session;
-		const entries = ctx.sessionManager.getEntries();
-		if (!entries.some((entry) => entry.type === "message")) return;
-		const recorded = new Set(
-			entries.flatMap((entry) => (entry.type === "usage" && entry.kind === USAGE_KIND ? entry.note : [])),
-		);
-		for (const { id, model, spending } of this.#ownReviews()) {
+		this.#readNewReviews();
+		if (this.#unrecorded.length === 0) return;
+		if (!this.#recorded) {
+			const entries = ctx.sessionManager.getEntries();
+			if (!entries.some((entry) => entry.type === "message")) return;
+			this.#recorded = new Set(
+				entries.flatMap((entry) => (entry.type === "usage" && entry.kind === USAGE_KIND ? (entry.note ?? []) : [])),
+			);
+		}
+		for (const { id, model, spending } of this.#unrecorded.splice(0)) {
 			const note = `review ${id}`;
-			if (!model || recorded.has(note)) continue;
+			if (!model || this.#recorded.has(note)) continue;
+			this.#recorded.add(note);
 			for (const usage of spending)
 				pi.appendUsage({ kind: USAGE_KIND, provider: model.provider, model: model.id, usage, note });
 		}
@@ -65,8 +91,8 @@ export class Progress {
 		if (states.includes("running")) return "reviewing";
 		if (states.includes("failed")) return "review failed, will retry";
 		if (states.length > 0) return "review waiting";
-		const last = this.#ownReviews().findLast((review) => review.outcome !== "skipped");
-		return last?.outcome === "failed" ? "review failed" : "";
+		this.#readNewReviews();
+		return this.#lastReview?.outcome === "failed" ? "review failed" : "";
 	}
 
 	/** Undefined while a large store is still being read, which must not hold up the UI. */
