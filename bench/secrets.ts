@@ -2,12 +2,13 @@
 
 import { createMask } from "../src/base/secrets.ts";
 import * as development from "./secrets/development.ts";
+import * as heldOut from "./secrets/held-out.ts";
 import { score } from "./secrets/score.ts";
 
 const MEGABYTE = 1_000_000;
 const mask = createMask({});
 
-for (const [name, table] of Object.entries({ development })) {
+for (const [name, table] of Object.entries({ development, "held out": heldOut })) {
 	const { leaked, harmed } = score(table, mask);
 	const { secrets, lookAlikes } = table;
 	console.log(

@@ -1,4 +1,7 @@
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import * as development from "../../bench/secrets/development.ts";
+import { score } from "../../bench/secrets/score.ts";
 import { createMask } from "../../src/base/secrets.ts";
 import { printable } from "../../src/base/strings.ts";
 
@@ -25,6 +28,12 @@ test.each([
 	[`STRIPE_KEY=${RANDOM}`, RANDOM],
 	[`curl -H "Authorization: Bearer ${RANDOM}"`, RANDOM],
 	["curl -u me:swordfish https://x", "swordfish"],
+	[`{"content":"keys\\nghp_${RANDOM}"}`, RANDOM],
+	[`authorization: Basic ${RANDOM}==`, RANDOM],
+	['os.environ["API_KEY"] = "swordfish"', "swordfish"],
+	["DB_PASSWORD_PROD=swordfish", "swordfish"],
+	["<password>swordfish</password>", "swordfish"],
+	['{"password": "sword\\"fish"}', "fish"],
 	["the password is hunter22", "hunter22"],
 	["密码是 hunter22", "hunter22"],
 	["log in with plain-looking-value", "plain-looking"],
@@ -41,10 +50,43 @@ test.each([
 	"Set API_KEY=$OPENAI_API_KEY or TOKEN=<yours>",
 	"const token = getToken(); password: string",
 	"Invalid token: expired",
+	'credentials: "include", pad_token=tokenizer.eos_token, max_token=4096',
+	"docker run --name mysql -p3306:3306 mysql",
 	"max_tokens: 4096, the task-runner-configuration-file, npm_config_registry",
 	"Open http://localhost:3000/users/@me with /home/me/.ssh/id",
 ])("leaves %s", (text) => {
 	expect(printable(mask(text))).toBe(text);
+});
+
+test.each([
+	["as printed", (row) => row],
+	["escaped for JSON", (row) => JSON.stringify(`output\n${row}\n`)],
+])("%s, at most 5 of the table's secrets get through and 2 of its look-alikes are harmed", (_, form) => {
+	const { secrets, lookAlikes } = development;
+	const { leaked, harmed } = score({ secrets: secrets.map(form), lookAlikes: lookAlikes.map(form) }, mask);
+	expect(leaked.length, leaked.join("\n")).toBeLessThanOrEqual(5);
+	expect(harmed.length, harmed.join("\n")).toBeLessThanOrEqual(2);
+});
+
+test("neither a long gap nor a long value lets a secret through", () => {
+	const gap = " ".repeat(5000);
+	expect(mask(`DB_PASSWORD:${gap}swordfish`)).toBe(`DB_PASSWORD:${gap}[secret]`);
+	expect(mask(`token=${RANDOM.repeat(100)} token="${RANDOM.repeat(100)}"`)).toBe('token=[secret] token="[secret]"');
+});
+
+test("only the value goes", () => {
+	expect(mask(`GET /a?token=${RANDOM}&page=2 {\\"password\\":\\"swordfish\\"}`)).toBe(
+		'GET /a?token=[secret]&page=2 {\\"password\\":\\"[secret]\\"}',
+	);
+});
+
+test("masked text does not change when it is masked again", () => {
+	const pieces = [...development.secrets, ...development.lookAlikes].flatMap((row) => row.split(/[⟦⟧]/));
+	const text = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.constantFrom(..." \n\"'\\=:")), { maxLength: 12 });
+	fc.assert(
+		fc.property(text, (parts) => mask(mask(parts.join(""))) === mask(parts.join(""))),
+		{ seed: 1, numRuns: 2000 },
+	);
 });
 
 test("printable text has no escape codes or direction overrides", () => {

@@ -1,0 +1,51 @@
+/** Secrets that need no name: tokens of a known shape, and passwords in a known place of an address or a command. */
+
+import { isPlaceholder } from "./secret-values.ts";
+
+export type Span = [start: number, end: number];
+
+/** Every repeat is bounded, anchored by a look-behind or sure to match, so that masking stays linear on any input. */
+const SHAPES: RegExp[] = [
+	/-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:(?:(?!-----)[\s\S]){0,20000}-----END [A-Z ]{0,50}-----|(?:\s+(?:[\w+/=]{16,}|(?:Proc-Type|DEK-Info): \S+))*)/g,
+	/(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
+	/(?<![\w-])(?:sk|rk|xai|pplx|csk)-(?=[\w-]{0,200}(?:\d|[A-Z]|[a-z]{20}))[\w-]{20,}/g,
+	/\b(?:[sr]k_(?:live|test)|whsec|gh[pousr]|github_pat|gsk|hf|npm|r8|shpat|dop_v1|lin_api|sbp|ntn|dckr_pat|glsa)_(?=\w{0,40}[A-Za-z\d]{16})\w{16,}/g,
+	/(?<![\w-])(?:glpat|glrt|xox[abeprs]|xapp|pypi|nvapi|tvly|GOCSPX|AGE-SECRET-KEY)-(?=[\w-]{0,60}[A-Z\d])[\w-]{16,}/g,
+	/\b(?:(?:AKIA|ASIA)[A-Z\d]{16}|AKID[A-Za-z\d]{32}|LTAI[A-Za-z\d]{12,20})\b/g,
+	/(?<![\w-])(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,}|hv[sb]\.[\w-]{24,}|SG\.[\w-]{16,}\.[\w-]{16,}|(?:bot)?\d{8,10}:AA[\w-]{30,})/g,
+];
+
+/** Matches the argument of `option` when `program` is the command that it belongs to. */
+function argument(program: string, option: string): RegExp {
+	return new RegExp(
+		String.raw` ${option}(?<=\b${program} (?:[^\n|;&]{0,200} )?${option})\\?["']?([^\s"'\x60\\]{4,})`,
+		"dg",
+	);
+}
+
+/** The secret is the first group. */
+const PLACES: RegExp[] = [
+	/:\/\/[^\s:/@]{0,100}:([^\s/]{1,200})@/dg,
+	/:\/\/((?=[a-z]{0,40}\d)\w{20,200})(?::[\w-]{0,20})?@/dgi,
+	/(?:hooks\.slack\.com\/services|discord\.com\/api\/webhooks)\/([\w/-]{20,})/dg,
+	/\bBearer +((?=[\w.~+/-]{1,40}[\d=A-Z])[\w.~+/=-]{12,})/dg,
+	/authorization[\\"'\]]{0,5}[ \t]*[:=,][ \t]*[\\"']{0,4}(?:basic|bearer|token|bot|api-?key) +([\w.~+/=-]{8,})/dgi,
+	/\bIDENTIFIED (?:WITH \w{1,40} )?BY \\?["']([^\s"'\\]+)/dgi,
+	/(?:密码|密钥|令牌|口令) ?[是为:：=] *["'`]?([!#-&(-_a-~]{6,})/dg,
+	argument("curl", String.raw`(?:-u ?|--user[ =])\\?["']?[^\s:]{0,100}:`),
+	// A pair of ports is Docker's option, in a command that names a MySQL container.
+	argument(String.raw`(?:mysql|mariadb)[\w-]{0,8}`, String.raw`-p(?![\d.]{1,15}:\d)`),
+	argument("(?:(?:docker|podman|registry|az|oc) login|mongo(?:sh|dump|restore)?)", "-p "),
+	argument("redis-cli", "-a "),
+	/\bsshpass -p ?\\?["']?([^\s"'`\\]{4,})/dg,
+];
+
+export function* shapedSecrets(text: string): Generator<Span> {
+	for (const shape of SHAPES)
+		for (const { 0: token, index } of text.matchAll(shape)) yield [index, index + token.length];
+	for (const place of PLACES) {
+		for (const { 1: value = "", indices } of text.matchAll(place)) {
+			if (indices?.[1] && !isPlaceholder(value)) yield indices[1];
+		}
+	}
+}
