@@ -3,12 +3,13 @@
 import { createMask } from "../src/base/secrets.ts";
 import * as development from "./secrets/development.ts";
 import * as heldOut from "./secrets/held-out.ts";
+import * as moreShapes from "./secrets/more-shapes.ts";
 import { score } from "./secrets/score.ts";
 
 const MEGABYTE = 1_000_000;
 const mask = createMask({});
 
-for (const [name, table] of Object.entries({ development, "held out": heldOut })) {
+for (const [name, table] of Object.entries({ development, "more shapes": moreShapes, "held out": heldOut })) {
 	const { leaked, harmed } = score(table, mask);
 	const { secrets, lookAlikes } = table;
 	console.log(
@@ -35,6 +36,7 @@ const REPEATED = {
 	"nested assignments": "token=$",
 	"open quotes": 'token="{',
 	"token prefixes": "sk-eyJ-",
+	"names in one long path": "key/",
 	addresses: "://a:",
 	commands: "mysql curl ",
 	"open key blocks": ["-----BEGIN", "PRIVATE KEY-----"].join(" "),

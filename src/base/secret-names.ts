@@ -1,7 +1,14 @@
 /** Secrets that stand beside a name. The less the name and the syntax say, the more the value must look like one. */
 
 import type { Span } from "./secret-shapes.ts";
-import { isOrdinarySetting, isPlaceholder, looksGenerated, looksMadeUp, wordsOf } from "./secret-values.ts";
+import {
+	isOrdinarySetting,
+	isPlaceholder,
+	looksGenerated,
+	looksLikeToken,
+	looksMadeUp,
+	wordsOf,
+} from "./secret-values.ts";
 
 /** What a value must look like to be masked, from the least to the most demanding. */
 const ANYTHING = 0;
@@ -18,12 +25,12 @@ const NAMES: [RegExp, Demand][] = [
 		ANYTHING,
 	],
 	[/secret\b(?: access)?(?: key)?|\b(?:api|access|private|auth|signing|encryption|master|license) ?key\b/, ANYTHING],
-	[/token\b|\bcredentials?\b|\bpass\b/, MADE_UP],
+	[/token\b|\bcredentials?\b|\w pass\b/, MADE_UP],
 	[/key\b|\b(?:auth|authorization|bearer|sig|signature|cookie|sid)\b|sess(?:ion)? ?id\b|session$/, GENERATED],
 ];
 /** `TOKEN_URL` says something about a secret and holds none. */
 const ABOUT_A_SECRET =
-	/ (?:file|path|dir|ur[il]|endpoint|name|ids?|arn|ref|type|env|var|header|field|label|prefix|length|policy|method|mode|provider|helper|store|encryption|algorithm|encoder|fingerprint|stdin)$/;
+	/ (?:file|path|dir|ur[il]|endpoint|name|ids?|arn|ref|type|env|var|header|field|label|prefix|length|ttl|timeout|age|expiry|iterations|backend|engine|source|policy|method|mode|provider|helper|store|encryption|algorithm|encoder|fingerprint|stdin)$/;
 const NOT_SECRET =
 	/\b(?:public|pub|publishable|host|cache|idempotency|partition|sort|object|gpg|existing|page|next|continuation)(?: \w+)? (?:key|token|secret)\b/;
 const VARIABLE = /^[A-Z][A-Z\d_]+$/;
@@ -50,6 +57,8 @@ const LINKS: [RegExp, Demand][] = [
 const QUOTED = /[bru]?(\\{0,7}["'`])([^\n]{0,2000}?)(?<!\\)\1/dy;
 const BARE = /(?:\\{0,7}["'])?((?:[^\s"'`,;&<\\]|&(?![\w-]{1,40}=|&)|\\(?![\\"'])){1,200})/dy;
 const REST_OF_BARE = /[^\s"'`,;&<\\]*/y;
+/** Any other layout, such as a table, a block or a property list: little but markup lies between name and value. */
+const NEARBY = /(?:[^\w,;.]{1,20}[a-z]{1,8}\b){0,2}[^\w,;.]{1,20}(?<![\w+/.-])([\w+-][\w+/.-]{19,2000}=*)/dy;
 const EXPRESSION = /^[!&*@=]|^[\w.:?$>-]+[(<[{]|^[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+\W*$/;
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -99,6 +108,8 @@ function isSecret(candidate: Candidate, demand: Demand): boolean {
 	if (looksGenerated(value)) return !(isExpression && /[([]/.test(value) && !isShellVariable);
 	if (demand === GENERATED || (isExpression && !(isShellVariable && looksMadeUp(value)))) return false;
 	if (looksMadeUp(value)) return true;
+	// A label or a message, as in a file of translations.
+	if (/^\p{Lu}\P{Lu}* /u.test(value) && !VARIABLE.test(name)) return false;
 	if (demand === MADE_UP || (speaksOfSecret(value) && !isShellVariable)) return false;
 	return isQuoted || isSetting(candidate);
 }
@@ -121,11 +132,19 @@ function secretAfter(text: string, name: string, at: number, ofName: Demand): Sp
 	return quoted ? span : [start, end + (matchAt(REST_OF_BARE, text, end)?.[0].length ?? 0)];
 }
 
+function tokenNear(text: string, at: number): Span | undefined {
+	const match = matchAt(NEARBY, text, at);
+	const value = match?.[1] ?? "";
+	return looksLikeToken(value) && !isOrdinarySetting(value) ? match?.indices?.[1] : undefined;
+}
+
 export function* namedSecrets(text: string): Generator<Span> {
 	let done = 0;
 	for (const { 0: tail, 1: name = "", index } of text.matchAll(NAME)) {
 		const demand = index < done ? undefined : demandOfName(name);
-		const span = demand === undefined ? undefined : secretAfter(text, name, index + tail.length, demand);
+		if (demand === undefined) continue;
+		const end = index + tail.length;
+		const span = secretAfter(text, name, end, demand) ?? tokenNear(text, end);
 		if (!span) continue;
 		done = span[1];
 		yield span;

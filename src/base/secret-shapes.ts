@@ -15,36 +15,62 @@ const SHAPES: RegExp[] = [
 	/(?<![\w-])(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,}|hv[sb]\.[\w-]{24,}|SG\.[\w-]{16,}\.[\w-]{16,}|(?:bot)?\d{8,10}:AA[\w-]{30,})/g,
 ];
 
-/** Matches the argument of `option` when `program` is the command that it belongs to. */
-function argument(program: string, option: string): RegExp {
-	return new RegExp(
-		String.raw` ${option}(?<=\b${program} (?:[^\n|;&]{0,200} )?${option})\\?["']?([^\s"'\x60\\]{4,})`,
-		"dg",
-	);
+/** Every shape holds this. */
+const TOKEN_SIZED = /[\w.-]{19}|-----BEGIN/;
+
+/** A pattern whose first group is the secret, and a cue in small letters without which it cannot match. */
+type Place = [cue: string, pattern: RegExp];
+
+/** The argument of `option`, when `program` is the command that it belongs to. */
+function argument(program: string, option: string): Place {
+	const command = String.raw`\b${program}[\w-]{0,8} (?:[^\n|;&]{0,200} )?`;
+	return [program, new RegExp(String.raw` ${option}(?<=${command}${option})\\?["']?([^\s"'\x60\\]{4,})`, "dg")];
 }
 
-/** The secret is the first group. */
-const PLACES: RegExp[] = [
-	/:\/\/[^\s:/@]{0,100}:([^\s/]{1,200})@/dg,
-	/:\/\/((?=[a-z]{0,40}\d)\w{20,200})(?::[\w-]{0,20})?@/dgi,
-	/(?:hooks\.slack\.com\/services|discord\.com\/api\/webhooks)\/([\w/-]{20,})/dg,
-	/\bBearer +((?=[\w.~+/-]{1,40}[\d=A-Z])[\w.~+/=-]{12,})/dg,
-	/authorization[\\"'\]]{0,5}[ \t]*[:=,][ \t]*[\\"']{0,4}(?:basic|bearer|token|bot|api-?key) +([\w.~+/=-]{8,})/dgi,
-	/\bIDENTIFIED (?:WITH \w{1,40} )?BY \\?["']([^\s"'\\]+)/dgi,
-	/(?:密码|密钥|令牌|口令) ?[是为:：=] *["'`]?([!#-&(-_a-~]{6,})/dg,
+const PLACES: Place[] = [
+	["://", /:\/\/[^\s:/@]{0,100}:([^\s/]{1,200})@/dg],
+	["://", /:\/\/((?=[a-z]{0,40}\d)\w{20,200})(?::[\w-]{0,20})?@/dgi],
+	["hooks", /(?:hooks\.slack\.com\/services|discord\.com\/api\/webhooks)\/([\w/-]{20,})/dg],
+	["bearer", /\bBearer +((?=[\w.~+/-]{1,40}[\d=A-Z])[\w.~+/=-]{12,})/dg],
+	[
+		"authorization",
+		/authorization[\\"'\]]{0,5}[ \t]*[:=,][ \t]*[\\"']{0,4}(?:basic|bearer|token|bot|api-?key) +([\w.~+/=-]{8,})/dgi,
+	],
+	["auth", /auth(?:entication|orization)? ?=? ?[([]\\?["'][^\s"']{1,100}["'], ?\\?["']([^\s"'\\]{4,})\\?["'][)\]]/dgi],
+	["identified", /\bIDENTIFIED (?:WITH \w{1,40} )?BY \\?["']([^\s"'\\]+)/dgi],
+	["securestring", /ConvertTo-SecureString (?:-String )?\\?["']([^\s"'\\]+)/dgi],
+	["chpasswd", /\w:([^\s"'\\]{4,100})\\?["']? ?\| ?(?:sudo )?chpasswd/dg],
+	["pass:", /-pass\w{0,4} \\?["']?pass:([^\s"'`\\]{4,})/dg],
+	["sshpass", /\bsshpass -p ?\\?["']?([^\s"'`\\]{4,})/dg],
+	...["密码", "密钥", "令牌", "口令"].map(
+		(word): Place => [word, new RegExp(`${word} ?[是为:：=] *["'\`]?([!#-&(-_a-~]{6,})`, "dg")],
+	),
 	argument("curl", String.raw`(?:-u ?|--user[ =])\\?["']?[^\s:]{0,100}:`),
 	// A pair of ports is Docker's option, in a command that names a MySQL container.
-	argument(String.raw`(?:mysql|mariadb)[\w-]{0,8}`, String.raw`-p(?![\d.]{1,15}:\d)`),
-	argument("(?:(?:docker|podman|registry|az|oc) login|mongo(?:sh|dump|restore)?)", "-p "),
+	...["mysql", "mariadb"].map((program) => argument(program, String.raw`-p(?![\d.]{1,15}:\d)`)),
+	...[
+		"docker login",
+		"podman login",
+		"registry login",
+		"az login",
+		"oc login",
+		"mongosh",
+		"mongodump",
+		"mongorestore",
+	].map((program) => argument(program, "-p ")),
 	argument("redis-cli", "-a "),
-	/\bsshpass -p ?\\?["']?([^\s"'`\\]{4,})/dg,
+	argument("ldap", "-w "),
+	argument("sqlcmd", "-P "),
 ];
 
+/** Compiling a pattern costs more than running it on a lesson, so the cues keep most of them out of a first prompt. */
 export function* shapedSecrets(text: string): Generator<Span> {
-	for (const shape of SHAPES)
+	for (const shape of TOKEN_SIZED.test(text) ? SHAPES : []) {
 		for (const { 0: token, index } of text.matchAll(shape)) yield [index, index + token.length];
-	for (const place of PLACES) {
-		for (const { 1: value = "", indices } of text.matchAll(place)) {
+	}
+	const lowerCase = text.toLowerCase();
+	for (const [, pattern] of PLACES.filter((place) => lowerCase.includes(place[0]))) {
+		for (const { 1: value = "", indices } of text.matchAll(pattern)) {
 			if (indices?.[1] && !isPlaceholder(value)) yield indices[1];
 		}
 	}

@@ -3,7 +3,8 @@
 const REFERENCE = /^(?:\$[{(]|\$[A-Za-z_]\D*$|%\(|%\w+%?$|#\{|[<{[(]|[A-Z]+(?:_[A-Z]+\d{0,2})+$)/;
 const BLANK =
 	/^(?:\W+$|x{3,}$|(?:your|my)[_ -].*(?:key|token|here)$|your[_ -]|(?:pass(?:word)?|secret|token|true|false|null|none|undefined|string|required|optional|redacted|hidden)$)|^.{0,12}(?:\.\.\.|…)$/i;
-const LOCATION = /^(?:~?\/[\w.-]+(?:\/|$)|\.{1,2}\/|[A-Z]:\\|[a-z][\w+]{1,20}:\/\/|arn:)|\.(?:json|pem|key|txt|ya?ml)$/;
+const LOCATION =
+	/^(?:~?\/[\w.-]+(?:\/|$)|\.{1,2}\/|[A-Z]:\\|[a-z][\w+]{1,20}:\/\/|arn:)|\.(?:json|pem|key|txt|ya?ml)$|\/[\w.-]+\.[a-z]{2,4}$/;
 const QUANTITY = /^[\^~>=v-]{0,2}\d[\d.,:_]*[a-z%]{0,3}$/;
 
 /** Splits `dbPassword2` and `DB_PASSWORD_2` alike. */
@@ -25,6 +26,11 @@ export function looksGenerated(value: string): boolean {
 		const isOneCase = run === run.toLowerCase() || run === run.toUpperCase();
 		return pieces >= 4 && run.length / pieces < (isOneCase ? 8 : 3.3);
 	});
+}
+
+/** Long, and with capitals, small letters and digits, which tells it from a hash or a UUID. */
+export function looksLikeToken(value: string): boolean {
+	return value.length >= 20 && [/[A-Z]/, /[a-z]/, /\d/].every((kind) => kind.test(value)) && looksGenerated(value);
 }
 
 /** People put digits into a password, as in `hunter22`. Terms such as `base64-encoded` and `oauth2` have them too. */
