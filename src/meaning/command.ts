@@ -7,7 +7,7 @@ import { count } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
 import type { MeaningPlugin } from "./plugin.ts";
-import { installRuntime, isRuntimeInstalled, RUNTIME } from "./runtime.ts";
+import { installRuntime, isRuntimeInstalled, RUNTIME, requireRuntimeBuild } from "./runtime.ts";
 import { type EmbeddingSettings, isFolder, openEmbedder, runtimeFolder } from "./search.ts";
 import { Vectors } from "./vectors.ts";
 
@@ -63,6 +63,7 @@ async function turnOn(call: Invocation, plugin: MeaningPlugin): Promise<string> 
 	const { store } = session;
 	session.requireWritable();
 	const source = sourceOf(call);
+	if (!source.semanticUrl) requireRuntimeBuild();
 	const told = await consequences(session, source);
 	if (told.length > 0 && !(await call.confirm("Turn on recall by meaning?", told.join("\n"))))
 		return "Nothing was changed.";

@@ -8,6 +8,10 @@ import { PACKAGE_ROOT } from "../base/package.ts";
 import { clip, oneLine } from "../base/strings.ts";
 
 const SERVER_TIMEOUT_MS = 60_000;
+/** Servers agree on neither the status nor the words with which they refuse a text as too long. */
+const MAYBE_TOO_LONG = [400, 413, 422, 500];
+/** A text of this many characters fits any model, so its refusal has another cause. */
+const SHORT_TEXT = 64;
 
 export interface Embedder {
 	/** Vectors of different names cannot be compared. */
@@ -44,20 +48,28 @@ export class LocalModel implements Embedder {
 		const node = process.versions.bun ? "node" : process.execPath;
 		this.#child = spawn(node, [script, JSON.stringify(options)], {
 			stdio: ["ignore", "ignore", "ignore", "ipc"],
+			// Node's fetch ignores HTTPS_PROXY without this.
+			env: { NODE_USE_ENV_PROXY: "1", ...process.env },
 			windowsHide: true,
 		});
 		this.#child.on("message", (message: ModelMessage) => {
 			if ("progress" in message) onProgress?.(message.progress);
 			else if ("error" in message) this.#fail(message.error);
 			else this.#waiting.shift()?.resolve(message.vectors);
-			if (this.#waiting.length === 0) this.#child.channel?.unref();
+			if (this.#waiting.length === 0) this.#keepPiRunning(false);
 		});
 		this.#child.on("error", (error) => this.#fail(`The model's process failed: ${describe(error)}`));
 		this.#child.on("exit", (code, signal) =>
 			this.#fail(`The model's process ended with ${signal ?? `exit code ${code}`}`),
 		);
-		this.#child.unref();
-		this.#child.channel?.unref();
+		this.#keepPiRunning(false);
+	}
+
+	/** Pi may exit unless an answer is due. Under Bun the channel may lack these methods. */
+	#keepPiRunning(keep: boolean): void {
+		const method = keep ? "ref" : "unref";
+		this.#child[method]();
+		this.#child.channel?.[method]?.();
 	}
 
 	#fail(cause: string): void {
@@ -69,7 +81,7 @@ export class LocalModel implements Embedder {
 		if (this.#failure) return Promise.reject(this.#failure);
 		const reply = Promise.withResolvers<number[][]>();
 		this.#waiting.push(reply);
-		this.#child.channel?.ref();
+		this.#keepPiRunning(true);
 		this.#child.send(texts);
 		return reply.promise;
 	}
@@ -103,12 +115,24 @@ export class EmbeddingServer implements Embedder {
 		}).catch((error: Error) => {
 			throw new Error(`${this.#url} did not answer: ${describe(error.cause ?? error)}`, { cause: error });
 		});
-		if (!response.ok)
-			throw new Error(`${this.#url} answered ${response.status}: ${clip(oneLine(await response.text()), 200)}`);
+		if (!response.ok) {
+			const reason = clip(oneLine(await response.text()), 200);
+			const canShrink = texts.length > 1 || texts.some((text) => text.length > SHORT_TEXT);
+			if (canShrink && MAYBE_TOO_LONG.includes(response.status)) return this.#embedLess(texts);
+			throw new Error(`${this.#url} answered ${response.status}: ${reason}`);
+		}
 		const { data = [] } = (await response.json()) as { data?: { index: number; embedding: number[] }[] };
 		const vectors = data.toSorted((a, b) => a.index - b.index).map((item) => item.embedding);
 		if (vectors.length === texts.length && vectors.every((vector) => Number.isFinite(vector?.[0]))) return vectors;
 		throw new Error(`${this.#url} did not answer with one embedding for each text`);
+	}
+
+	/** Sends several texts one by one, and half of a single text. */
+	async #embedLess(texts: string[]): Promise<number[][]> {
+		const parts = texts.length > 1 ? texts : texts.map((text) => clip(text, Math.floor(text.length / 2)));
+		const vectors: number[][] = [];
+		for (const part of parts) vectors.push(...(await this.embed([part])));
+		return vectors;
 	}
 
 	close(): void {

@@ -11,6 +11,17 @@ import { clipMiddle } from "../base/strings.ts";
 export const RUNTIME = { name: "@huggingface/transformers", version: "4.3.2", megabytes: 480 };
 const INSTALL_TIMEOUT_MS = 15 * 60_000;
 
+/** The systems for which the runtime's native code is built. An Intel Mac is not among them. */
+const BUILDS = ["darwin arm64", "linux arm64", "linux x64", "win32 arm64", "win32 x64"];
+
+export function requireRuntimeBuild(): void {
+	const system = `${process.platform} ${process.arch}`;
+	if (BUILDS.includes(system)) return;
+	throw new Error(
+		`The embedding runtime has no build for ${system === "darwin x64" ? "Intel Macs" : system}, so nothing was downloaded. Use a server such as Ollama instead: /hindsight semantic on <address> <model>`,
+	);
+}
+
 /** Written last, so that an install that was cut short does not count. */
 function receipt(folder: string): string {
 	return join(folder, "node_modules", `.installed-${RUNTIME.version}`);

@@ -1,6 +1,9 @@
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
-import { describe, expect } from "vitest";
+import { describe, expect, onTestFinished } from "vitest";
+import { installRuntime, isRuntimeInstalled } from "../../src/meaning/runtime.ts";
 import { once, PNPM, test } from "../support/fixtures.ts";
 import { installerEnv } from "../support/installer-env.ts";
 import { ROOT, until } from "../support/sandbox.ts";
@@ -73,6 +76,66 @@ test.for([
 	},
 );
 
+async function listen(server) {
+	await new Promise((done) => server.listen(0, "127.0.0.1", done));
+	onTestFinished(() => void server.close());
+	return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** A proxy that reaches the scripted model alone. */
+async function serveProxy(box) {
+	const { host, hostname, port } = new URL(box.model.origin);
+	const asked = [];
+	const server = createServer().on("connect", ({ url }, socket) => {
+		asked.push(url);
+		socket.on("error", () => socket.destroy());
+		if (url !== host) return socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+		const target = connect(Number(port), hostname).on("error", () => socket.destroy());
+		socket.write("HTTP/1.1 200 OK\r\n\r\n");
+		socket.pipe(target).pipe(socket);
+	});
+	return { asked, address: await listen(server) };
+}
+
+test("a server is reached through the proxy, unless NO_PROXY names it", async ({ box }) => {
+	serveEmbeddings(box);
+	const proxy = await serveProxy(box);
+	const turnOn = `/hindsight semantic on ${box.model.origin} scripted-vectors --yes`;
+	const env = { HTTP_PROXY: proxy.address, HTTPS_PROXY: proxy.address };
+	const { host, hostname } = new URL(box.model.origin);
+	expect(await box.command(turnOn, { env: { ...env, NO_PROXY: hostname } })).toContain("is on");
+	expect(proxy.asked).toEqual([]);
+	expect(await box.command(turnOn, { env })).toContain("is on");
+	expect(proxy.asked).toContain(host);
+});
+
+test("a lesson or a prompt that the server refuses as too long is shortened, and meaning stays on", async ({ box }) => {
+	serveEmbeddings(box);
+	const strict = createServer(async (request, response) => {
+		const body = JSON.parse(Buffer.concat(await request.toArray()).toString());
+		if (body.input.some((text) => text.length > 200)) return response.writeHead(500).end("input is too large");
+		response.end(JSON.stringify(box.model.other(request.url, body)));
+	});
+	box.config({ autoReflect: false });
+	box.seed("MEMORY.md", { ...REFLOG, detail: "Look for the last good state. ".repeat(20) });
+	const turnOn = `/hindsight semantic on ${await listen(strict)} scripted-vectors --yes`;
+	expect(await box.command(turnOn)).toContain("1 lesson is embedded");
+	const { stderr } = await box.ask(["bake some bread ".repeat(50), "my history is gone"]);
+	expect(stderr).toBe("");
+	expect(box.model.prompts.map(({ last }) => last.includes("hint_reflog"))).toEqual([false, true]);
+});
+
+test("an Intel Mac is told that the runtime has no build for it, before any download", async ({ box }) => {
+	const intelMac = join(box.home, "intel-mac.cjs");
+	writeFileSync(
+		intelMac,
+		'Object.defineProperties(process, { platform: { value: "darwin" }, arch: { value: "x64" } });',
+	);
+	const env = { NODE_OPTIONS: `--require ${intelMac}` };
+	expect(await box.command("/hindsight semantic on --yes", { env })).toMatch(/no build for Intel Macs.*Ollama/);
+	expect(existsSync(box.store.statePath("semantic"))).toBe(false);
+});
+
 const MODEL_FILE = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main/config.json";
 const obstacle = await fetch(MODEL_FILE, { signal: AbortSignal.timeout(15_000) }).then(
 	(response) => (response.ok ? undefined : `status ${response.status}`),
@@ -82,11 +145,26 @@ if (obstacle)
 	console.warn(`Left out: the test with the real embedding model, which cannot be downloaded here (${obstacle}).`);
 
 describe.runIf(!obstacle)("with the real model", () => {
+	// The download is kept between runs.
+	const kept = join(ROOT, ".cache", "semantic");
+
+	test.runIf(process.allowedNodeEnvironmentFlags.has("--use-env-proxy"))(
+		"the model is downloaded through HTTPS_PROXY",
+		{ timeout: 900_000 },
+		async ({ box }) => {
+			if (!isRuntimeInstalled(kept)) await installRuntime(kept);
+			mkdirSync(box.store.statePath("semantic"), { recursive: true });
+			symlinkSync(join(kept, "node_modules"), box.store.statePath("semantic", "node_modules"));
+			const proxy = await serveProxy(box);
+			const answer = await box.command("/hindsight semantic on --yes", { env: { HTTPS_PROXY: proxy.address } });
+			expect(proxy.asked).toContain("huggingface.co:443");
+			expect(answer).toContain("The settings are unchanged");
+		},
+	);
+
 	test("a paraphrase finds its lesson, for the prompt, recall and the reviewer, and a rewording is shown its twin", {
 		timeout: 900_000,
 	}, async ({ box }) => {
-		// The download is kept between runs.
-		const kept = join(ROOT, ".cache", "semantic");
 		for (const folder of [kept, box.store.statePath()]) mkdirSync(folder, { recursive: true });
 		symlinkSync(kept, box.store.statePath("semantic"));
 		const flaky = {
