@@ -59,6 +59,8 @@ const BARE = /(?:\\{0,7}["'])?((?:[^\s"'`,;&<\\]|&(?![\w-]{1,40}=|&)|\\(?![\\"']
 const REST_OF_BARE = /[^\s"'`,;&<\\]*/y;
 /** Any other layout, such as a table, a block or a property list: little but markup lies between name and value. */
 const NEARBY = /(?:[^\w,;.]{1,20}[a-z]{1,8}\b){0,2}[^\w,;.]{1,20}(?<![\w+/.-])([\w+-][\w+/.-]{19,2000}=*)/dy;
+/** A lesson that only speaks of a token ends like this, and spares a first prompt the compiling of the other patterns. */
+const PLAIN_WORDS_TO_THE_END = /(?:[,;.]? [A-Za-z][a-z]{0,15}){0,40}\.?$/y;
 const EXPRESSION = /^[!&*@=]|^[\w.:?$>-]+[(<[{]|^[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+\W*$/;
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -141,9 +143,10 @@ function tokenNear(text: string, at: number): Span | undefined {
 export function* namedSecrets(text: string): Generator<Span> {
 	let done = 0;
 	for (const { 0: tail, 1: name = "", index } of text.matchAll(NAME)) {
-		const demand = index < done ? undefined : demandOfName(name);
-		if (demand === undefined) continue;
 		const end = index + tail.length;
+		if (index < done || (!name.startsWith("-") && matchAt(PLAIN_WORDS_TO_THE_END, text, end))) continue;
+		const demand = demandOfName(name);
+		if (demand === undefined) continue;
 		const span = secretAfter(text, name, end, demand) ?? tokenNear(text, end);
 		if (!span) continue;
 		done = span[1];

@@ -36,7 +36,7 @@ test("a server is asked for first, only changed lessons are embedded again, and 
 	box,
 }) => {
 	const embedded = serveEmbeddings(box);
-	box.config({ autoReflect: false });
+	box.config({ alwaysShownChars: 0, autoReflect: false });
 	box.seed("MEMORY.md", REFLOG, { id: "hint_pnpm", ...PNPM });
 	const turnOn = `/hindsight semantic on ${box.model.origin}/v1 scripted-vectors`;
 	expect([await box.command(turnOn), embedded]).toEqual([expect.stringContaining("every prompt are sent"), []]);
@@ -68,7 +68,7 @@ test.for([
 ])(
 	"with a %s model the prompt goes ahead on words, and the user is told once",
 	async ([, arrange, message], { box }) => {
-		box.config({ autoReflect: false, semantic: true, ...arrange(box) });
+		box.config({ alwaysShownChars: 0, autoReflect: false, semantic: true, ...arrange(box) });
 		box.seed("MEMORY.md", REFLOG, { id: "hint_pnpm", ...PNPM });
 		const { stderr, code } = await box.ask(["install lodash", "recover lost commits"]);
 		expect([code, stderr.trim().split("\n")]).toEqual([0, [expect.stringMatching(message)]]);
@@ -116,7 +116,7 @@ test("a lesson or a prompt that the server refuses as too long is shortened, and
 		if (body.input.some((text) => text.length > 200)) return response.writeHead(500).end("input is too large");
 		response.end(JSON.stringify(box.model.other(request.url, body)));
 	});
-	box.config({ autoReflect: false });
+	box.config({ alwaysShownChars: 0, autoReflect: false });
 	box.seed("MEMORY.md", { ...REFLOG, detail: "Look for the last good state. ".repeat(20) });
 	const turnOn = `/hindsight semantic on ${await listen(strict)} scripted-vectors --yes`;
 	expect(await box.command(turnOn)).toContain("1 lesson is embedded");
@@ -184,7 +184,7 @@ describe.runIf(!obstacle)("with the real model", () => {
 		expect(await box.command("/hindsight semantic on --yes", { env: installerEnv() })).toContain(
 			"3 lessons are embedded",
 		);
-		box.config({ semantic: true, autoReflect: false });
+		box.config({ alwaysShownChars: 0, semantic: true, autoReflect: false });
 		const pi = await box.rpc();
 		// On a busy machine any one prompt may overrun its budget, so each is given until the model took part.
 		const withMeaning = (prompt) =>
