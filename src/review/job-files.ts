@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { existsSync, unlinkSync } from "node:fs";
-import { join } from "node:path";
+import { sep } from "node:path";
 import { ifExists } from "../base/errors.ts";
 import { fileVersion, listFolder, readJson, replaceFile } from "../base/files.ts";
 import type { Store } from "../store/store.ts";
@@ -12,14 +12,14 @@ import { JOB_KINDS } from "./job.ts";
 export class JobFiles {
 	readonly #folder: string;
 	/** Parsed jobs are kept, because a UI looks at the queue twice a second and a job can be large. */
-	#known = new Map<string, { version: string; job: Job }>();
+	#known = new Map<string, { version?: string; job: Job }>();
 
 	constructor(store: Store) {
 		this.#folder = store.statePath("jobs");
 	}
 
 	#path(id: string): string {
-		return join(this.#folder, `${id}.json`);
+		return `${this.#folder}${sep}${id}.json`;
 	}
 
 	ids(): string[] {
@@ -33,9 +33,10 @@ export class JobFiles {
 		return this.ids().flatMap((id) => {
 			try {
 				const path = this.#path(id);
-				const version = fileVersion(path);
 				const known = previous.get(id);
-				const job = known?.version === version ? known.job : readJson<Job>(path);
+				// A job that has expired is read only once, so a job's version is taken from its second reading on.
+				const version = known && fileVersion(path);
+				const job = known && known.version === version ? known.job : readJson<Job>(path);
 				if (job && !(job.kind in JOB_KINDS && job.project && job.model))
 					throw new Error(`${path} is not a review job.`);
 				if (job) this.#known.set(id, { version, job });
