@@ -29,6 +29,8 @@ export interface Launch {
 	args: string[];
 	/** The working folder of the user's Pi, which a command for an API key or a header may be relative to. */
 	parentFolder: string;
+	/** The `localServer` on which the review gives way to the user's runs. */
+	sharedServer?: string;
 	/** The file that takes the reviewer's stderr. */
 	stderr: string;
 }

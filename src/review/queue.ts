@@ -22,7 +22,7 @@ import { Slots } from "./slots.ts";
 
 const JOB_LIFE_DAYS = 14;
 const PAST_TURNS_BYTES = 32 * 1024 * 1024;
-const LITTER = /\.tmp$|^(?:write|waiting-\d|running-\d|session-\w+)\.\d+\.|\.stderr$/;
+const LITTER = /\.tmp$|^(?:write|waiting-\d|running-\d|\d+-[\da-f-]{36}|session-\w+)\.\d+\.|\.stderr$/;
 
 export interface AttemptResult {
 	/** Why it failed, if it did. */
@@ -275,7 +275,7 @@ export class ReviewQueue {
 
 	/** Removes what killed processes left behind. */
 	removeLitter(): void {
-		for (const folder of ["..", ".", "jobs", "notices", "locks", "reviewer"]) {
+		for (const folder of ["..", ".", "jobs", "notices", "locks", "runs", "reviewer"]) {
 			for (const name of listFolder(this.store.statePath(folder)).filter((file) => LITTER.test(file))) {
 				const path = this.store.statePath(folder, name);
 				const ours = folder !== ".." || /^\..+\.\d+\.tmp$/.test(name);

@@ -43,7 +43,15 @@ export class Sandbox {
 	project = join(this.home, "project");
 	store = new Store(join(this.agentDir, "extensions", "hindsight"));
 	model = new ScriptedModel();
-	env = { HOME: this.home, PATH: "/usr/bin:/bin", TMPDIR: SHARED_TEMP, PI_OFFLINE: "1", LANG: "C.UTF-8" };
+	env = {
+		HOME: this.home,
+		PATH: "/usr/bin:/bin",
+		TMPDIR: SHARED_TEMP,
+		PI_OFFLINE: "1",
+		LANG: "C.UTF-8",
+		// The scripted model is on loopback, but it answers many requests at once.
+		PI_HINDSIGHT_GIVE_WAY: "off",
+	};
 	/** The program that is Pi, with its leading arguments. */
 	pi = [process.execPath, PI];
 	onDispose = [];

@@ -7,6 +7,7 @@ import { loadSettings, type Settings } from "../../base/settings.ts";
 import { hasConversation, isBacklog, type Job } from "../job.ts";
 import type { Launch } from "../launch.ts";
 import { stderrTail } from "../launch.ts";
+import { isInUse } from "../local-server.ts";
 import type { AttemptResult, ReviewQueue } from "../queue.ts";
 import { TICKETS } from "../slots.ts";
 import { spawnReviewer } from "../spawn.ts";
@@ -14,6 +15,7 @@ import { EXTENSION_ADVICE } from "./access.ts";
 import { jobsThatFit, splitToFit } from "./digest.ts";
 
 const POLL_MS = 100;
+const GIVE_WAY_POLL_MS = 25;
 const STARTUP_SECONDS = 60;
 const SMALLEST_BUDGET = 1000;
 
@@ -38,6 +40,8 @@ export class Attempt {
 	#isInterrupted = false;
 	#held: Lock[];
 	#deadline?: NodeJS.Timeout;
+	#serverWatch?: NodeJS.Timeout;
+	#gaveWay = false;
 	#ended = false;
 
 	constructor(queue: ReviewQueue, launch: Launch, settings: Settings) {
@@ -81,6 +85,40 @@ export class Attempt {
 		if (this.#isBarred()) this.#interrupt();
 	}
 
+	#isServerInUse(): boolean {
+		const { sharedServer } = this.launch;
+		return sharedServer !== undefined && isInUse(this.queue.store, sharedServer);
+	}
+
+	/** Exiting closes the connection, which is what makes a server drop a request. A successor then starts afresh. */
+	giveWayIfNeeded(): void {
+		if (!this.#serverWatch || this.result.cause || !this.#isServerInUse()) return;
+		this.#gaveWay = true;
+		this.#interrupt();
+	}
+
+	/** The model has given its last answer, so the rest of the attempt is in nobody's way. */
+	leaveServer(): void {
+		clearInterval(this.#serverWatch);
+		this.#serverWatch = undefined;
+	}
+
+	/** Gives nothing if the jobs are gone, or the wait for other reviewers is too long. A user's run may take any time. */
+	async #waitForSlot(): Promise<Lock[] | undefined> {
+		const { queue, launch } = this;
+		// Polls are counted, because the clock also runs while a laptop sleeps.
+		let polls = ((TICKETS + 2) * (this.#settings.reviewTimeoutSeconds + STARTUP_SECONDS) * 1000) / POLL_MS;
+		while (polls > 0 && queue.dueIn(launch.batch).length > 0) {
+			if (!this.#isServerInUse()) {
+				const slot = queue.slots.trySlot(launch.session, launch.batch);
+				if (slot) return slot;
+				polls--;
+			}
+			await sleep(POLL_MS * (1 + Math.random()));
+		}
+		return undefined;
+	}
+
 	#interrupt(): never {
 		this.#isInterrupted = true;
 		process.exit();
@@ -112,14 +150,8 @@ export class Attempt {
 		const { queue, launch } = this;
 		const settings = this.#settings;
 		const timeout = settings.reviewTimeoutSeconds;
-		// Polls are counted, because the clock also runs while a laptop sleeps.
-		let polls = ((TICKETS + 2) * (timeout + STARTUP_SECONDS) * 1000) / POLL_MS;
 		clearTimeout(this.#deadline);
-		let slot = queue.slots.trySlot(launch.session, launch.batch);
-		while (!slot && polls-- > 0 && queue.dueIn(launch.batch).length > 0) {
-			await sleep(POLL_MS * (1 + Math.random()));
-			slot = queue.slots.trySlot(launch.session, launch.batch);
-		}
+		const slot = await this.#waitForSlot();
 		// The ticket is released before the jobs are read, so a job that arrives later gets a reviewer of its own.
 		for (const ticket of this.#held) ticket.release();
 		this.#held = slot ?? [];
@@ -132,18 +164,21 @@ export class Attempt {
 		this.#unclaimed = this.jobs.map((job) => ({ ...job }));
 		queue.claim(this.jobs);
 		if (this.jobs.length === 0) this.end();
+		else if (launch.sharedServer)
+			this.#serverWatch = setInterval(() => this.giveWayIfNeeded(), GIVE_WAY_POLL_MS).unref();
 		return this.jobs.length > 0;
 	}
 
 	end(): void {
 		if (this.#ended) return;
 		this.#ended = true;
+		this.leaveServer();
 		const { queue, launch, result } = this;
 		try {
-			if (this.#isInterrupted || (result.cause && this.#isBarred())) return void queue.putBack(this.#unclaimed, result);
-			if (this.jobs.length > 0) queue.settle(this.jobs, result);
+			if (this.#isInterrupted || (result.cause && this.#isBarred())) queue.putBack(this.#unclaimed, result);
+			else if (this.jobs.length > 0) queue.settle(this.jobs, result);
 			else if (result.cause) queue.fail(launch.batch, result.cause);
-			if (this.#leavesJobs && !result.cause) this.#startSuccessor();
+			if (this.#gaveWay || (this.#leavesJobs && !result.cause && !this.#isInterrupted)) this.#startSuccessor();
 		} finally {
 			for (const lock of this.#held) lock.release();
 		}

@@ -82,7 +82,11 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 	// Forced, so that it carries no folder, date or model name, and is the same in every review.
 	pi.on("before_agent_start", () => ({ systemPrompt: reviewer.systemPrompt() }));
 	pi.on("context", ({ messages }) => ({ messages: messages.filter((message) => message.role !== "custom") }));
-	pi.on("before_provider_request", () => attempt.stopIfBarred());
+	pi.on("before_provider_request", () => {
+		attempt.stopIfBarred();
+		attempt.giveWayIfNeeded();
+	});
+	pi.on("agent_end", () => attempt.leaveServer());
 	pi.on("session_shutdown", () => reviewer.close());
 	pi.on("session_before_compact", () => ({ cancel: true }));
 	pi.on("cache_warming_decision", () => ({ action: "stop" }));

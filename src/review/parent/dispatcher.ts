@@ -16,6 +16,7 @@ import { TICKETS } from "../slots.ts";
 import { forkReviewer } from "./fork.ts";
 import { reviewerModel } from "./models.ts";
 import { Progress } from "./progress.ts";
+import { markRuns } from "./run-marker.ts";
 
 const POLL_MS = 500;
 
@@ -29,6 +30,7 @@ export class Dispatcher {
 		this.#session = session;
 		this.queue = new ReviewQueue(session.store);
 		this.#progress = new Progress(session, this.queue);
+		if (session.mode !== "off") markRuns(session);
 	}
 
 	/** This project's jobs, oldest first. */

@@ -12,6 +12,7 @@ import { hasRuntimeKey, runtimeKey } from "../../transcript/transcript.ts";
 import type { Job } from "../job.ts";
 import { batchKeyOf, JOB_KINDS, modelName } from "../job.ts";
 import { accessTo, KEY_VARIABLE, VIRTUAL_API } from "../launch.ts";
+import { localServer } from "../local-server.ts";
 import type { ReviewQueue } from "../queue.ts";
 import { spawnReviewer } from "../spawn.ts";
 import { unknownModel } from "./models.ts";
@@ -84,6 +85,8 @@ export async function forkReviewer(
 		model: job.model,
 		access: accessTo(ctx, model),
 		args: await reviewerArguments(session, job, model),
+		// The user is waiting for a job that does not learn.
+		sharedServer: JOB_KINDS[job.kind].learns ? localServer(model.baseUrl) : undefined,
 		parentFolder: ifExists(() => process.cwd()) ?? ctx.cwd,
 	};
 	const env = {
