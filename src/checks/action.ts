@@ -1,11 +1,10 @@
 /** What a tool call would do, in the terms that checks speak of: the commands it runs and the files it changes. */
 
 import { lstatSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { basename, dirname, join } from "node:path";
 import { tolerate } from "../base/errors.ts";
 import { realTarget } from "../base/files.ts";
-import { expandHome } from "../base/project.ts";
+import { toolPath } from "../base/project.ts";
 import type { Call } from "../transcript/turns.ts";
 import type { Command, Script } from "./shell.ts";
 import { BAD_PATH, readScript } from "./shell.ts";
@@ -32,12 +31,6 @@ export interface Action {
 /** A longer command is let through unread, and a larger file is not compared with what replaces it. */
 const MAX_COMMAND_CHARS = 1_000_000;
 const MAX_COMPARED_BYTES = 8_000_000;
-
-/** Resolves a path as Pi's file tools do. */
-export function toolPath(path: string, cwd: string): string {
-	const plain = path.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
-	return resolve(cwd, plain.startsWith("file:///") ? fileURLToPath(plain) : expandHome(plain));
-}
 
 /** Plain PowerShell reads as bash once its escapes, its paths and its call operator are respelled. */
 function asBash(powershell: string): string {

@@ -6,7 +6,7 @@ import { isAbsolute, resolve } from "node:path";
 import type { Assignment, Command as CommandNode, For, Redirection, SyntaxNode, Word, WordPart } from "unbash";
 import { tolerate } from "../base/errors.ts";
 import { library } from "../base/package.ts";
-import { expandHome } from "../base/project.ts";
+import { shellPath } from "../base/project.ts";
 import { ASSIGNMENT, wrappedBy } from "./wrappers.ts";
 import type { Change } from "./writers.ts";
 import { changesBy } from "./writers.ts";
@@ -83,7 +83,7 @@ function textOf(node: Word | WordPart | Assignment, scope: Scope): string {
 /** `gen/$name.ts` is plainly in gen, while `$out/a.ts` could be anywhere. */
 function locate(path: string, scope: Scope): string | undefined {
 	if (/^(?:$|[$`]|[<>]\(|\{\}|\/dev\/)/.test(path)) return undefined;
-	const expanded = expandHome(path);
+	const expanded = shellPath(path);
 	if (isAbsolute(expanded)) return resolve(expanded);
 	return scope.cwd && resolve(scope.cwd, expanded);
 }

@@ -4,11 +4,12 @@
  */
 
 import { existsSync } from "node:fs";
+import { toolPath } from "../base/project.ts";
 import { clip, oneLine, percent } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";
 import type { Call } from "../transcript/turns.ts";
 import type { Action, Write } from "./action.ts";
-import { pastActionOf, toolPath } from "./action.ts";
+import { pastActionOf } from "./action.ts";
 import { LessonWording } from "./lesson-wording.ts";
 import { CheckSet, satisfies } from "./match.ts";
 import type { Command } from "./shell.ts";

@@ -8,7 +8,16 @@ import type { CheckCounts } from "../checks/log.ts";
 import { CheckLog, describeCounts } from "../checks/log.ts";
 import type { Session } from "../core/session.ts";
 import { heldBack } from "../recall/standing.ts";
-import { appliesTo, byRank, confirmedAt, type Entry, isQuestion, isTaught, staleDays } from "../store/entry.ts";
+import {
+	appliesTo,
+	byRank,
+	confirmedAt,
+	type Entry,
+	isQuestion,
+	isTaught,
+	START_CONFIDENCE,
+	staleDays,
+} from "../store/entry.ts";
 import { FIELDS, HEADER_KEYS, spellField } from "../store/fields.ts";
 
 export function entriesHere(session: Session, all: boolean = false): Entry[] {
@@ -18,8 +27,11 @@ export function entriesHere(session: Session, all: boolean = false): Entry[] {
 		.sort(byRank);
 }
 
+/** A confidence that has never moved says nothing, so it is not shown. */
 export function label(entry: Entry): string {
-	return entry.file === "USER.md" ? "USER" : percent(entry.confidence);
+	if (entry.file === "USER.md") return "USER";
+	if (entry.confidence !== START_CONFIDENCE) return percent(entry.confidence);
+	return isTaught(entry) ? "taught" : "learned";
 }
 
 export function bar(share: number, width: number = 10): string {
@@ -37,7 +49,8 @@ export function traitsOf(entry: Entry, counts?: CheckCounts): string[] {
 	return [
 		isQuestion(entry) && "pending",
 		entry.pinned && "pinned",
-		entry.file === "MEMORY.md" && isTaught(entry) && "taught",
+		isTaught(entry) && label(entry).endsWith("%") && "taught",
+		entry.repeated && `said ${count(entry.repeated + 1, "time")}`,
 		entry.check && (entry.enforced ? "enforced" : entry.disarmed ? "check disarmed" : "checked"),
 		counts?.stopped && `stopped ${count(counts.stopped, "time")}`,
 	].filter((trait) => typeof trait === "string");

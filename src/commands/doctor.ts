@@ -45,7 +45,7 @@ const PROBES: Record<string, Probe> = {
 	async Reviewer({ session, dispatcher }) {
 		const name = modelName(reviewerModel(session));
 		const started = Date.now();
-		const { cause, changes } = await dispatcher.ask("check");
+		const { cause, changes } = await dispatcher.ask({ kind: "check" });
 		const fix = /\b40[13]\b|api key|auth/i.test(cause ?? "")
 			? "Log in again with /login, or choose"
 			: "If that lasts, choose";

@@ -5,7 +5,7 @@ import { oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import type { Curator } from "../learn/curate.ts";
 import type { Entry } from "../store/entry.ts";
-import { isQuestion, scopeName } from "../store/entry.ts";
+import { asksToRetire, isQuestion, scopeName } from "../store/entry.ts";
 import { entriesHere, numbered } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 
@@ -15,8 +15,23 @@ const ANSWERS: Record<string, (curator: Curator, ids: string[]) => Promise<strin
 	reject: (curator, ids) => curator.archive(ids, "rejected", "Rejected"),
 };
 
+/** To a question about retiring, a yes removes the lesson and any no keeps it. */
+async function answerAll({ curator }: Invocation, action: string, entries: Entry[]): Promise<string> {
+	const idsOf = (some: Entry[]): string[] => some.map((entry) => entry.id);
+	const [retiring, others] = [
+		idsOf(entries.filter(asksToRetire)),
+		idsOf(entries.filter((entry) => !asksToRetire(entry))),
+	];
+	const done: (string | undefined)[] = [];
+	if (others.length > 0) done.push(await ANSWERS[action]?.(curator, others));
+	if (retiring.length > 0)
+		done.push(await (action === "approve" ? curator.archive(retiring, "retired", "Retired") : curator.keep(retiring)));
+	return done.join("\n");
+}
+
 function questionOf(entry: Entry, { store }: Session): string[] {
 	const asks = entry.asks ?? [];
+	if (asksToRetire(entry)) return ["Retire this lesson?", `You are asked because ${entry.doubt}.`];
 	const replaced = store.live().find((old) => old.id === entry.replaces);
 	const kind = asks.includes("preference") || entry.file === "USER.md" ? "preference" : "lesson";
 	const scope = asks.includes("global") ? "every project" : scopeName(entry);
@@ -35,16 +50,17 @@ async function askEach(call: Invocation, waiting: Entry[]): Promise<string> {
 		const [question, ...facts] = questionOf(entry, call.session);
 		const options = new Map([
 			["Yes", "approve"],
-			["No, keep it as a lesson of this project", "keep"],
+			["No, keep it as it is", "keep"],
 			["No, discard it", "reject"],
 			["Later", ""],
 		]);
-		if (!entry.asks?.length) options.delete("No, keep it as a lesson of this project");
+		if (!entry.asks?.length) options.delete("No, keep it as it is");
+		if (asksToRetire(entry)) options.delete("No, discard it");
 		const title = safeText([question, "", `  ${oneLine(entry.summary)}`, "", ...facts].join("\n"));
 		const choice = await call.session.ctx.ui.select(title, [...options.keys()]);
 		if (choice === undefined) break;
-		const answer = ANSWERS[options.get(choice) ?? ""];
-		if (answer) done.push(await answer(call.curator, [entry.id]));
+		const action = options.get(choice);
+		if (action) done.push(await answerAll(call, action, [entry]));
 	}
 	return done.join("\n") || "Nothing was changed.";
 }
@@ -72,7 +88,11 @@ async function pending(call: Invocation): Promise<string> {
 	const ids = words[0] === "all" ? waiting.map((entry) => entry.id) : rows.idsIn(words.join(" "));
 	const stranger = ids.find((id) => !waiting.some((entry) => entry.id === id));
 	if (stranger) throw new Error(`${stranger} is not waiting. See /hindsight pending.`);
-	return answer(call.curator, ids);
+	return answerAll(
+		call,
+		action,
+		waiting.filter((entry) => ids.includes(entry.id)),
+	);
 }
 
 export const PENDING_COMMAND: Command = {

@@ -1,6 +1,6 @@
 /** The commands about reviews: what they did, and running one now. */
 
-import { count } from "../base/strings.ts";
+import { clip, count } from "../base/strings.ts";
 import { localTime } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
 import { applyTidying, forTidying, type Tidying } from "../learn/tidy.ts";
@@ -10,6 +10,7 @@ import { writeCheck } from "../store/check.ts";
 import type { Command, Invocation } from "./invocation.ts";
 
 const LOG_LENGTH = 15;
+const TIDY_INSTRUCTIONS_LIMIT = 12_000;
 const TIDY_TITLES = { merge: "Merge these", retire: "Retire this", check: "Add this check" };
 const OUTCOMES = {
 	saved: "saved",
@@ -65,9 +66,11 @@ function describeTidying(session: Session, { action, ids, reason, summary, detai
 
 async function tidy(call: Invocation): Promise<string> {
 	const { session } = call;
+	const { dispatcher, transcript } = call.features;
 	if (forTidying(session.catalog.entries()).length === 0) return "There are no learned lessons to tidy.";
 	await call.say("The reviewer is reading this project's lessons…");
-	const { proposals = [], cause } = await call.features.dispatcher.ask("tidy");
+	const instructions = clip(transcript.instructions, TIDY_INSTRUCTIONS_LIMIT);
+	const { proposals = [], cause } = await dispatcher.ask({ kind: "tidy", instructions });
 	if (cause && proposals.length === 0) throw new Error(`The reviewer failed: ${cause}`);
 	if (proposals.length === 0) return "The reviewer found nothing to tidy.";
 	if (!session.ctx.hasUI && !call.has("--yes")) {

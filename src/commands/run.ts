@@ -34,8 +34,8 @@ const COMMANDS: Command[] = [
 const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
   See      list · search <words> · show <id> · why · stats · log · path
   Change   prefer <text> · edit <id> · pin <id> · unpin <id> · scope <id>
-           /forget <id or words> [--purge] · clear · undo · redo · restore <id>
-           pending · enforce <id> · unenforce <id>
+           /forget <id or words> [--purge] · clear · undo · redo
+           restore <id> · pending · enforce <id> · unenforce <id>
   Improve  review [focus] · tidy · promote <id> · semantic on|off|status
   Start    learn [days] · import [path] · notes [init]
   Switch   config · pause · resume · off · on · doctor

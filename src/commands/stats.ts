@@ -5,7 +5,7 @@ import { CheckLog, describeCounts } from "../checks/log.ts";
 import { isArmed } from "../recall/standing.ts";
 import { costOf, tokensOf } from "../review/log.ts";
 import type { Entry } from "../store/entry.ts";
-import { appliesTo } from "../store/entry.ts";
+import { appliesTo, isTaught } from "../store/entry.ts";
 import { TYPES } from "../store/fields.ts";
 import { bar, entriesHere } from "./describe.ts";
 import type { Command, Features } from "./invocation.ts";
@@ -20,6 +20,9 @@ type Named = Pick<Entry, "id" | "summary">[];
 
 interface Stats {
 	total: number;
+	taught: number;
+	/** Corrections that the user had to make again. */
+	repeated: number;
 	byFile: Counts;
 	byType: Counts;
 	/** These two are of learned lessons: what the user stated is always at 100%. */
@@ -59,6 +62,8 @@ function gather({ session, dispatcher }: Features, entries: Entry[], all: boolea
 	].flatMap(({ id }) => byLesson.get(id) ?? []);
 	return {
 		total: entries.length,
+		taught: entries.filter(isTaught).length,
+		repeated: sum(entries.map((entry) => entry.repeated ?? 0)),
 		byFile: countBy(entries, ["MEMORY.md", "USER.md"], (entry) => entry.file),
 		byType: countBy(entries, TYPES, (entry) => entry.type),
 		meanConfidence: learned.length > 0 ? sum(learned.map((entry) => entry.confidence)) / learned.length : null,
@@ -111,6 +116,7 @@ export const STATS_COMMAND: Command = {
 		const { byFile, meanConfidence, reviews } = stats;
 		const budget = call.session.settings.dailyReviewTokens;
 		return [
+			`${count(stats.taught, "lesson")} taught · ${count(stats.checks.stopped, "mistake")} stopped · ${count(stats.repeated, "correction")} repeated`,
 			`${tally(entries)} (USER.md ${byFile["USER.md"]}, MEMORY.md ${byFile["MEMORY.md"]})`,
 			`${count(stats.checks.count, "check")}: ${describeCounts(stats.checks)}`,
 			...(meanConfidence === null ? [] : [`Mean confidence of learned lessons: ${percent(meanConfidence)}`]),

@@ -124,9 +124,8 @@ export class Session extends Core {
 		return [...this.#toolNames.values()];
 	}
 
-	/** A text for the model, with the tools that it mentions under the names that they have here. */
-	withToolNames(text: string): string {
-		return [...this.#toolNames].reduce((rest, [usual, name]) => rest.replaceAll(`\`${usual}\``, `\`${name}\``), text);
+	toolName(usual: string): string {
+		return this.#toolNames.get(usual) ?? usual;
 	}
 
 	/** Throws, naming the switch, unless the store may be changed. */

@@ -55,8 +55,16 @@ export function stableSections(session: Session, transcript: Transcript): [tag: 
 	if (!snapshot || snapshot.edition !== edition) {
 		const preferences = renderPart("preferences", standingEntries(session.catalog.entries()).within);
 		const { within, quoted, beyond } = standingList(session.catalog.entries(), session.project, session.settings);
-		const more = within.length > 0 && beyond > 0 ? injectionText("more", { count: beyond }) : "";
-		const text = [standingInstructions(session), preferences, renderList(within, quoted), more]
+		const more =
+			within.length > 0 && beyond > 0
+				? injectionText("more", { count: beyond, recall: session.toolName("recall") })
+				: "";
+		const text = [
+			standingInstructions(session),
+			preferences,
+			renderList(within, quoted, session.toolName("recall")),
+			more,
+		]
 			.filter(Boolean)
 			.join("\n\n");
 		snapshot = { text, notes: extras.map((extra) => extra.render()).join("\n\n"), edition };
@@ -116,7 +124,7 @@ export async function briefPrompt(session: Session, transcript: Transcript, prom
 		...session.plugins.map((plugin) => plugin.promptLine?.() ?? ""),
 		renderWithdrawals(withdrawn(session, shown)),
 		renderPart("preferences", fresh),
-		renderList(news, list.quoted),
+		renderList(news, list.quoted, session.toolName("recall")),
 		renderLessons("lessons", relevant),
 	]);
 	return { topic, choices, text };

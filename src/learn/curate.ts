@@ -5,7 +5,7 @@ import { safeText } from "../base/secrets.ts";
 import { count } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
-import { scopeName } from "../store/entry.ts";
+import { isPromoted, scopeName } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
@@ -87,7 +87,15 @@ export class Curator {
 	}
 
 	forget(ids: string[]): Promise<string> {
-		return this.archive(ids, FORGOTTEN, "Forgot");
+		return this.#change((draft) => {
+			const entries = [...this.#store.live(), ...this.#store.promoted()];
+			return [...new Set(ids)].map((id) => {
+				const entry = findEntry(entries, id);
+				if (isPromoted(entry)) draft.patch(entry, { reason: FORGOTTEN, archived: new Date().toISOString() });
+				else draft.archive(entry, FORGOTTEN);
+				return `Forgot ${id}: ${entry.summary}${isPromoted(entry) ? `\nIt was ${entry.reason}. Remove it there too.` : ""}`;
+			});
+		});
 	}
 
 	clear(): Promise<string> {

@@ -1,23 +1,23 @@
 /** Saves the lesson that a model proposes: as a new entry, or by confirming one that is stored. */
 
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
-import { clip, oneLine, percent } from "../base/strings.ts";
-import { isArmed } from "../recall/standing.ts";
+import type { Project } from "../base/project.ts";
+import { clip, oneLine } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry, StoreFile } from "../store/entry.ts";
-import { appliesTo, isPending, isPromoted, isQuestion, isStanding, isTaught } from "../store/entry.ts";
-import { GIVEN_KEYS } from "../store/fields.ts";
+import { appliesTo, isPending, isPromoted, isQuestion } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
 import { withCheck } from "./arming.ts";
-import { afterRelearning } from "./confidence.ts";
+import { confirm } from "./confirming.ts";
 import type { LearningContext } from "./context.ts";
-import { hasCounted, noteOn, retire } from "./context.ts";
+import { noteOn, retire } from "./context.ts";
 import { forgottenIn, forgottenLike } from "./forgotten.ts";
 import type { Placement } from "./placement.ts";
-import { isFirstDraft, isUsersOwn, placeLesson, repeatsOutside } from "./placement.ts";
+import { isFirstDraft, isUsersOwn, placeLesson } from "./placement.ts";
 import type { Proposal } from "./proposal.ts";
-import { isFromUser } from "./provenance.ts";
 
 export interface Learned {
 	entry: Entry;
@@ -53,51 +53,18 @@ function referencedEntry(id: string | undefined, entries: Entry[], store: Store)
 	throw new Refusal(`Not saved: this project has no lesson ${clip(oneLine(id), 40)}. Give a known id, or none.`);
 }
 
-/** A stored lesson takes on the user's words if they can vouch for all that it says. */
-function teaching(known: Entry, { content, said }: Placement, { evidence }: LearningContext): Partial<Content> {
-	if (!said || isTaught(known)) return {};
-	if (!known.project && !isFromUser(known.summary, said, evidence)) return {};
-	const detail = known.project && content.detail ? content.detail : known.detail;
-	const unconfirmed =
-		said.unverified || repeatsOutside({ summary: known.summary, detail }, said, evidence) || undefined;
-	const isUnchanged = known.quote === said.text && known.unconfirmed === unconfirmed;
-	return isUnchanged ? {} : { quote: said.text, unconfirmed, ...(detail !== known.detail && { detail }) };
-}
-
-/** A second telling adds what the first lacked. It is evidence only from a session that did not know the lesson. */
-function confirm(known: Entry, placement: Placement, context: LearningContext, draft: Draft): Entry {
-	const { content } = placement;
-	// Whatever is added to a standing or a global lesson reaches every prompt or every project, unchecked.
-	const isLocal = !isStanding(known) && known.project !== undefined;
-	const lacking = GIVEN_KEYS.filter((key) => isLocal && key !== "quote" && !known[key] && content[key]);
-	const changes: Partial<Content> = {
-		...Object.fromEntries(lacking.map((key) => [key, content[key]])),
-		...teaching(known, placement, context),
+/** A successor keeps the triggers that it does not name. One in the same words keeps the record too, good or bad. */
+function inherited({ file, content }: Placement, replaced: Entry | undefined, { root }: Project): Partial<Content> {
+	if (replaced?.file !== file || replaced.project !== content.project) return {};
+	const files = replaced.files?.filter((name) => existsSync(resolve(root, name)));
+	const triggers = {
+		when: content.when ?? replaced.when,
+		error: content.error ?? replaced.error,
+		files: content.files ?? (files?.length ? files : undefined),
 	};
-	const mayArm = isLocal || (placement.isTrusted && !content.check?.needs);
-	if (content.check && mayArm && !isArmed(known)) Object.assign(changes, { check: content.check, disarmed: undefined });
-	if (isLocal && content.asks && String(known.asks) !== String(content.asks)) {
-		Object.assign(changes, { asks: content.asks, doubt: content.doubt, replaces: content.replaces });
-	}
-	const evidence = `relearned ${known.id}`;
-	const isIndependent = known.session !== context.origin.session && !context.shown.has(known.id);
-	if (isIndependent && known.file === "MEMORY.md" && !hasCounted(context, evidence)) {
-		Object.assign(changes, afterRelearning(known));
-		draft.evidence.push(evidence);
-	}
-	if (Object.keys(changes).length === 0) return known;
-	const entry = draft.patch(known, changes);
-	draft.notes.push(
-		noteOn(changes.asks ? "Question in /hindsight pending" : `Confirmed (${percent(entry.confidence)})`, entry),
-	);
-	return entry;
-}
-
-/** A lesson saved again in the same words keeps its record, or a model could wipe a bad one by repeating it. */
-function inheritedRecord({ file, content }: Placement, replaced: Entry | undefined): Partial<Content> {
-	if (replaced?.file !== file || replaced.summary !== content.summary || replaced.detail !== content.detail) return {};
-	const { confidence, helped, misled, ignored, applied } = replaced;
-	return { confidence, helped, misled, ignored, applied };
+	if (replaced.summary !== content.summary || replaced.detail !== content.detail) return triggers;
+	const { confidence, helped, misled, ignored, repeated, applied, check } = replaced;
+	return { ...triggers, confidence, helped, misled, ignored, repeated, applied, check: content.check ?? check };
 }
 
 /** Whether a stored lesson already reaches as far as one in this file and project would. */
@@ -110,7 +77,7 @@ function add(placement: Placement, replaced: Entry | undefined, context: Learnin
 	const isHeld = context.approval || isPending(content);
 	const entry = draft.add(file, {
 		...content,
-		...inheritedRecord(placement, replaced),
+		...inherited(placement, replaced, context.project),
 		...(isHeld && { status: "pending", replaces: replaced?.id }),
 		source: context.source,
 		session: context.origin.session,
@@ -124,9 +91,18 @@ function add(placement: Placement, replaced: Entry | undefined, context: Learnin
 	return entry;
 }
 
-export async function learn(proposal: Proposal, context: LearningContext): Promise<Learned> {
+/** Replacing a lesson by its own summary, on the user's word, says that they had to repeat it. */
+function asRepetition(proposal: Proposal, entries: Entry[]): Proposal {
+	const isRepeated =
+		proposal.quote &&
+		entries.some(({ id, summary }) => id === proposal.replaces && isSameText(summary, proposal.summary));
+	return isRepeated ? { ...proposal, confirms: proposal.replaces, replaces: undefined } : proposal;
+}
+
+export async function learn(given: Proposal, context: LearningContext): Promise<Learned> {
 	const { store, project, origin, evidence } = context;
 	const here = (): Entry[] => store.live().filter((entry) => appliesTo(entry, project));
+	const proposal = asRepetition(given, here());
 	const learned = here().filter((entry) => entry.project && !isUsersOwn(entry) && entry.session !== origin.session);
 	const placed = placeLesson(proposal, {
 		project,

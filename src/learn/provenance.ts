@@ -3,7 +3,7 @@
  * the two things that it can know: whether the words are the user's, and whether they stand in outside text.
  */
 
-import { termsOfToken, tokens } from "../text/terms.ts";
+import { subjectTerms, termsOfToken, tokens } from "../text/terms.ts";
 import { contradicts, NEGATOR } from "./negation.ts";
 import type { Said } from "./quote.ts";
 
@@ -73,4 +73,8 @@ export function repeatsPassage(texts: string[], source: string, typed: readonly 
 export function isFromUser(text: string, said: Said | undefined, evidence: Pick<Evidence, "hasOutside">): boolean {
 	if (!said || said.unverified) return false;
 	return !evidence.hasOutside || (wordsOf(text).length > 0 && isInOwnWords(text, said));
+}
+
+export function sharesSubject(a: string, b: string): boolean {
+	return !subjectTerms(a).isDisjointFrom(subjectTerms(b));
 }

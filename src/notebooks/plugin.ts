@@ -65,7 +65,7 @@ export class NotebookPlugin implements Plugin {
 			const { Notekeeper } = await lazily(() => import("./notekeeper.ts"));
 			const { notesTool } = await lazily(() => import("./notes-tool.ts"));
 			this.#keeper = new Notekeeper(session, this.place);
-			session.pi.registerTool(notesTool(this.#keeper, this.#transcript));
+			session.addTool(notesTool(this.#keeper, this.#transcript));
 		}
 		this.#keeper?.setOpen(books, this.place);
 		return this.#active;

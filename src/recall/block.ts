@@ -72,8 +72,8 @@ function summaryLine(entry: Entry, mask: Mask): string {
 	return escapeTags(oneLine(mask(entry.summary)));
 }
 
-/** Lines of the standing list. */
-export function renderList(entries: readonly Entry[], quoted: ReadonlySet<Entry>): string {
+/** Lines of the standing list. `recall` is the name that our search tool has in this Pi. */
+export function renderList(entries: readonly Entry[], quoted: ReadonlySet<Entry>, recall: string): string {
 	const mask = createMask();
 	const line = (entry: Entry): string => {
 		const hasQuote = quoted.has(entry) && entry.quote !== entry.summary;
@@ -83,7 +83,7 @@ export function renderList(entries: readonly Entry[], quoted: ReadonlySet<Entry>
 		return `[${isTaught(entry) ? "rule" : "note"}] ${summaryLine(entry, mask)}${quote} (${entry.id})`;
 	};
 	const part = (heading: string, some: Entry[]): string[] =>
-		some.length > 0 ? [[injectionText(heading), ...some.map(line)].join("\n")] : [];
+		some.length > 0 ? [[injectionText(heading, { recall }), ...some.map(line)].join("\n")] : [];
 	return [
 		...part("rules", entries.filter(isTaught)),
 		...part(

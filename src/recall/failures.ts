@@ -2,6 +2,7 @@
 
 import { clipMiddle, printable } from "../base/strings.ts";
 import type { Entry } from "../store/entry.ts";
+import { ERROR_SEPARATOR } from "../store/entry.ts";
 import { isWeak, terms } from "../text/terms.ts";
 
 const MAX_OUTPUT = 40_000;
@@ -36,7 +37,7 @@ function withoutVariableParts(line: string): string {
 
 /** A lesson's signatures are its `error`, or else the messages and codes that its text quotes. */
 function signaturesOf(entry: Entry): string[] {
-	if (entry.error) return [entry.error];
+	if (entry.error) return entry.error.split(ERROR_SEPARATOR);
 	if (entry.type !== "common-error") return [];
 	const quoted = [...`${entry.summary}\n${entry.detail}`.matchAll(/["“]([^"”\n]{12,200})["”]/g)].map(
 		(match) => match[1] ?? "",

@@ -30,10 +30,14 @@ export function isArmed(entry: Entry): entry is CheckedLesson {
 	return entry.check !== undefined && !entry.disarmed;
 }
 
-/** Taught lessons come first. One that the agent found alone, and that a check, error or file will bring, goes last. */
+/**
+ * What the user had to repeat comes first, then what they taught. Among taught lessons and among the others, those that
+ * will arrive in another way make room for those that have only this list.
+ */
 function tierOf(entry: Entry): number {
-	if (isTaught(entry)) return 0;
-	return isArmed(entry) || entry.error || entry.files?.length ? 2 : 1;
+	if (entry.repeated) return 0;
+	if (isTaught(entry)) return isArmed(entry) ? 2 : 1;
+	return isArmed(entry) || entry.error || entry.files?.length ? 4 : 3;
 }
 
 export interface StandingList {
@@ -58,6 +62,10 @@ export function standingList(entries: readonly Entry[], project: Project, settin
 		size,
 	);
 	const room = budget - sum(within.map(size));
-	const quoted = takeWithin(within.filter(isTaught), room, (entry) => (entry.quote?.length ?? 0) + QUOTE_OVERHEAD);
+	const quoted = takeWithin(
+		within.filter((entry) => entry.quote && !entry.unconfirmed),
+		room,
+		(entry) => (entry.quote?.length ?? 0) + QUOTE_OVERHEAD,
+	);
 	return { within, quoted: new Set(quoted), beyond: ranked.length - within.length };
 }

@@ -38,7 +38,7 @@ export type Task =
 	/** Turns of an old session, for `/hindsight learn`. `turns` names them across forks. */
 	| ({ kind: "past"; turns: string[] } & Conversation)
 	/** The stored lessons, for `/hindsight tidy`. */
-	| { kind: "tidy" }
+	| { kind: "tidy"; instructions?: string }
 	/** A test of the connection, for `/hindsight doctor`. */
 	| { kind: "check" };
 
@@ -67,7 +67,7 @@ interface JobKind {
 	backlog: boolean;
 }
 
-const LEARNING_TOOLS = ["learn_pattern", "recall", "rate_pattern"];
+const LEARNING_TOOLS = ["learn_pattern", "amend_lesson", "retire_lesson", "recall", "rate_pattern"];
 
 export const JOB_KINDS: Record<Job["kind"], JobKind> = {
 	review: { prompt: "reviewer", tools: LEARNING_TOOLS, learns: true, backlog: false },

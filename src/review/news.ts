@@ -19,8 +19,10 @@ export function setbacksOf(attempts: SaveAttempt[]): { all: string[]; open: stri
 	};
 }
 
-/** `changes` were made to the store, so they can be undone. */
+/** `changes` were made to the store. Undo takes back all of them but ratings. */
 export function noticeText(changes: string[], setbacks: string[]): string {
-	const undo = changes.length > 0 ? ["Take it back with /hindsight undo, or /forget <id>."] : [];
+	const undo = changes.some((note) => !note.startsWith("Rated "))
+		? ["Take it back with /hindsight undo, or /forget <id>."]
+		: [];
 	return `${NOTICE_MARK} ${[...changes, ...setbacks, ...undo].join("\n   ")}`;
 }

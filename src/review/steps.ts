@@ -1,17 +1,24 @@
-/** Clips and labels the steps of a conversation for the reviewer. */
+/** Condenses and labels the steps of a conversation for the reviewer. */
 
-import { clip, clipMiddle, indentContinuation, oneLine, takeWithin } from "../base/strings.ts";
-import type { Role, Step } from "../transcript/turns.ts";
+import { clip, clipMiddle, indentContinuation, oneLine } from "../base/strings.ts";
+import type { Call, Role, Step } from "../transcript/turns.ts";
 
 const LIMITS: Record<Role, number> = {
 	user: 8000,
-	attached: 2000,
-	assistant: 700,
-	call: 400,
-	result: 240,
-	error: 1200,
+	attached: 1500,
+	/** Advice that the user confirms or rejects can stand anywhere in an answer, so the one they react to is kept long. */
+	assistant: 4000,
+	call: 300,
+	result: 300,
+	error: 900,
 	event: 400,
 };
+/** For an answer that nobody has reacted to yet, and for what the agent says about an error. */
+const REMARK_LIMIT = 300;
+const CURE_LIMIT = 200;
+/** A command that ends in `| tail` succeeds whatever it prints. These lines are failures even so. */
+const HIDDEN_FAILURE =
+	/^.{0,80}(?:\berror(?: TS\d+|\[E\d+\])|^\w*(?:Error|Exception): |^\W*FAIL(?:ED)?\b|^npm (?:ERR!|error)|: command not found).*/gm;
 const TELLING_LINE =
 	/\b(?:error|fail(?:ed|ure)?|fatal|exception|panic|denied|not found|cannot)\b|\bERR_|\w(?:Error|Exception)\b/i;
 
@@ -35,15 +42,50 @@ export function renderStep({ role, text }: Step): string {
 	return `[${role}] ${indentContinuation(text)}`;
 }
 
-const OUTLINE_LIMIT = 2000;
-const OUTLINE_LINE = 160;
+function addedText({ input }: Call): string {
+	const edits = [input, input.edits].flat() as ({ newText?: unknown; content?: unknown } | undefined)[];
+	return edits.map((edit) => edit?.newText ?? edit?.content ?? "").join(" ");
+}
 
-/** What was asked and answered before, as much of the latest as fits. */
-export function outline(steps: readonly Step[]): string {
-	const lines = steps.map((step) => renderStep({ ...step, text: clip(oneLine(step.text), OUTLINE_LINE) }));
-	return takeWithin(lines.reverse(), OUTLINE_LIMIT, (line) => line.length + 1)
-		.reverse()
-		.join("\n");
+/** A change is its path. What it added is given only as the possible cure of an error. */
+function briefCall(step: Step, isCure: boolean): Step {
+	const { call } = step;
+	if (call?.name !== "edit" && call?.name !== "write") return clipStep(step);
+	const lead = step.text.slice(0, step.text.indexOf(call.name));
+	const added = isCure ? `, adding: ${clip(oneLine(addedText(call)), CURE_LIMIT)}` : "";
+	return { ...step, text: `${lead}${call.name} ${call.input.path}${added}` };
+}
+
+/**
+ * Keeps the evidence: the user's words, the answer that they react to, the calls, and errors with what followed them.
+ * The output of what succeeded goes, and so does the agent's talk between calls.
+ */
+export function condense(steps: readonly Step[]): Step[] {
+	const commands = new Set(
+		steps.filter((step) => typeof step.call?.input.command === "string").map((step) => step.callId),
+	);
+	const kept: Step[] = [];
+	let callsSinceError = Number.POSITIVE_INFINITY;
+	steps.forEach((step, index) => {
+		const next = steps.slice(index + 1, index + 4).find(({ role }) => role !== "event" && role !== "attached");
+		if (step.role === "result") {
+			const failures = commands.has(step.callId) ? step.text.match(HIDDEN_FAILURE) : null;
+			if (!failures) return;
+			kept.push(clipStep({ ...step, text: [...new Set(failures)].join("\n") }));
+			callsSinceError = 0;
+		} else if (step.role === "assistant") {
+			if (next?.role === "user") kept.push(clipStep(step));
+			else if (next?.role !== "call" || callsSinceError === 0)
+				kept.push({ ...step, text: clipMiddle(step.text, REMARK_LIMIT) });
+		} else if (step.role === "call") {
+			const call = briefCall(step, callsSinceError++ < 2);
+			if (call.text !== kept.at(-1)?.text) kept.push(call);
+		} else {
+			kept.push(clipStep(step));
+			if (step.role === "error") callsSinceError = 0;
+		}
+	});
+	return kept;
 }
 
 const PLEASANTRY =

@@ -6,6 +6,8 @@ export const FILES = ["USER.md", "MEMORY.md", "ARCHIVE.md"] as const;
 export type StoreFile = (typeof FILES)[number];
 
 export const START_CONFIDENCE = 0.6;
+/** Parts the errors of a lesson that answers several. */
+export const ERROR_SEPARATOR = " || ";
 export const MAX_ENTRY_BYTES = 8 * 1024;
 const STALE_DAYS = 90;
 
@@ -45,9 +47,16 @@ export function isQuestion(entry: Header): boolean {
 	return isPending(entry) || Boolean(entry.asks?.length);
 }
 
+export function asksToRetire(entry: Header): boolean {
+	return entry.asks?.includes("retirement") ?? false;
+}
+
 /** The user said it, so it is presented as their rule. */
 export function isTaught(entry: Entry): boolean {
-	return entry.file === "USER.md" || (Boolean(entry.quote) && !entry.unconfirmed && !isQuestion(entry));
+	if (entry.file === "USER.md") return true;
+	// A question about a lesson that was taught before casts no doubt on it.
+	const isInDoubt = isPending(entry) || (isQuestion(entry) && !entry.repeated && !asksToRetire(entry));
+	return Boolean(entry.quote) && !entry.unconfirmed && !isInDoubt;
 }
 
 export function scopeName(entry: Pick<Header, "project">): string {

@@ -89,7 +89,7 @@ const TABLE = {
 	quote: { ...TEXT, given: true, label: "you said" },
 	/** The quote is kept, but does not make this the user's rule: the lesson may have come from outside text. */
 	unconfirmed: FLAG,
-	/** What it becomes if the user says yes: any of `preference`, `global` and `replacement`. */
+	/** What it becomes if the user says yes: any of `preference`, `global` and `replacement`, or `retirement`. */
 	asks: LIST,
 	/** Why the user is asked. */
 	doubt: { ...TEXT, label: "in doubt" },
@@ -98,6 +98,8 @@ const TABLE = {
 	helped: COUNT,
 	misled: COUNT,
 	ignored: COUNT,
+	/** How often the user had to say it again. */
+	repeated: COUNT,
 	applied: DATE,
 	pinned: FLAG,
 	status: WORD,

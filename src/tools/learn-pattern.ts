@@ -29,11 +29,8 @@ import {
 function normaliseArguments(raw: unknown): Proposal & { check?: string } {
 	const given = tidyArguments(raw);
 	const scope = asText(given.scope)?.trim().toLowerCase();
-	const fields = GIVEN_KEYS.map((key) =>
-		FIELDS[key].isList ? [key, asList(given[key] ?? given[key.replace(/s$/, "")])] : [key, asText(given[key])],
-	);
 	const proposal: Proposal = {
-		...Object.fromEntries(fields),
+		...givenFields(given),
 		summary: asText(given.summary ?? given.lesson ?? given.pattern ?? given.title ?? given.rule) ?? "",
 		type: parseType(asText(given.type) ?? "") ?? (given.error ? "common-error" : "workflow"),
 		detail: asText(given.detail ?? given.details ?? given.description ?? given.reason) ?? "",
@@ -47,7 +44,13 @@ function normaliseArguments(raw: unknown): Proposal & { check?: string } {
 	return JSON.parse(JSON.stringify(proposal));
 }
 
-function fieldParameter(key: GivenKey): TSchema {
+export function givenFields(given: Record<string, unknown>): Pick<Proposal, GivenKey> {
+	const read = (key: GivenKey): unknown =>
+		FIELDS[key].isList ? asList(given[key] ?? given[key.replace(/s$/, "")]) : asText(given[key]);
+	return Object.fromEntries(GIVEN_KEYS.map((key) => [key, read(key)]));
+}
+
+export function fieldParameter(key: GivenKey): TSchema {
 	return Type.Optional(FIELDS[key].isList ? Type.Array(Type.String(), described(key)) : Type.String(described(key)));
 }
 

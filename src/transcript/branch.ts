@@ -20,7 +20,17 @@ function edited(entry: SessionEntry, content: NonNullable<ContextEditEntry["repl
 	return { ...entry, ...changed } as SessionEntry;
 }
 
+/** A block of lessons on its way to the model. */
+export interface Delivery {
+	text: string;
+	at: number;
+	way: "system prompt" | "held call" | "message";
+	/** The last turn before it. */
+	after?: Turn;
+}
+
 export class Branch {
+	readonly deliveries: Delivery[] = [];
 	readonly turns: Turn[] = [];
 	/** A file can begin like one of our blocks, so a block is ours only if a mark says that we added that very text. */
 	readonly blocks = new Set<string>();
@@ -31,7 +41,7 @@ export class Branch {
 	/** Our part of the system prompt. Compaction breaks the prompt cache anyway, so a snapshot ends there. */
 	snapshot?: Marks["hindsight-snapshot"];
 	readonly #mask: Mask;
-	readonly #outcomes = new Map<string, NonNullable<Turn["outcome"]>>();
+	readonly #outcomes = new Map<string, Marks["hindsight-turns"]>();
 	readonly #edits = new Map<string, ContextEditEntry["replacement"]>();
 	#prompt?: Marks["hindsight-prompt"];
 	#witnessed = false;
@@ -56,9 +66,23 @@ export class Branch {
 
 	#noteMark(entry: SessionEntry): void {
 		const settled = asMark(entry, "hindsight-turns");
-		if (settled) for (const id of settled.ids) this.#outcomes.set(id, settled.outcome);
+		if (settled) for (const id of settled.ids) this.#outcomes.set(id, settled);
 		const shown = asMark(entry, "hindsight-shown");
 		if (shown) this.blocks.add(shown.text);
+	}
+
+	#noteDelivery(entry: SessionEntry): void {
+		const snapshot = asMark(entry, "hindsight-snapshot");
+		const shown = asMark(entry, "hindsight-shown");
+		const text = (snapshot ?? shown)?.text;
+		const way = snapshot ? "system prompt" : shown?.held ? "held call" : "message";
+		if (text)
+			this.deliveries.push({
+				text,
+				way,
+				at: Date.parse(entry.timestamp),
+				after: this.isPrivate ? undefined : this.turns.at(-1),
+			});
 	}
 
 	#read(original: SessionEntry): void {
@@ -67,6 +91,8 @@ export class Branch {
 			original.type === "compaction" ? undefined : (asMark(original, "hindsight-snapshot") ?? this.snapshot);
 		this.#prompt = asMark(original, "hindsight-prompt") ?? this.#prompt;
 		this.hasOutside ||= original.type === "branch_summary";
+
+		this.#noteDelivery(original);
 
 		const { id } = original;
 		const speaker = original.type === "message" ? original.message.role : undefined;
@@ -77,7 +103,7 @@ export class Branch {
 		const raw = stepsOfEntry(replacement ? edited(original, replacement.content) : original, prompt, this.blocks);
 		if (speaker === "user") [this.#witnessed, this.#prompt] = [this.#prompt !== undefined, undefined];
 		if (raw.length === 0 && !isEdited) return;
-		const isHidden = this.isPrivate || this.#outcomes.get(id) === "private";
+		const isHidden = this.isPrivate || this.#outcomes.get(id)?.outcome === "private";
 		this.hasOutside ||= isHidden || isEdited || raw.some(({ role }) => OUTSIDE_ROLES.includes(role));
 		if (isHidden) return;
 
@@ -94,7 +120,10 @@ export class Branch {
 			isPublic: this.isPrivate === false,
 			witnessed: this.#witnessed,
 			get outcome(): Turn["outcome"] {
-				return outcomes.get(id);
+				return outcomes.get(id)?.outcome;
+			},
+			get batch(): Turn["batch"] {
+				return outcomes.get(id)?.ids[0];
 			},
 			get steps(): Step[] {
 				steps ??= raw.map((step) => ({ ...maskStep(step, mask), at, turn: id, unverified }));

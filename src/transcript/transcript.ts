@@ -2,7 +2,7 @@
 
 import { dirname, resolve } from "node:path";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { BuildSystemPromptOptions, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Mask } from "../base/secrets.ts";
 import { createMask } from "../base/secrets.ts";
@@ -51,9 +51,12 @@ export class Transcript {
 		});
 		session.pi.on("session_start", renewMask);
 		session.pi.on("before_agent_start", renewMask);
-		session.pi.on("before_agent_start", (event) => {
-			this.#contextFiles = event.systemPromptOptions.contextFiles;
-		});
+		session.pi.on("before_agent_start", (event) => this.noteContextFiles(event.systemPromptOptions));
+	}
+
+	/** Pi tells them before a run, and to a command. */
+	noteContextFiles({ contextFiles = [] }: Pick<BuildSystemPromptOptions, "contextFiles">): void {
+		this.#contextFiles = contextFiles;
 	}
 
 	/** Also hides the keys that Pi was given with `--api-key`. */

@@ -51,6 +51,8 @@ export interface Turn {
 	witnessed: boolean;
 	/** Absent until the turn has been handed to the reviewer or passed over. */
 	readonly outcome?: Marks["hindsight-turns"]["outcome"];
+	/** The same for all turns that were handed over together. */
+	readonly batch?: string;
 	/** Worked out on first use, because most callers read only the latest turns. */
 	readonly steps: Step[];
 }

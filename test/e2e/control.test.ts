@@ -89,7 +89,7 @@ test("with approval a lesson waits, with a count, and replaces nothing until the
 	await until(() => pi.statuses.at(-1) === "hindsight: 1 pending");
 	await pi.prompt("install lodash");
 	expect([box.model.prompts[1].last, box.summaries()]).toEqual(["install lodash", ["Use npm", PNPM.summary]]);
-	expect(await pi.command("/hindsight pending")).toContain("1. [60%] Use pnpm");
+	expect(await pi.command("/hindsight pending")).toContain("1. [learned] Use pnpm");
 	await pi.command("/hindsight pending approve 1");
 	await pi.prompt("install zod");
 	expect([box.model.prompts[2].last, box.summaries()]).toEqual([expect.stringContaining(PNPM.summary), [PNPM.summary]]);

@@ -20,7 +20,13 @@ test("a correction in a one-shot run is saved after Pi has gone, and shown to th
 	const [entry] = box.store.entries("MEMORY.md");
 	expect(entry).toMatchObject({ ...PNPM, confidence: 0.6, project: box.project });
 	expect(box.model.reviews).toHaveLength(1);
-	expect(box.model.reviews[0].tools.sort()).toEqual(["learn_pattern", "rate_pattern", "recall"]);
+	expect(box.model.reviews[0].tools.sort()).toEqual([
+		"amend_lesson",
+		"learn_pattern",
+		"rate_pattern",
+		"recall",
+		"retire_lesson",
+	]);
 	expect(filesUnder(join(box.agentDir, "sessions"))).toHaveLength(1);
 
 	await box.ask("install lodash");
@@ -68,11 +74,13 @@ test("turn_end forks every reviewEvery turns, agent_end for the rest, and each t
 	await box.ask("run the steps");
 	await box.ask("and one more", { args: ["--continue"] });
 	const [first, second, third] = box.model.reviews.map(newTurns);
-	expect(first).toMatch(/\[user\] run the steps\n\[call\] bash echo alpha\n\[result\] alpha\n.*\n\[result\] beta/);
+	expect(first).toMatch(/\[user\] run the steps\n\[call\] bash echo alpha\n\[call\] bash echo beta\n\n/);
 	expect(second).toContain("All three done.");
 	expect(second).not.toMatch(/alpha|beta/);
 	expect(third).not.toContain("All three done.");
-	expect(box.model.reviews[2].text).toMatch(/in outline.*\n\[user\] run the steps\n\[assistant\] All three done/);
+	expect(box.model.reviews[2].text).toMatch(
+		/in outline.*\n\[user\] run the steps\n(?:\[call\].*\n)+\[assistant\] All three done/,
+	);
 	expect(box.model.reviews).toHaveLength(3);
 });
 
@@ -128,7 +136,7 @@ test("the full context is unclipped, and each review extends the one before", as
 	await box.ask("second question", { args: ["--continue"] });
 	const [first, second] = box.model.reviews.map((request) => request.text.split("\n\nOnly the last")[0]);
 	expect(first).toContain(long);
-	expect(second.startsWith(`${first}\n[user] second question`)).toBe(true);
+	expect(second.startsWith(`${first.trimEnd()}\n\n[user] second question`)).toBe(true);
 });
 
 test("the reviewer takes the configured model, else the session's, and none of the user's prompt files", async ({

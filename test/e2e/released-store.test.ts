@@ -63,7 +63,13 @@ test("the lessons reach the model, the settings apply, and the purged lesson is 
 	const { system, text } = box.model.prompts[0];
 	for (const sent of ["Answer briefly", "提交信息用中文", "Run prisma generate", "Use pnpm, not yarn"])
 		expect(system + text).toContain(sent);
-	for (const withheld of [...ARCHIVED, "Squash commits", "Compress images"])
+	// It was promoted to an AGENTS.md that this checkout lacks.
+	expect(system).toContain("[note] Indent Makefiles with tabs");
+	for (const withheld of [
+		...ARCHIVED.filter((summary) => !summary.includes("Makefiles")),
+		"Squash commits",
+		"Compress images",
+	])
 		expect(system + text).not.toContain(withheld);
 	expect(box.model.reviews[0].body.model).toBe("cheap");
 	expect(box.summaries()).toContain("Name branches after the ticket");
@@ -73,9 +79,10 @@ test("the lessons reach the model, the settings apply, and the purged lesson is 
 test("undo goes back through the release's history", async ({ box }) => {
 	install(box);
 	const pi = await box.rpc();
-	// These take back two learned lessons, the promotion and the forgetting.
-	for (let step = 0; step < 4; step++) await pi.command("/hindsight undo");
+	// These take back one learned lesson, the promotion and the forgetting.
+	for (let step = 0; step < 3; step++) await pi.command("/hindsight undo");
 	expect(box.summaries().toSorted()).toEqual([
+		"Compress images before publishing",
 		"Indent Makefiles with tabs",
 		"Restart redis before the integration tests",
 		"Run prisma generate after editing the schema",

@@ -37,7 +37,7 @@ const WAYS_IN = {
 test.for(Object.entries(WAYS_IN))("%s is not the user's own words", async ([, bring], { box }) => {
 	box.model.reviewer = learns(PREFERENCE);
 	await bring(box);
-	expect(box.model.reviews[0].text).toContain(WORDS);
+	expect(box.model.prompts.at(-1).text).toContain(WORDS);
 	expect(box.model.reviews[0].text).not.toMatch(/^\[user\] I always/m);
 	expect(box.read("USER.md")).toBe("");
 	expect(box.store.entries("MEMORY.md")).toMatchObject([{ type: "workflow", project: box.project }]);
@@ -108,7 +108,7 @@ test("a doubtful replacement waits as a question, while the agent sees the newer
 	expect(box.store.live()[0].project).toBeUndefined();
 	await pi.command("/hindsight undo");
 	await pi.command("/hindsight pending keep all");
-	expect(await pi.command("/hindsight list")).toMatch(/with black.*with ruff \(hint_\w+, taught\)/s);
+	expect(await pi.command("/hindsight list")).toMatch(/with black.*\[taught\] Format Python with ruff/s);
 });
 
 test("the reviewer is shown near and forgotten lessons, and a refusal is logged and announced", async ({ box }) => {

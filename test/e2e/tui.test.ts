@@ -30,9 +30,9 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 			const entry = () => box.store.entries("MEMORY.md").find(({ id }) => id === "hint_zh");
 			const terminal = await open(box, columns);
 			await terminal.enter("/hindsight");
-			await terminal.shows(/1000 total.*→ +1 ███░░ +60% global .*….*enter details.*undo/s);
+			await terminal.shows(/1000 total.*→ +1 learned global .*….*enter details.*undo/s);
 			terminal.type("推送");
-			await terminal.shows(/→ 1000 ███░░ +50% project +不要强制推送/);
+			await terminal.shows(/→ 1000 +50% project +不要强制推送/);
 			terminal.press("Enter");
 			await terminal.shows(/pi --session abc/);
 			terminal.press("C-p");

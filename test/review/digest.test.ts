@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { createMask } from "../../src/base/secrets.ts";
-import { renderDigest } from "../../src/review/child/digest.ts";
+import { briefConversation } from "../../src/review/child/digest.ts";
 import { ReviewQueue } from "../../src/review/queue.ts";
-import { clipStep, isWorthReviewing, outline } from "../../src/review/steps.ts";
+import { clipStep, condense, isWorthReviewing } from "../../src/review/steps.ts";
 import { Branch } from "../../src/transcript/branch.ts";
 import { projectAt, tempStore } from "../support/fixtures.ts";
 
@@ -31,20 +31,79 @@ test("an error keeps its telling line, and a secret at the cut leaves no part be
 	expect(prepared("result", `${"a ".repeat(52)}ghp_${"Zq8L".repeat(9)} ${noise}`)).not.toContain("Zq8L");
 });
 
-test("an outline holds the latest 2,000 characters", () => {
-	const text = outline(
-		Array.from({ length: 100 }, (_, turn) => ({ role: "user", text: `turn ${turn} ${"word ".repeat(90)}` })),
+const said = (role, text, at = 0) => ({ role, text, at });
+const ran = (command, role, text) => [
+	{ role: "call", text: `bash ${command}`, call: { name: "bash", input: { command } }, callId: command + text },
+	{ role, text, callId: command + text },
+];
+const edit = (path, newText) => ({
+	role: "call",
+	text: `edit ${path} {…}`,
+	call: { name: "edit", input: { path, edits: [{ newText }] } },
+});
+const digestOf = (before, steps, others = []) => briefConversation({ before, steps: condense(steps) }, others, 60_000);
+
+test("a digest keeps calls, and errors with what followed them, and drops talk and successful output", () => {
+	const steps = [
+		said("user", "fix the build"),
+		said("assistant", "Now let me look around."),
+		...ran("ls", "result", "a.ts b.ts"),
+		edit("a.ts", "first try"),
+		...ran("npm run build | tail", "result", "building\na.ts(1,1): error TS2304: no name\ndone"),
+		said("assistant", "The types are stale."),
+		edit("gen.json", "fresh: true"),
+		...ran("npm run build", "result", "built"),
+		said("assistant", "Fixed."),
+	];
+	expect(digestOf([], steps).split("\n").slice(1)).toEqual([
+		"[user] fix the build",
+		"[call] bash ls",
+		"[call] edit a.ts",
+		"[call] bash npm run build | tail",
+		"[result] a.ts(1,1): error TS2304: no name",
+		"[assistant] The types are stale.",
+		"[call] edit gen.json, adding: fresh: true",
+		"[call] bash npm run build",
+		"[assistant] Fixed.",
+	]);
+});
+
+test("the answer that the user reacts to is whole, whichever review it fell in", () => {
+	const answer = said("assistant", `${"Some talk. ".repeat(120)}Set COLORTERM=truecolor. ${"More talk. ".repeat(120)}`);
+	const reaction = said("user", "that's it, now it renders the same");
+	expect(digestOf([answer], [reaction])).toContain(answer.text);
+	expect(digestOf([], [answer, reaction])).toContain(answer.text);
+	expect(digestOf([], [answer])).not.toContain("COLORTERM");
+});
+
+test("an error is carried forward until its command succeeds", () => {
+	const failure = [
+		said("user", "run it"),
+		...ran("cd api && npm test", "error", "ECONNREFUSED 5432"),
+		...ran("grep x y", "error", "Command exited with code 1"),
+	];
+	const next = [said("user", "try starting the db")];
+	expect(digestOf(failure, next)).toMatch(
+		/failed earlier.*\n\[call\] bash cd api && npm test\n\[error\] ECONNREFUSED 5432\n\n/,
 	);
-	expect(text.length).toBeLessThanOrEqual(2000);
-	expect(text).toContain("turn 99");
+	expect(digestOf([...failure, ...ran("npm test 2>&1 | tail", "result", "ok")], next)).not.toContain("ECONNREFUSED");
+});
+
+test("earlier words on the same subject come back from far away, and the lead-in does not grow", () => {
+	const tasks = Array.from({ length: 200 }, (_, at) => said("user", `move widget${at} to the sidebar`, at + 2));
+	const digest = digestOf(
+		[said("user", "stop duplicating the helper code", 1), ...tasks],
+		[said("user", "why is this helper duplicated")],
+	);
+	expect(digest).toMatch(/stop duplicating the helper code.*widget199/s);
+	expect(digest.length).toBeLessThan(1500);
 });
 
 test("a digest that does not fit gives up the user's words last", () => {
 	const output = Array.from({ length: 500 }, () => ({ role: "result", text: "output ".repeat(30) }));
-	const digest = renderDigest(
-		[{}],
+	const digest = briefConversation(
 		{ before: [], steps: [{ role: "user", text: "no, use pnpm" }, ...output] },
-		{ shown: [], known: [] },
+		[],
 		5000,
 	);
 	expect(digest).toContain("[user] no, use pnpm");

@@ -70,6 +70,10 @@ export class ScriptedModel {
 		const body = raw ? JSON.parse(raw) : undefined;
 		if (!incoming.url.endsWith("/chat/completions")) {
 			const answer = await this.other?.(incoming.url, body);
+			if (answer?.events) {
+				const events = answer.events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+				return outgoing.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""));
+			}
 			return outgoing
 				.writeHead(answer ? 200 : 404, { "content-type": "application/json" })
 				.end(JSON.stringify(answer ?? {}));

@@ -18,7 +18,7 @@ import { oneLine } from "../../base/strings.ts";
 import { CheckLog } from "../../checks/log.ts";
 import { appliesTo, type Entry, isQuestion } from "../../store/entry.ts";
 import { editEntry, setEnforced } from "../change.ts";
-import { ageOf, bar, details, entriesHere, label, traitsOf } from "../describe.ts";
+import { ageOf, details, entriesHere, label, traitsOf } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
 import { NO_LESSONS, tally } from "../list.ts";
 import { FilterList, framed } from "./parts.ts";
@@ -111,8 +111,7 @@ class Browser implements Component, Focusable {
 			const state = marks.length > 0 ? `(${marks.join(", ")}) ` : "";
 			const columns = [
 				String(index + 1).padStart(digits),
-				bar(entry.confidence, 5),
-				label(entry).padStart(4),
+				label(entry).padStart(7),
 				truncateToWidth(scope, 7, "", true),
 				ageOf(entry).padStart(4),
 			];

@@ -4,6 +4,7 @@ import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-w
 import { describe, Refusal } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings.ts";
 import { runUpkeep } from "../../learn/upkeep.ts";
+import { amendLessonTool, retireLessonTool } from "../../tools/amend-lesson.ts";
 import type { SaveAttempt } from "../../tools/learn-pattern.ts";
 import { learnPatternTool } from "../../tools/learn-pattern.ts";
 import { proposeChangeTool } from "../../tools/propose-change.ts";
@@ -12,6 +13,7 @@ import { recallTool } from "../../tools/recall.ts";
 import { textOf } from "../../transcript/turns.ts";
 import { JOB_KINDS } from "../job.ts";
 import { checkAccess, enterParentFolder, useParentKey } from "./access.ts";
+import { registerCaching } from "./caching.ts";
 import type { Reviewer } from "./reviewer.ts";
 
 const MAX_REQUESTS = 4;
@@ -60,6 +62,8 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 		},
 	});
 	pi.registerTool(conclusive(learnPatternTool(() => reviewer.contextFor("learning"), onSave, ["mistake", "fix"])));
+	pi.registerTool(conclusive(amendLessonTool(() => reviewer.contextFor("learning"), onSave)));
+	pi.registerTool(conclusive(retireLessonTool(() => reviewer.contextFor("learning"))));
 	pi.registerTool(recallTool(() => reviewer));
 	pi.registerTool(conclusive(ratePatternTool(() => reviewer.contextFor("rating"))));
 	pi.registerTool(conclusive(proposeChangeTool((tidying) => reviewer.propose(tidying))));
@@ -81,7 +85,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 	});
 	// Forced, so that it carries no folder, date or model name, and is the same in every review.
 	pi.on("before_agent_start", () => ({ systemPrompt: reviewer.systemPrompt() }));
-	pi.on("context", ({ messages }) => ({ messages: messages.filter((message) => message.role !== "custom") }));
+	registerCaching(pi, reviewer);
 	pi.on("before_provider_request", () => {
 		attempt.stopIfBarred();
 		attempt.giveWayIfNeeded();

@@ -3,11 +3,12 @@
 import { ifExists } from "../../base/errors.ts";
 import type { Mask } from "../../base/secrets.ts";
 import type { Evidence } from "../../learn/provenance.ts";
+import type { Delivery } from "../../transcript/branch.ts";
 import { readSessionFile } from "../../transcript/session-file.ts";
 import type { Step } from "../../transcript/turns.ts";
 import { outsideIn, stepsOf, typedIn } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
-import { clipStep } from "../steps.ts";
+import { condense } from "../steps.ts";
 
 const QUOTABLE_PROMPTS = 5;
 
@@ -19,15 +20,17 @@ export class Material {
 	/** Both of these, unclipped and with the arguments of calls. */
 	readonly recorded: Step[];
 	readonly evidence: Evidence;
+	/** The blocks of lessons that the agent got, up to the end of these steps. */
+	readonly deliveries: Delivery[];
+	/** By the id of a turn, the hand-over that it was part of. */
+	readonly batches: Map<string | undefined, string | undefined>;
 
 	constructor(jobs: Conversation[], mask: Mask) {
 		const queued = jobs.flatMap((job) => job.steps);
 		const { earlier, typedEarlier = [], instructions = "", sessionFile } = jobs[0] ?? {};
 		const branch = sessionFile ? ifExists(() => readSessionFile(sessionFile, mask, queued.at(-1)?.turn)) : undefined;
 		const turns = branch?.turns ?? [];
-		const edited = new Map(
-			turns.filter((turn) => turn.isEdited).map((turn) => [turn.id, turn.steps.map((step) => clipStep(step))]),
-		);
+		const edited = new Map(turns.filter((turn) => turn.isEdited).map((turn) => [turn.id, condense(turn.steps)]));
 		this.steps = queued.flatMap((step) => edited.get(step.turn ?? "")?.splice(0) ?? step);
 
 		const [first, last] = [queued[0], queued.at(-1)];
@@ -38,6 +41,8 @@ export class Material {
 		const isOnFile = start !== -1;
 		this.before = isOnFile ? stepsOf(turns.slice(0, start)) : Array.isArray(earlier) ? earlier : [];
 		this.recorded = isOnFile ? stepsOf(turns.slice(0, end)) : [...this.before, ...this.steps];
+		this.deliveries = branch?.deliveries.filter(({ at }) => at <= (turns[end]?.at ?? Date.now())) ?? [];
+		this.batches = new Map(turns.map((turn) => [turn.id, turn.batch]));
 		this.evidence = {
 			typed: [...typedEarlier, ...typedIn(this.before).slice(-QUOTABLE_PROMPTS), ...typedIn(this.steps)],
 			hasOutside: edited.size > 0 || jobs.some((job) => job.hasOutside !== false),

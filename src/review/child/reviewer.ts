@@ -5,30 +5,39 @@ import { readStoreText } from "../../base/legacy-encodings.ts";
 import { lazily, promptFile } from "../../base/package.ts";
 import type { Project } from "../../base/project.ts";
 import { createMask, safeText } from "../../base/secrets.ts";
-import { clip } from "../../base/strings.ts";
+import { clip, indentContinuation, oneLine, takeWithin } from "../../base/strings.ts";
+import { localDay } from "../../base/time.ts";
 import { Core } from "../../core/core.ts";
 import { cleanCheck } from "../../learn/arming.ts";
 import type { CheckToTry, LearningContext } from "../../learn/context.ts";
 import type { Tidying } from "../../learn/tidy.ts";
 import { checkTidying } from "../../learn/tidy.ts";
+import { renderItems } from "../../recall/block.ts";
 import type { Check } from "../../store/check.ts";
 import type { Origin } from "../../store/history.ts";
+import { neighbouringTurns } from "../../transcript/session-file.ts";
+import { stepsOf } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Job } from "../job.ts";
-import { hasConversation, JOB_KINDS } from "../job.ts";
+import { hasConversation, isBacklog, JOB_KINDS } from "../job.ts";
 import type { Launch } from "../launch.ts";
 import { KEY_VARIABLE } from "../launch.ts";
 import { ReviewQueue } from "../queue.ts";
 import { Attempt } from "./attempt.ts";
-import { digestText, nearestEntries, nearestForgotten, renderDigest, tidyDigest } from "./digest.ts";
+import type { Digest } from "./digest.ts";
+import { briefConversation, digestText, joinSections, section, wholeConversation } from "./digest.ts";
 import { Material } from "./material.ts";
+import { describeLessons, lessonsToTidy, nearestEntries, nearestForgotten } from "./stored-lessons.ts";
 
 const RULES_LIMIT = 8000;
+const LISTED_LIMIT = 3000;
+const MAX_SHOWN = 12;
 
 export class Reviewer extends Core {
 	readonly attempt: Attempt;
 	readonly mayWrite = true;
 	#material?: Material;
+	#stableBlocks: string[] = [];
 	/** The ids of the lessons that the model has been shown. */
 	readonly seen = new Set<string>();
 
@@ -129,35 +138,92 @@ export class Reviewer extends Core {
 		].join("\n\n");
 	}
 
+	/** The parts of the message that a provider can cache. */
+	get stableBlocks(): string[] {
+		return this.#stableBlocks;
+	}
+
 	async message(budget: number): Promise<string> {
 		// A file that cannot be read fails the attempt now, before any token is spent.
 		this.store.live();
-		if (this.job.kind === "check") return digestText("check");
-		if (this.job.kind === "tidy") return tidyDigest(this.catalog, budget);
-		const jobs = this.#conversations;
-		const entries = this.catalog.entries();
-		const shown = new Set(jobs.flatMap((job) => job.shown));
-		const listed = new Set(jobs.at(-1)?.listed);
-		// What a failed attempt saved is put before the model, so that it is not saved again in other words.
-		const earlier = this.store.history
-			.read()
-			.filter((change) => change.jobs?.some((id) => this.origin.jobs.includes(id)));
-		const saved = new Set(earlier.flatMap((change) => change.steps.map((step) => step.id)));
-		const nearest = await nearestEntries(this.material.steps, this.catalog, (text) => this.similarities(text));
-		const background = {
-			shown: entries.filter((entry) => shown.has(entry.id) && (!listed.has(entry.id) || nearest.includes(entry))),
-			listed: entries.filter((entry) => listed.has(entry.id) && !nearest.includes(entry)),
-			known: [...new Set([...entries.filter((entry) => saved.has(entry.id)), ...nearest])],
-			forgotten: nearestForgotten(this.material.steps, this.catalog),
-			more: this.#duties().map((duty) => duty.section),
-			rules: clip(safeText(readStoreText(this.store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT),
-		};
-		for (const entry of [...background.shown, ...background.known]) this.seen.add(entry.id);
-		return renderDigest(
-			jobs,
-			{ ...this.material, isWhole: this.settings.reviewContext === "full" },
-			background,
-			budget,
+		const { job } = this;
+		if (job.kind === "check") return digestText("check");
+		const rules = clip(safeText(readStoreText(this.store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT);
+		const head = joinSections([
+			section("rules", rules),
+			section("instructions", job.instructions && `  ${indentContinuation(job.instructions)}`),
+		]);
+		if (job.kind === "tidy") {
+			const lessons = lessonsToTidy(this.catalog, budget - head.length).map(
+				(entry) => `${describeLessons([entry], this.project)}\n  saved: ${entry.created?.slice(0, 10) ?? "unknown"}`,
+			);
+			return joinSections([head, digestText("today", { day: localDay() }), section("lessons", lessons.join("\n"))]);
+		}
+		const { stable, rest } = this.#conversation(job, budget);
+		this.#stableBlocks = stable.length > 0 && head ? [`${head}\n\n`, ...stable] : stable;
+		const tail = [
+			...(await this.#lessonSections()),
+			...this.#duties().map((duty) => duty.section),
+			section("focus", this.#conversations.findLast(({ focus }) => focus)?.focus),
+			digestText("closing"),
+		];
+		return stable.length > 0
+			? `${this.#stableBlocks.join("")}\n${joinSections([rest, ...tail])}`
+			: joinSections([head, rest, ...tail]);
+	}
+
+	#conversation(job: Job & Conversation, budget: number): Digest {
+		const { material } = this;
+		const isWhole = (this.settings.reviewContext === "full" && !isBacklog(job)) || Array.isArray(job.earlier);
+		if (isWhole) return wholeConversation(material, budget);
+		const hasPrompt = material.steps.some((step) => step.role === "user");
+		const start = material.steps[0]?.at ?? 0;
+		// Sessions from before we were installed are read only when the user asks for it.
+		const others = (hasPrompt ? neighbouringTurns(job.sessionFile, this.project.root, createMask()) : []).filter(
+			(turn) => turn.isTalk && !turn.isAnswer && turn.at < start && (turn.outcome === "queued" || isBacklog(job)),
 		);
+		return {
+			stable: [],
+			rest: briefConversation(material, stepsOf(others), budget, job.earlier as string | undefined),
+		};
+	}
+
+	async #lessonSections(): Promise<string[]> {
+		const jobs = this.#conversations;
+		const { steps, deliveries } = this.material;
+		const entries = this.catalog.entries();
+		const changes = this.store.history.read().filter((change) => change.session === this.job.session);
+		// What a failed attempt saved is put before the model, so that it is not saved again in other words.
+		const ofThisJob = changes.filter((change) => change.jobs?.some((id) => this.origin.jobs.includes(id)));
+		const saved = new Set(ofThisJob.flatMap((change) => change.steps.map((step) => step.id)));
+		const near = new Set([
+			...entries.filter((entry) => saved.has(entry.id)),
+			...(await nearestEntries(steps, this.catalog, (text) => this.similarities(text))),
+		]);
+
+		const shownIds = new Set(jobs.flatMap((job) => job.shown));
+		const listedIds = new Set(jobs.at(-1)?.listed);
+		const inContext = entries.filter((entry) => shownIds.has(entry.id));
+		const inFull = inContext.filter((entry) => !listedIds.has(entry.id)).slice(-MAX_SHOWN);
+		const shown = inContext.filter((entry) => near.has(entry) || inFull.includes(entry));
+		const listed = takeWithin(
+			inContext.filter((entry) => !shown.includes(entry)),
+			LISTED_LIMIT,
+			(entry) => entry.summary.length + 25,
+		);
+		const known = [...near].filter((entry) => !shown.includes(entry));
+		for (const entry of [...shown, ...listed, ...known]) this.seen.add(entry.id);
+
+		const history = { deliveries, evidence: changes.flatMap((change) => change.evidence ?? []) };
+		const summaries = renderItems(listed.map((entry) => ({ ...entry, detail: "", quote: undefined })));
+		const forgotten = nearestForgotten(steps, this.catalog).map((entry) => `- ${oneLine(safeText(entry.summary))}`);
+		return [
+			section("known", describeLessons(known, this.project)),
+			section(
+				jobs.some((job) => job.final) ? "shown" : "shown so far",
+				[describeLessons(shown, this.project, history), summaries].filter(Boolean).join("\n"),
+			),
+			section("forgotten", forgotten.join("\n")),
+		];
 	}
 }

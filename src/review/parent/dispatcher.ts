@@ -7,7 +7,7 @@ import type { Session } from "../../core/session.ts";
 import { scopeName } from "../../store/entry.ts";
 import type { SaveAttempt } from "../../tools/learn-pattern.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
-import type { Job, JobWithState } from "../job.ts";
+import type { Job, JobWithState, Task } from "../job.ts";
 import { batchKeyOf, isBacklog, jobState, modelName } from "../job.ts";
 import type { Review } from "../log.ts";
 import { noticeText, setbacksOf } from "../news.ts";
@@ -105,12 +105,12 @@ export class Dispatcher {
 	}
 
 	/** For a command that needs the answer: runs a job that has no turns, and waits until it has been tried once. */
-	async ask(kind: "tidy" | "check"): Promise<Review> {
+	async ask(task: Extract<Task, { kind: "tidy" | "check" }>): Promise<Review> {
 		const session = this.#session;
 		session.requireWritable();
 		const model = reviewerModel(session);
 		const job = this.queue.files.add({
-			kind,
+			...task,
 			session: session.id,
 			project: session.project,
 			model,

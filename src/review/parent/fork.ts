@@ -7,6 +7,7 @@ import { getAgentDir, getPackageDir, readStoredCredential } from "@earendil-work
 import { ifExists } from "../../base/errors.ts";
 import { lazily, PACKAGE_ROOT } from "../../base/package.ts";
 import { expandHome } from "../../base/project.ts";
+import { hash } from "../../base/strings.ts";
 import type { Session } from "../../core/session.ts";
 import { hasRuntimeKey, runtimeKey } from "../../transcript/transcript.ts";
 import type { Job } from "../job.ts";
@@ -53,6 +54,11 @@ async function reviewerArguments(session: Session, job: Job, model: Model<Api>):
 		...["--no-extensions", "--no-mcp", "--no-skills", "--no-prompt-templates", "--no-themes", "--no-context-files"],
 		...(await extensionsFor(session, model)).flatMap((extension) => ["-e", extension]),
 		...["--provider", model.provider, "--model", model.id, "--thinking", "off", "--append-system-prompt", ""],
+		// OpenAI routes by this key. A digest shares its start with the project's others, a full context with the session's.
+		...[
+			"--session-id",
+			`hindsight-${hash(session.settings.reviewContext === "full" ? job.session : job.project.name)}`,
+		],
 		// Anyone can read argv. This stand-in outranks stored logins, and the reviewer swaps the real key in.
 		...(hasRuntimeKey(session.ctx, model.provider) ? ["--api-key", "from-environment"] : []),
 		// The reviewer replaces this prompt with the digest once it has a slot.

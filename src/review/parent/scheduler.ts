@@ -1,5 +1,6 @@
 /** Decides when turns are handed to the reviewer, and writes their job. */
 
+import { isDeepStrictEqual } from "node:util";
 import { ifExists } from "../../base/errors.ts";
 import { isRunning } from "../../base/lock.ts";
 import { lazily } from "../../base/package.ts";
@@ -10,11 +11,11 @@ import type { Session } from "../../core/session.ts";
 import type { Transcript } from "../../transcript/transcript.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
 import type { Step, Turn } from "../../transcript/turns.ts";
-import { stepsOf, timeOfKey, turnKey } from "../../transcript/turns.ts";
+import { stepsOf, timeOfKey, turnKey, typedIn } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { NewJob } from "../job.ts";
 import { hasConversation } from "../job.ts";
-import { clipStep, isWorthReviewing } from "../steps.ts";
+import { condense, isWorthReviewing } from "../steps.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { reviewerModel } from "./models.ts";
 import type { UnsettledRun } from "./unsettled.ts";
@@ -234,16 +235,13 @@ export class Scheduler {
 
 	/** Calls are kept as text alone. The reviewer reads their arguments from the session's file. */
 	#storable(steps: Step[]): Step[] {
-		const isWhole = this.#session.settings.reviewContext === "full";
-		return steps.map((step) => {
-			const kept = isWhole ? step : clipStep(step);
-			if (step.role === "user" && kept.text !== step.text) {
-				this.#session.warn(
-					"The middle of a very long message is not reviewed. To have all of it read: /hindsight config set reviewContext full",
-				);
-			}
-			return { ...kept, call: undefined };
-		});
+		const kept = this.#session.settings.reviewContext === "full" ? steps : condense(steps);
+		if (!isDeepStrictEqual(typedIn(kept), typedIn(steps))) {
+			this.#session.warn(
+				"The middle of a very long message is not reviewed. To have all of it read: /hindsight config set reviewContext full",
+			);
+		}
+		return kept.map((step) => ({ ...step, call: undefined }));
 	}
 
 	#jobFields(

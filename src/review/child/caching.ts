@@ -1,0 +1,32 @@
+/** Lets a provider cache what the next review will send again, and nothing else. */
+
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { textOf } from "../../transcript/turns.ts";
+import type { Reviewer } from "./reviewer.ts";
+
+interface Part {
+	text?: string;
+	cache_control?: unknown;
+}
+
+export function registerCaching(pi: ExtensionAPI, reviewer: Reviewer): void {
+	// A cache is reused up to the end of a block, so the stable part of the digest goes in blocks of its own.
+	pi.on("context", ({ messages }) => {
+		const [digest, ...later] = messages.filter((message) => message.role !== "custom");
+		const blocks = reviewer.stableBlocks;
+		if (digest?.role !== "user" || blocks.length === 0) return { messages: digest ? [digest, ...later] : [] };
+		const texts = [...blocks, textOf(digest.content).slice(blocks.join("").length)];
+		return { messages: [{ ...digest, content: texts.map((text) => ({ type: "text" as const, text })) }, ...later] };
+	});
+
+	// On Anthropic's API, Pi puts the breakpoint at the very end. Writing to the cache costs extra, and that end never recurs.
+	pi.on("before_provider_request", ({ payload }) => {
+		const content = (payload as { messages?: { content?: unknown }[] }).messages?.at(-1)?.content;
+		const parts: Part[] = Array.isArray(content) ? content : [];
+		const [lastStable, last] = [parts.at(-2), parts.at(-1)];
+		if (!last?.cache_control || last.text === undefined) return undefined;
+		if (lastStable) lastStable.cache_control = last.cache_control;
+		delete last.cache_control;
+		return payload;
+	});
+}

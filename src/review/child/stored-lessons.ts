@@ -1,0 +1,113 @@
+/** The stored lessons that a reviewer is shown: which ones, and all that it needs to amend, rate or retire them. */
+
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Project } from "../../base/project.ts";
+import { createMask } from "../../base/secrets.ts";
+import { clip, oneLine, takeWithin } from "../../base/strings.ts";
+import { forgottenIn } from "../../learn/forgotten.ts";
+import { forTidying } from "../../learn/tidy.ts";
+import { escapeTags, renderItems } from "../../recall/block.ts";
+import type { Catalog } from "../../recall/catalog.ts";
+import { entryFields, indexOf } from "../../recall/entry-index.ts";
+import type { Similarities } from "../../recall/fusion.ts";
+import { matchEntries } from "../../recall/fusion.ts";
+import type { Entry } from "../../store/entry.ts";
+import { isStanding } from "../../store/entry.ts";
+import { spellField } from "../../store/fields.ts";
+import type { Match } from "../../text/relevance.ts";
+import { matchPrompt } from "../../text/relevance.ts";
+import { TermIndex } from "../../text/term-index.ts";
+import type { Delivery } from "../../transcript/branch.ts";
+import type { Role, Step } from "../../transcript/turns.ts";
+
+const NEAREST = 6;
+/** This is far below what injection asks, because the reviewer has to see a lesson in order to replace it. */
+const NEAR_ENOUGH = 0.4;
+const DETAIL_LIMIT = 400;
+const KEY_ROLES: Role[] = ["user", "attached", "error"];
+const SHOWN_KEYS = ["when", "files", "error", "check"] as const;
+
+/** What to look stored entries up by: each thing that the user said or that went wrong, then the rest. */
+function subjectsOf(steps: Step[]): string[] {
+	const key = steps.filter((step) => KEY_ROLES.includes(step.role));
+	const rest = steps.filter((step) => !KEY_ROLES.includes(step.role));
+	return [...key.slice(-8).map((step) => step.text), rest.map((step) => step.text).join("\n")];
+}
+
+export async function nearestEntries(
+	steps: Step[],
+	catalog: Catalog,
+	similarities: (text: string) => Promise<Similarities | undefined>,
+): Promise<Entry[]> {
+	const matches: Match<Entry>[] = [];
+	for (const text of subjectsOf(steps))
+		matches.push(...matchEntries(catalog, text, 3, await similarities(text)).slice(0, 3));
+	return nearestOf(matches);
+}
+
+function nearestOf(matches: Match<Entry>[]): Entry[] {
+	const ranked = matches.filter((match) => match.relevance >= NEAR_ENOUGH).sort((a, b) => b.relevance - a.relevance);
+	return [...new Set(ranked.map((match) => match.item))].slice(0, NEAREST);
+}
+
+/** The lessons near this work that the user forgot. Of a purged one there is no text to show. */
+export function nearestForgotten(steps: Step[], { store, project }: Catalog): Entry[] {
+	const index = new TermIndex(entryFields);
+	index.update(forgottenIn(store, project).filter((entry) => !entry.hash));
+	return nearestOf(subjectsOf(steps).flatMap((text) => matchPrompt(index, text, 3).slice(0, 3)));
+}
+
+/** Whether a lesson came before a mistake or after it decides how it is rated. */
+function arrivalOf({ way, after }: Delivery): string {
+	if (way === "system prompt") return "in the system prompt, before the calls of its run";
+	const talk = after?.steps.findLast((step) => step.role === "call" || step.role === "user");
+	const what = talk ? `"${clip(oneLine(talk.text), 60)}"` : "a call";
+	if (way === "held call") return `by holding ${what} before it ran`;
+	return talk?.role === "user"
+		? `only with the prompt ${what}, after all calls before it`
+		: `only after ${what} had run`;
+}
+
+export interface LessonHistory {
+	deliveries: Delivery[];
+	/** Such as `helped hint_abc`, for this session. */
+	evidence: string[];
+}
+
+/** `history` is for lessons that the agent was shown. */
+export function describeLessons(entries: readonly Entry[], { root }: Project, history?: LessonHistory): string {
+	const mask = createMask();
+	const describeOne = (entry: Entry): string => {
+		const files = entry.files?.map((file) =>
+			/[*?]/.test(file) || existsSync(resolve(root, file)) ? file : `${file} (gone)`,
+		);
+		const first = history?.deliveries.find(({ text }) => text.includes(`(${entry.id})`));
+		const verdicts = history?.evidence
+			.filter((item) => item.endsWith(` ${entry.id}`))
+			.map((item) => item.replace(/[@ ].*/, ""));
+		const facts = [
+			...SHOWN_KEYS.map((key) => [key, spellField({ ...entry, files }[key])]),
+			["scope", entry.project ? "" : "every project"],
+			["arrived", first && arrivalOf(first)],
+			["counted already in this session", verdicts?.join(", ")],
+		];
+		const lines = facts
+			.filter(([, value]) => value)
+			.map(([name, value]) => `  ${name}: ${escapeTags(oneLine(mask(value ?? "")))}`);
+		return [renderItems([{ ...entry, detail: clip(entry.detail, DETAIL_LIMIT) }]), ...lines].join("\n");
+	};
+	return entries.map(describeOne).join("\n");
+}
+
+/** The lessons to tidy. Where not all fit, those with a close neighbour go first, each beside it. */
+export function lessonsToTidy(catalog: Catalog, budget: number): Entry[] {
+	const pairs = forTidying(catalog.entries()).map((entry) => {
+		const neighbour = matchPrompt(indexOf(catalog), entry.summary).find(
+			({ item }) => item !== entry && !isStanding(item),
+		);
+		return { entries: neighbour ? [entry, neighbour.item] : [entry], closeness: neighbour?.relevance ?? 0 };
+	});
+	const ordered = new Set(pairs.sort((a, b) => b.closeness - a.closeness).flatMap((pair) => pair.entries));
+	return takeWithin([...ordered], budget, (entry) => entry.text.length);
+}

@@ -1,0 +1,74 @@
+/** The reviewer's tools for a lesson that is stored already. */
+
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { defineTool } from "@earendil-works/pi-coding-agent";
+import type { TSchema } from "typebox";
+import { Type } from "typebox";
+import { Refusal } from "../base/errors.ts";
+import { clip, oneLine } from "../base/strings.ts";
+import type { Amendment } from "../learn/amending.ts";
+import { amend, retireLesson } from "../learn/amending.ts";
+import type { LearningContext } from "../learn/context.ts";
+import { GIVEN_KEYS } from "../store/fields.ts";
+import { asCheckText, asId, asText, described, textResult, tidyArguments, toolText } from "./common.ts";
+import type { SaveAttempt } from "./learn-pattern.ts";
+import { fieldParameter, givenFields } from "./learn-pattern.ts";
+
+export function amendLessonTool(
+	context: () => LearningContext,
+	onAttempt: (attempt: SaveAttempt) => void,
+): ToolDefinition {
+	const text = (name: string): TSchema => Type.Optional(Type.String(described(name)));
+	return defineTool({
+		name: "amend_lesson",
+		label: "Amend lesson",
+		description: toolText("amend_lesson"),
+		parameters: Type.Object({
+			id: Type.String(),
+			reason: Type.String(),
+			summary: text("summary"),
+			detail: text("detail"),
+			...Object.fromEntries(GIVEN_KEYS.map((key) => [key, fieldParameter(key)])),
+			check: text("check"),
+		}),
+		prepareArguments(raw) {
+			const given = tidyArguments(raw);
+			const named = {
+				summary: asText(given.summary),
+				detail: asText(given.detail),
+				check: asCheckText(given.check),
+				...givenFields(given),
+			};
+			return JSON.parse(JSON.stringify({ ...named, id: asId(given.id) ?? "", reason: asText(given.reason) ?? "" }));
+		},
+		async execute(_id, amendment) {
+			const summary = `the amendment of ${clip(oneLine(amendment.id), 40)}`;
+			try {
+				const learned = await amend(amendment as Amendment, context());
+				onAttempt({ summary, learned });
+				return textResult(
+					[learned.isNew ? "The user will be asked." : `Amended ${learned.entry.id}.`, ...learned.caveats].join(" "),
+				);
+			} catch (error) {
+				if (error instanceof Refusal) onAttempt({ summary, refusal: error.message });
+				throw error;
+			}
+		},
+	});
+}
+
+export function retireLessonTool(context: () => LearningContext): ToolDefinition {
+	return defineTool({
+		name: "retire_lesson",
+		label: "Retire lesson",
+		description: toolText("retire_lesson"),
+		parameters: Type.Object({
+			id: Type.String(),
+			reason: Type.String(),
+			quote: Type.Optional(Type.String(described("forget quote"))),
+		}),
+		async execute(_id, request) {
+			return textResult(await retireLesson({ ...request, id: asId(request.id) ?? "" }, context()));
+		},
+	});
+}

@@ -1,0 +1,144 @@
+import { join } from "node:path";
+import { expect } from "vitest";
+import { localDay } from "../../src/base/time.ts";
+import { learns, once, test } from "../support/fixtures.ts";
+import { write } from "../support/sandbox.ts";
+import { call, inTurn } from "../support/scripted-model.ts";
+
+const PORT = {
+	id: "hint_port",
+	type: "common-error",
+	summary: "Stop the compose database first",
+	when: "run tests",
+	error: "EADDRINUSE",
+	files: ["old/db.ts", "compose.yml"],
+};
+const RESET = {
+	id: "hint_reset",
+	summary: "Never run db:reset",
+	when: "reset the database",
+	quote: "never run db:reset",
+};
+
+function seed(box, ...lessons) {
+	write(join(box.project, "compose.yml"), "");
+	box.seed("MEMORY.md", ...lessons.map((lesson) => ({ ...lesson, project: box.project })));
+}
+
+test("a second correction widens the lesson, arms it, puts it first, and offers enforce", async ({ box }) => {
+	seed(box, RESET, { id: "hint_other", summary: "Lint first", quote: "lint first", confidence: 0.9 });
+	const said = "I TOLD you already, never run db:reset";
+	box.model.reviewer = learns({
+		type: "workflow",
+		summary: RESET.summary,
+		detail: "",
+		when: "page 500s",
+		quote: said,
+		check: "{run: [pnpm db:reset]}",
+	});
+	await box.ask(said);
+	expect(box.store.entries("MEMORY.md")[0]).toMatchObject({
+		id: "hint_reset",
+		repeated: 1,
+		when: "reset the database, page 500s",
+		quote: `never run db:reset … ${said}`,
+		check: { run: ["pnpm db:reset"] },
+	});
+	box.model.reviewer = () => "Nothing to save.";
+	const pi = await box.rpc();
+	expect(pi.notices.join()).toMatch(/say it again.*\/hindsight enforce hint_reset/s);
+	box.model.agent = inTurn(call("bash", { command: "pnpm db:reset" }));
+	await pi.prompt("hello");
+	expect(box.model.prompts.at(-1).system.match(/hint_\w+/g)).toEqual(["hint_reset", "hint_other"]);
+	expect(await pi.command("/hindsight stats")).toMatch(/^2 lessons taught · 1 mistake stopped · 1 correction repeated/);
+	expect(await pi.command("/hindsight list")).toContain(
+		"[taught] Never run db:reset (hint_reset, said 2 times, checked, stopped 1 time)",
+	);
+});
+
+test("the agent and the reviewer saving the same sentence is no second correction", async ({ box }) => {
+	box.model.agent = box.model.reviewer = learns({
+		type: "workflow",
+		summary: RESET.summary,
+		detail: "",
+		quote: RESET.quote,
+	});
+	await box.ask(RESET.quote);
+	expect(box.store.entries("MEMORY.md").map((entry) => entry.repeated)).toEqual([undefined]);
+});
+
+test("the reviewer sees a lesson whole, when it arrived and whether it was rated", async ({ box }) => {
+	box.config({ alwaysShownChars: 0 });
+	seed(box, PORT, RESET);
+	box.model.agent = inTurn(call("bash", { command: "echo EADDRINUSE; exit 1" }));
+	box.model.reviewer = inTurn(call("rate_pattern", { id: "hint_port", verdict: "helped" }));
+	await box.ask("go");
+	await box.ask("why did you run db:reset", { args: ["--continue"] });
+	const { text } = box.model.reviews[1];
+	expect(text).toMatch(
+		/when: run tests\n {2}files: old\/db.ts \(gone\), compose.yml\n {2}error: EADDRINUSE\n {2}arrived: only after "bash echo.*\n {2}counted already.*helped/,
+	);
+	expect(text).toMatch(/hint_reset.*arrived: only with the prompt "why did you run db:reset"/s);
+});
+
+test("an amendment or a replacement keeps the fields that it does not name", async ({ box }) => {
+	seed(box, PORT);
+	box.model.reviewer = once("amend_lesson", { id: "hint_port", reason: "The file moved", files: ["compose.yml"] });
+	await box.ask("I moved the db file");
+	expect(box.store.entries("MEMORY.md")).toMatchObject([{ ...PORT, files: ["compose.yml"] }]);
+	expect(box.log[0].changes).toEqual([expect.stringMatching(/Amended files.*The file moved/)]);
+	box.model.reviewer = learns({ type: "common-error", summary: "Use another port", detail: "", replaces: "hint_port" });
+	await box.ask("use another port");
+	expect(box.store.entries("MEMORY.md")).toMatchObject([
+		{ summary: "Use another port", error: "EADDRINUSE", when: "run tests" },
+	]);
+});
+
+test("what the user taught is reworded only on their word, and retired only on their yes", async ({ box }) => {
+	seed(box, PORT, RESET);
+	const reword = { id: "hint_reset", reason: "Narrower", summary: "Never run db:reset on staging" };
+	box.model.reviewer = once("amend_lesson", reword);
+	await box.ask("go");
+	expect([box.summaries()[1], box.log[0].outcome]).toEqual([RESET.summary, "refused"]);
+	box.model.reviewer = once("amend_lesson", { ...reword, quote: "only staging matters" });
+	await box.ask("only staging matters");
+	expect(box.store.entries("MEMORY.md")[1]).toMatchObject({
+		id: "hint_reset",
+		summary: reword.summary,
+		when: RESET.when,
+		quote: "only staging matters",
+	});
+
+	box.model.reviewer = inTurn({
+		calls: ["hint_port", "hint_reset"].map((id) => ({
+			name: "retire_lesson",
+			args: { id, reason: "AGENTS.md says it" },
+		})),
+	});
+	await box.ask("go");
+	expect(box.store.entries("ARCHIVE.md")).toMatchObject([{ id: "hint_port", reason: "retired: AGENTS.md says it" }]);
+	expect(await box.command("/hindsight pending")).toMatch(/\[taught\].*Retire this lesson\?.*AGENTS.md says it/s);
+	await box.command("/hindsight pending approve all");
+	expect(box.summaries()).toEqual([]);
+});
+
+test("the third time the user asks, the reviewer sees the first two, from other sessions but no private one", async ({
+	box,
+}) => {
+	await box.ask("read the whole file, not 100 lines");
+	await box.ask("read the whole confidential file", { env: { PI_HINDSIGHT: "read" } });
+	await box.ask("again: the whole file please");
+	await box.ask("why don't you read the whole file");
+	const [earlier] = box.model.reviews.at(-1).text.split("# New turns");
+	expect(earlier).toMatch(/earlier words.*not 100 lines.*again: the whole file/s);
+	expect(earlier).not.toContain("confidential");
+});
+
+test("tidy is given today's date and the project's instructions", async ({ box }) => {
+	seed(box, PORT);
+	write(join(box.project, "AGENTS.md"), "Stop compose before testing.");
+	await box.command("/hindsight tidy");
+	expect(box.model.reviews[0].text).toMatch(
+		new RegExp(`Stop compose before testing.*Today is ${localDay()}.*error: EADDRINUSE`, "s"),
+	);
+});
