@@ -17,7 +17,7 @@ const LIVE: StoreFile[] = ["USER.md", "MEMORY.md"];
 const TEXT_FILES = [...LIVE, "ARCHIVE.md", "config.json", "REVIEW.md", "INSTRUCTIONS.md"];
 
 /** Folders of state/ whose content can be made again. A purge deletes them all. */
-export const CACHES = ["vectors"] as const;
+export const CACHES = ["vectors", "sessions"] as const;
 
 export class Store {
 	readonly folder: string;
