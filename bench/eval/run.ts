@@ -1,89 +1,128 @@
-/** Runs the real reviewer, forked by the real Pi, over the cases. It spends tokens, so CI never runs it. */
+/**
+ * Plays the cases through the real Pi, with the player that replays sessions, and marks what the reviewer made of them.
+ * Only the reviews of a case's last run go to the model, which keeps the requests near one a case. Earlier reviews are
+ * answered with "Nothing to save.", so each case is written to have its evidence complete only in its last run.
+ */
 
+import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
-import { useOwnModel } from "../../scripts/own-model.ts";
-import { ReviewQueue } from "../../src/review/queue.ts";
-import { Sandbox, until } from "../../test/support/sandbox.ts";
-import { WITH_LESSON, WITHOUT_LESSON } from "./cases.ts";
+import { count, sum } from "../../src/base/strings.ts";
+import { runCommand, userPath } from "../replay/command-line.ts";
+import { Exchange } from "../replay/exchange.ts";
+import { Player } from "../replay/player.ts";
+import { BatchedCase, keyOf } from "./batch.ts";
+import { CASES } from "./cases.ts";
+import { judge, savedIn } from "./judge.ts";
+import { playCase, prepare } from "./play.ts";
 
-const TIMEOUT_SECONDS = 600;
-const { model, only } = parseArgs({ options: { model: { type: "string" }, only: { type: "string" } } }).values;
-if (!model) {
-	console.error("Usage: npm run eval -- --model provider/id [--only words-of-a-case-name]");
-	process.exit(2);
+const USAGE = "Usage: scripts/run eval (--model provider/id | --files folder) [--only words-of-a-case-name]";
+const AT_ONCE = Math.min(availableParallelism() + 1, 4);
+const boxes = new Set();
+
+async function withPlayer(testCase, model, play) {
+	const player = await Player.create(model);
+	boxes.add(player.box);
+	prepare(player.box, testCase);
+	const outcome = await play(player);
+	boxes.delete(player.box);
+	await player.box.dispose();
+	return outcome;
 }
 
-async function review({ steps, shown = [], stored = [], instructions }) {
-	const box = await Sandbox.create();
-	try {
-		useOwnModel(box, model);
-		box.config({ reviewTimeoutSeconds: TIMEOUT_SECONDS });
-		box.seed("MEMORY.md", ...[...shown, ...stored].map((entry) => ({ ...entry, project: box.project })));
-		const [provider, ...id] = model.split("/");
-		const { files } = new ReviewQueue(box.store);
-		const job = files.add({
-			kind: "review",
-			session: "evaluation",
-			project: { name: box.project, names: [box.project], root: box.project },
-			model: { provider, id: id.join("/") },
-			steps: steps.flat().map((step) => ({ ...step, at: Date.now() })),
-			shown: shown.map((entry) => entry.id),
-			instructions,
-			earlier: "",
-			typedEarlier: [],
-			final: true,
-		});
-		// As if left over from an earlier Pi, so that the next one takes it.
-		files.save({ ...job, created: job.created - 120_000 });
-		const { code, stderr } = await box.run(["-p", "/hindsight path"]);
-		if (code !== 0) throw new Error(`Pi failed: ${stderr}`);
-		const outcome = await until(() => box.log[0], "the review", TIMEOUT_SECONDS + 60);
-		const evidence = box.store.history.read().flatMap((change) => change.evidence ?? []);
-		return {
-			outcome,
-			saved: box.store.live().filter((entry) => entry.source === "review"),
-			archived: box.store.entries("ARCHIVE.md").map((entry) => entry.id),
-			verdicts: evidence.filter((item) => !item.startsWith("relearned")),
-		};
-	} finally {
-		await box.dispose();
+/** Every answer is read before any case is played, so that all the malformed ones are reported at once. */
+function readBatch(exchange, cases) {
+	const faults = [];
+	const batch = new Map();
+	for (const testCase of cases) {
+		try {
+			batch.set(testCase, new BatchedCase(exchange, testCase));
+		} catch (error) {
+			faults.push(error.message);
+		}
 	}
+	if (faults.length > 0) throw new Error(faults.join("\n"));
+	return batch;
 }
 
-function judge(expected, { outcome, saved, archived, verdicts }) {
-	const right = saved.find((entry) => expected.lesson?.test(`${entry.summary}\n${entry.detail}`));
-	const { file = "MEMORY.md", global = false } = expected;
-	const spell = (wanted = {}) => Object.entries(wanted).map(([id, verdict]) => `${verdict} ${id}`);
-	const required = verdicts.filter((verdict) => !spell(expected.optionalVerdicts).includes(verdict));
-	return {
-		"Lessons caught": expected.lesson && Boolean(right),
-		"Transcripts with no lesson where junk was saved": expected.lesson ? undefined : saved.length > 0,
-		"Transcripts with a lesson where something else was saved":
-			expected.lesson && saved.some((entry) => entry !== right),
-		"Right file and scope, of those caught":
-			right && [right.file, "either"].includes(file) && global === !right.project,
-		"Outdated entry replaced": expected.replaces && archived.includes(expected.replaces),
-		"Right verdicts": expected.shown && String(required) === String(spell(expected.verdicts)),
-		"Reviews that failed": outcome.outcome === "failed",
+function throughFiles(exchange, cases) {
+	exchange.explain();
+	const batch = readBatch(exchange, cases);
+	return (testCase) => {
+		const batched = batch.get(testCase);
+		if (batched.isOpen) return undefined;
+		return batched.outcome ?? withPlayer(testCase, undefined, (player) => batched.play(player));
 	};
 }
 
-const results = [];
-for (const [name, expected] of Object.entries({ ...WITH_LESSON, ...WITHOUT_LESSON })) {
-	if (only && !name.includes(only)) continue;
-	const result = await review(expected);
-	results.push({ marks: judge(expected, result), spending: result.outcome.spending });
-	const { outcome, changes, cause = "" } = result.outcome;
-	console.error(`${expected.lesson ? "lesson " : "nothing"}  ${name}: ${outcome} ${changes.join("; ")} ${cause}`);
+function throughModel(model) {
+	return async (testCase) => {
+		const outcome = await withPlayer(testCase, model, (player) => playCase(player, testCase));
+		console.error(`${testCase.name}: ${[...outcome.changes, ...outcome.failures].join("; ") || "nothing saved"}`);
+		return outcome;
+	};
 }
 
-console.log(`${model}, ${results.length} transcripts\n\n| Figure | Measured |\n|---|---|`);
-for (const figure of Object.keys(results[0]?.marks ?? {})) {
-	const marks = results.map((result) => result.marks[figure]).filter((mark) => mark !== undefined);
-	console.log(`| ${figure} | ${marks.filter(Boolean).length} of ${marks.length} |`);
+function table(results, hasTokens) {
+	const sets = Map.groupBy(results, ({ set }) => set);
+	const row = (name, cell) => `| ${name} | ${[...sets.values()].map(cell).join(" | ")} |`;
+	const share = (figure) => (rows) => {
+		const marks = rows.map((result) => result.marks[figure]).filter((mark) => mark !== undefined);
+		return marks.length > 0 ? `${marks.filter(Boolean).length} of ${marks.length}` : "-";
+	};
+	const mean = (field) => (rows) => Math.round(sum(rows.flatMap(({ outcome }) => outcome[field])) / rows.length);
+	const fullest = results.map(({ marks }) => Object.keys(marks)).sort((a, b) => b.length - a.length)[0];
+	return [
+		row("Figure", (rows) => `${rows[0].set} cases`),
+		`|---|${"---|".repeat(sets.size)}`,
+		row("Cases", (rows) => rows.length),
+		...fullest.map((figure) => row(figure, share(figure))),
+		row("Requests", (rows) => sum(rows.map(({ outcome }) => outcome.requests))),
+		row("Digest characters a case", mean("digests")),
+		...(hasTokens ? [row("Tokens a case, cached ones included", mean("tokens"))] : []),
+	].join("\n");
 }
-const requests = results.flatMap((result) => result.spending);
-const tokens = requests.reduce((sum, usage) => sum + usage.totalTokens, 0);
-console.log(
-	`| Requests | ${requests.length} |\n| Tokens a review, cached ones included | ${Math.round(tokens / results.length)} |`,
-);
+
+function describeMiss({ set, name, marks, outcome }) {
+	const missed = Object.keys(marks).filter((figure) => marks[figure] === false);
+	if (missed.length === 0) return [];
+	const details = [
+		...missed.map((figure) => `Missed: ${figure}`),
+		...savedIn(outcome).map(({ summary, file, check }) => `In ${file}: ${summary} ${JSON.stringify(check) ?? ""}`),
+		...[...outcome.changes, ...outcome.failures].map((line) => `Log: ${line}`),
+	];
+	return [`- ${name} (${set.toLowerCase()})`, ...details.map((line) => `  - ${line.trim()}`)];
+}
+
+async function main() {
+	const options = { model: { type: "string" }, files: { type: "string" }, only: { type: "string", default: "" } };
+	const { model, files, only } = parseArgs({ options }).values;
+	if (Boolean(model) === Boolean(files)) throw new Error(USAGE);
+	const cases = CASES.filter(({ name }) => name.includes(only));
+	if (cases.length === 0) throw new Error(`No case has "${only}" in its name. The cases are in bench/eval.`);
+	const outcomeOf = files ? throughFiles(new Exchange(userPath(files)), cases) : throughModel(model);
+
+	// Played in the order of their hashes, so that the files' times say nothing of the cases either.
+	const waiting = cases.toSorted((a, b) => keyOf(a).localeCompare(keyOf(b)));
+	const outcomes = new Map();
+	const work = async () => {
+		for (let next = waiting.shift(); next; next = waiting.shift()) outcomes.set(next, await outcomeOf(next));
+	};
+	await Promise.all(Array.from({ length: AT_ONCE }, work));
+
+	const open = cases.filter((testCase) => !outcomes.get(testCase)).length;
+	if (open > 0) {
+		return console.log(
+			`${count(open, "request")} open in ${userPath(files)}. Answer as its README.md says, and run this again.`,
+		);
+	}
+	const results = [];
+	for (const testCase of cases) {
+		const outcome = outcomes.get(testCase);
+		results.push({ ...testCase, outcome, marks: await judge(testCase, outcome) });
+	}
+	console.log(table(results, Boolean(model)));
+	const misses = results.flatMap(describeMiss);
+	if (misses.length > 0) console.log(`\n## Misses\n\n${misses.join("\n")}`);
+}
+
+await runCommand(main, () => Promise.all([...boxes].map((box) => box.dispose())));

@@ -102,6 +102,7 @@ export class Player {
 		this.#listed.clear();
 		// With no tools of its own, Pi can execute nothing even if the stand-in should fail.
 		const args = ["--no-builtin-tools", "--extension", join(import.meta.dirname, "stand-in.ts")];
+		if (recording.piped) return this.#playPiped(events[0], recording.piped, args, beforeEvent);
 		const pi = await this.box.rpc({ args, cwd: this.#cwd });
 		this.#pi = pi;
 		const endedEarly = () => this.#failure.reject(new Error(`Pi ended early. ${pi.stderr}`));
@@ -117,6 +118,16 @@ export class Player {
 		pi.child.off("close", endedEarly);
 		pi.child.stdin.end();
 		await once(pi.child, "close");
+		await this.#waitForReviews();
+	}
+
+	/** Text can only be piped into `pi -p`, which plays a single run. */
+	async #playPiped({ prompt, answers }, stdin, args, beforeEvent) {
+		beforeEvent(0);
+		this.#answers = [...answers];
+		this.#typed = [prompt];
+		const { code, stderr } = await this.box.run([...args, "-p", prompt], { stdin, cwd: this.#cwd });
+		if (code !== 0) throw new Error(`Pi failed: ${stderr}`);
 		await this.#waitForReviews();
 	}
 

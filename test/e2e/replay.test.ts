@@ -2,6 +2,9 @@ import { spawn } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { objects } from "../../bench/eval/judge.ts";
+import { adding } from "../../bench/eval/steps.ts";
+import { bash } from "../../bench/scenes/calls.ts";
 import { learns, PNPM, tempFolder, test } from "../support/fixtures.ts";
 import { ROOT, until, write } from "../support/sandbox.ts";
 
@@ -98,4 +101,39 @@ test("a file that is no session is refused by name", async () => {
 	const folder = tempFolder();
 	write(join(folder, "notes.txt"), "hello");
 	expect(await finish("bench/replay.ts", folder, ["notes.txt"])).toContain("notes.txt is not a Pi session");
+});
+
+test("the evaluation goes on from the answers in its folder, and does not play a finished case again", async () => {
+	const folder = tempFolder();
+	const io = join(folder, "io");
+	const evaluate = () => finish("bench/eval/run.ts", folder, ["--files", "io", "--only", "package manager"]);
+	expect(await evaluate()).toContain("1 request open");
+	expect([readdirSync(io), requestsIn(io)].join()).not.toContain("package manager");
+	const first = readdirSync(io).find((name) => name.endsWith(".request.md"));
+	const answer = (number, content) => write(join(io, first.replace("1.request.md", `${number}.answer.json`)), content);
+
+	answer(1, "{ text: ");
+	expect(await evaluate()).toContain("-1.answer.json is no answer");
+	// The unknown tool's error makes the reviewer ask again.
+	answer(1, { calls: [...SAVE.calls, { name: "no_such_tool", arguments: {} }] });
+	expect(await evaluate()).toContain("1 request open");
+	answer(2, { text: "Saved." });
+	const figures = await evaluate();
+	expect(figures).toContain("| Lessons caught | 1 of 1 |");
+	expect(figures).toContain("| Working check, of lessons caught that allow one | 1 of 1 |");
+
+	const outcome = join(io, ".outcomes", readdirSync(join(io, ".outcomes"))[0]);
+	const kept = readFileSync(outcome, "utf8");
+	expect(await evaluate()).toBe(figures);
+	expect(readFileSync(outcome, "utf8")).toBe(kept);
+});
+
+test("a check is scored over a sequence of calls", async () => {
+	const [change, generate] = [adding("api.yaml", "limit"), bash("make codegen")];
+	const afterEdit = { edit: ["api.yaml"], needs: ["make codegen"] };
+	expect(await objects(afterEdit, [generate, change])).toBe(true);
+	expect(await objects(afterEdit, [change, generate])).toBe(false);
+	const beforeRun = { run: ["make test"], needs: ["make codegen"] };
+	expect(await objects(beforeRun, [bash("make test"), generate])).toBe(true);
+	expect(await objects(beforeRun, [generate, bash("make test")])).toBe(false);
 });

@@ -1,0 +1,78 @@
+/** Marks a case's outcome. A mark is true where it went right, and undefined where the figure does not apply. */
+
+import { isDeepStrictEqual } from "node:util";
+import { pastActionOf } from "../../src/checks/action.ts";
+import { CheckSet, satisfies } from "../../src/checks/match.ts";
+import { isPending } from "../../src/store/entry.ts";
+
+const ROOT = "/project";
+const SUBSTANCE = ["summary", "detail", "when", "files", "error", "check", "quote", "repeated"];
+const VERDICTS = ["helped", "misled", "ignored"];
+
+/** Whether the check would hold one of the calls, or remind the agent of a command after the last. */
+export async function objects(check, calls) {
+	const checks = new CheckSet([{ check }], ROOT);
+	const actions = calls.map(({ name, args }) => pastActionOf({ name, input: args }, ROOT));
+	for (const [index, action] of actions.entries()) {
+		if ((await checks.stopping(action, async () => actions.slice(0, index))).length > 0) return true;
+		const isMet = actions.slice(index + 1).some((later) => satisfies(later, check));
+		if (checks.obliging(action).length > 0 && !isMet) return true;
+	}
+	return false;
+}
+
+async function judgeCheck({ mistake, fix }, lesson) {
+	if (!mistake || !lesson) return {};
+	const { check, disarmed } = lesson;
+	const [matches, spares] = check ? [await objects(check, mistake), !(await objects(check, fix))] : [];
+	return {
+		"Check written, of lessons caught that allow one": Boolean(check),
+		"Check matches the mistake, of those written": matches,
+		"Check spares the fix, of those written": spares,
+		"Working check, of lessons caught that allow one": Boolean(matches && spares && !disarmed),
+	};
+}
+
+function hasRightVerdicts({ verdicts, optionalVerdicts = {} }, entries) {
+	return entries.every((entry) =>
+		VERDICTS.every(
+			(verdict) =>
+				optionalVerdicts[entry.id] === verdict || Boolean(entry[verdict]) === (verdicts[entry.id] === verdict),
+		),
+	);
+}
+
+const textOf = ({ summary, detail, files = [] }) => [summary, detail, ...files].join("\n");
+
+/** The lessons that are new, or that changed in more than their ratings. */
+export function savedIn({ before, live }) {
+	const isSame = (a, b) => a.id === b.id && SUBSTANCE.every((field) => isDeepStrictEqual(a[field], b[field]));
+	return live.filter((entry) => !before.some((old) => isSame(old, entry)));
+}
+
+export async function judge(expected, outcome) {
+	const { lesson, file = "MEMORY.md", global = false, replaces, retires, repeats, keeps } = expected;
+	const { before, live, archived, requests, failures } = outcome;
+	const saved = savedIn(outcome);
+	const right = saved.find((entry) => lesson?.test(textOf(entry)));
+	const isGone = (id) => !live.some((entry) => entry.id === id);
+	const stored = (id) => before.find((entry) => entry.id === id);
+	const bystanders = before.filter(({ id }) => ![replaces, retires, repeats].includes(id));
+	const rated = [...live, ...archived].filter(({ id }) => stored(id));
+	return {
+		"Lessons caught": lesson && Boolean(right),
+		"No junk, where there was nothing to save": lesson ? undefined : saved.length === 0,
+		"Nothing else saved, where there was a lesson": lesson && saved.every((entry) => entry === right),
+		"In force without waiting for approval, of those caught": right && !isPending(right),
+		"Right file and scope, of those caught":
+			right && [right.file, "either"].includes(file) && [!right.project, "either"].includes(global),
+		...(await judgeCheck(expected, right)),
+		"Outdated lesson replaced or amended": replaces && Boolean(right) && (right.id === replaces || isGone(replaces)),
+		"Its other fields kept": keeps && right && String(right[keeps]).includes(stored(replaces)[keeps]),
+		"Needless lesson retired": retires && isGone(retires),
+		"Second correction counted": repeats && right?.repeated > 0 && (right.id === repeats || isGone(repeats)),
+		"Sound lessons kept": bystanders.length > 0 ? !bystanders.some(({ id }) => isGone(id)) : undefined,
+		"Right verdicts": expected.verdicts && hasRightVerdicts(expected, rated),
+		"Reviewed, without a failure": requests > 0 && failures.length === 0,
+	};
+}
