@@ -48,19 +48,19 @@ export function toolPath(path: string, cwd: string): string {
 	return resolve(cwd, plain.startsWith("file:///") ? fileURLToPath(plain) : shellPath(plain));
 }
 
-function read(path: string): string | undefined {
+export function readGitFile(path: string): string | undefined {
 	return ifExists(() => readFileSync(path, "utf8").trim());
 }
 
 /** The folder that all worktrees of the repository share. */
-function commonGitFolder(root: string): string {
+export function commonGitFolder(root: string): string {
 	const dotGit = join(root, ".git");
-	const own = statSync(dotGit).isFile() ? resolve(root, read(dotGit)?.replace(/^gitdir:\s*/, "") ?? "") : dotGit;
-	return resolve(own, read(join(own, "commondir")) ?? ".");
+	const own = statSync(dotGit).isFile() ? resolve(root, readGitFile(dotGit)?.replace(/^gitdir:\s*/, "") ?? "") : dotGit;
+	return resolve(own, readGitFile(join(own, "commondir")) ?? ".");
 }
 
 function remoteOf(gitFolder: string): string | undefined {
-	const config = read(join(gitFolder, "config")) ?? "";
+	const config = readGitFile(join(gitFolder, "config")) ?? "";
 	const remotes = [...config.matchAll(/^\s*\[remote "([^"]+)"\][^[]*?^\s*url\s*=\s*"?([^\r\n"]+)/gm)];
 	const url = (remotes.find((remote) => remote[1] === "origin") ?? remotes[0])?.[2]?.trim();
 	return url && normaliseProjectName(url.startsWith(".") ? resolve(gitFolder, "..", url) : url);

@@ -1,11 +1,10 @@
 /** `/hindsight learn`: reviews of the sessions that came before we did. */
 
-import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
 import { isRunning } from "../base/lock.ts";
-import { identifyProject } from "../base/project.ts";
+import { belongsToProject } from "../base/project-folders.ts";
 import { count, sum, takeWithin } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { JobWithState } from "../review/job.ts";
@@ -47,13 +46,12 @@ async function findBacklog(
 	{ session, transcript, scheduler, dispatcher: { queue } }: Features,
 	since: number,
 ): Promise<Backlog[]> {
-	const { ctx, project, settings } = session;
+	const { ctx } = session;
 	const found = [
 		...(await SessionManager.listAll()),
 		...(await SessionManager.listAll(ctx.sessionManager.getSessionDir())),
 	];
-	const isHere = (cwd: string): boolean =>
-		existsSync(cwd) && identifyProject(cwd, settings.projectScope).name === project.name;
+	const isHere = belongsToProject(session);
 	const infos = [...new Map(found.map((info) => [info.path, info])).values()]
 		.filter((info) => info.modified.getTime() >= since && isHere(info.cwd))
 		.sort((a, b) => a.created.getTime() - b.created.getTime());

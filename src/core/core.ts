@@ -6,7 +6,7 @@ import { describe } from "../base/errors.ts";
 import { fileVersion } from "../base/files.ts";
 import { lazily } from "../base/package.ts";
 import type { Project } from "../base/project.ts";
-import { expandHome } from "../base/project.ts";
+import { expandHome, identifyProject } from "../base/project.ts";
 import type { LoadedSettings, Settings } from "../base/settings.ts";
 import { loadSettings, settingsPath } from "../base/settings.ts";
 import type { LearningContext } from "../learn/context.ts";
@@ -75,6 +75,11 @@ export abstract class Core {
 
 	get project(): Project {
 		return this.catalog.project;
+	}
+
+	/** The project that a Pi started in this folder would have. */
+	projectAt(folder: string): Project {
+		return identifyProject(folder, this.settings.projectScope);
 	}
 
 	/** Reads config.json again if it has changed. */
