@@ -4,12 +4,18 @@ import { createMask } from "../src/base/secrets.ts";
 import * as development from "./secrets/development.ts";
 import * as heldOut from "./secrets/held-out.ts";
 import * as moreShapes from "./secrets/more-shapes.ts";
+import * as rarerShapes from "./secrets/rarer-shapes.ts";
 import { score } from "./secrets/score.ts";
 
 const MEGABYTE = 1_000_000;
 const mask = createMask({});
 
-for (const [name, table] of Object.entries({ development, "more shapes": moreShapes, "held out": heldOut })) {
+for (const [name, table] of Object.entries({
+	development,
+	"more shapes": moreShapes,
+	"rarer shapes": rarerShapes,
+	"held out": heldOut,
+})) {
 	const { leaked, harmed } = score(table, mask);
 	const { secrets, lookAlikes } = table;
 	console.log(

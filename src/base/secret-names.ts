@@ -17,16 +17,16 @@ const GENERATED = 2;
 type Demand = number;
 
 const NAME =
-	/(?:pass|pwd|psk|secret|token|credential|key|auth|sig|sess|sid|cookie|bearer)[\w-]{0,40}(?![\w-])(?<=([\w.-]{1,80}))/gi;
+	/(?:pass|pw|psk|salt|secret|token|credential|key|auth|sig|sess|sid|cookie|bearer)[\w-]{0,40}(?![\w-])(?<=([\w.-]{1,80}))/gi;
 /** These are tried on a name's words, joined by spaces. */
 const NAMES: [RegExp, Demand][] = [
 	[
-		/passw(?:or)?d\b|pass ?phrase\b|\b(?:db|smtp|mail|user|admin|root|redis|store|key|require|ssh) ?pass\b|\b(?:pwd|psk)\b/,
+		/passw(?:or)?d\b|pass ?phrase\b|\b(?:db|smtp|mail|user|admin|root|redis|store|key|require|ssh) ?pass\b|\b(?:pwd|psk)\b|\b(?:bind|root|admin|db) ?pw\b/,
 		ANYTHING,
 	],
 	[/secret\b(?: access)?(?: key)?|\b(?:api|access|private|auth|signing|encryption|master|license) ?key\b/, ANYTHING],
 	[/token\b|\bcredentials?\b|\w pass\b/, MADE_UP],
-	[/key\b|\b(?:auth|authorization|bearer|sig|signature|cookie|sid)\b|sess(?:ion)? ?id\b|session$/, GENERATED],
+	[/key\b|\b(?:salt|auth|authorization|bearer|sig|signature|cookie|sid)\b|sess(?:ion)? ?id\b|session$/, GENERATED],
 ];
 /** `TOKEN_URL` says something about a secret and holds none. */
 const ABOUT_A_SECRET =

@@ -36,6 +36,8 @@ test.each([
 	['{"password": "sword\\"fish"}', "fish"],
 	[`| client_secret | ${RANDOM} |`, RANDOM],
 	[`<key>APIToken</key>\n<string>${RANDOM}</string>`, RANDOM],
+	[`BOT=${RANDOM}`, RANDOM],
+	["bindpw hunter22", "hunter22"],
 	["sqlcmd -U sa -P 'swordfish'", "swordfish"],
 	["the password is hunter22", "hunter22"],
 	["密码是 hunter22", "hunter22"],
@@ -48,6 +50,8 @@ test.each([
 test.each([
 	"Export DATABASE_URL before the tests",
 	"never commit .env",
+	`"integrity": "sha512-${RANDOM}==", the sheet id is in https://example.com/sheets/${RANDOM}`,
+	"oAuth2Client.verifySignedJwtWithCertsAsync",
 	"Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
 	"👩‍👩‍👧 🏴󠁧󠁢󠁳󠁣󠁴󠁿 می‌خواهم",
 	"Set API_KEY=$OPENAI_API_KEY or TOKEN=<yours>",
