@@ -15,7 +15,9 @@ const LIMITS: Record<Role, number> = {
 };
 /** For an answer that nobody has reacted to yet, and for what the agent says about an error. */
 const REMARK_LIMIT = 300;
-const CURE_LIMIT = 200;
+const ADDED_LIMIT = 200;
+/** The user's next words are most likely about one of the last few calls. */
+export const CALLS_REACTED_TO = 4;
 /** A command that ends in `| tail` succeeds whatever it prints. These lines are failures even so. */
 const HIDDEN_FAILURE =
 	/^.{0,80}(?:\berror(?: TS\d+|\[E\d+\])|^\w*(?:Error|Exception): |^\W*FAIL(?:ED)?\b|^npm (?:ERR!|error)|: command not found).*/gm;
@@ -42,18 +44,28 @@ export function renderStep({ role, text }: Step): string {
 	return `[${role}] ${indentContinuation(text)}`;
 }
 
+/** The lines that a change wrote and that were not there before. */
 function addedText({ input }: Call): string {
-	const edits = [input, input.edits].flat() as ({ newText?: unknown; content?: unknown } | undefined)[];
-	return edits.map((edit) => edit?.newText ?? edit?.content ?? "").join(" ");
+	const edits = [input, input.edits].flat() as (
+		| { oldText?: unknown; newText?: unknown; content?: unknown }
+		| undefined
+	)[];
+	const linesOf = (text: unknown): string[] => (typeof text === "string" ? text.split("\n") : []);
+	return edits
+		.flatMap((edit) => {
+			const old = new Set(linesOf(edit?.oldText));
+			return linesOf(edit?.newText ?? edit?.content).filter((line) => !old.has(line));
+		})
+		.join(" ");
 }
 
-/** A change is its path. What it added is given only as the possible cure of an error. */
-function briefCall(step: Step, isCure: boolean): Step {
+/** A change is its path. What it added is given only where it may be the cure of an error, or what the user objects to. */
+export function briefCall(step: Step, withAdded: boolean): Step {
 	const { call } = step;
 	if (call?.name !== "edit" && call?.name !== "write") return clipStep(step);
 	const lead = step.text.slice(0, step.text.indexOf(call.name));
-	const added = isCure ? `, adding: ${clip(oneLine(addedText(call)), CURE_LIMIT)}` : "";
-	return { ...step, text: `${lead}${call.name} ${call.input.path}${added}` };
+	const added = withAdded ? clip(oneLine(addedText(call)), ADDED_LIMIT) : "";
+	return { ...step, text: `${lead}${call.name} ${call.input.path}${added && `, adding: ${added}`}` };
 }
 
 /**
@@ -78,7 +90,9 @@ export function condense(steps: readonly Step[]): Step[] {
 			else if (next?.role !== "call" || callsSinceError === 0)
 				kept.push({ ...step, text: clipMiddle(step.text, REMARK_LIMIT) });
 		} else if (step.role === "call") {
-			const call = briefCall(step, callsSinceError++ < 2);
+			// A call and its result are two steps.
+			const isReactedTo = steps.slice(index, index + 2 * CALLS_REACTED_TO + 2).some(({ role }) => role === "user");
+			const call = briefCall(step, callsSinceError++ < 2 || isReactedTo);
 			if (call.text !== kept.at(-1)?.text) kept.push(call);
 		} else {
 			kept.push(clipStep(step));

@@ -76,6 +76,20 @@ test("the answer that the user reacts to is whole, whichever review it fell in",
 	expect(digestOf([], [answer])).not.toContain("COLORTERM");
 });
 
+test("advice is still whole when it is confirmed a prompt later", () => {
+	const advice = said("assistant", `${"Some talk. ".repeat(60)}Restart the daemon. ${"More talk. ".repeat(60)}`);
+	const before = [advice, said("user", "will try after lunch"), said("assistant", "Fine.")];
+	expect(digestOf(before, [said("user", "that did it")])).toContain(advice.text);
+});
+
+test("the user's objection comes with the lines that the last edits added", () => {
+	const change = edit("a.ts", "keep();\ndebugger;");
+	change.call.input.edits[0].oldText = "keep();";
+	const [work, objection] = [[change, said("assistant", "Done.")], said("user", "not like that")];
+	for (const digest of [digestOf(work, [objection]), digestOf([], [...work, objection])])
+		expect(digest).toContain("edit a.ts, adding: debugger;");
+});
+
 test("an error is carried forward until its command succeeds", () => {
 	const failure = [
 		said("user", "run it"),

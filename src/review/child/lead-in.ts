@@ -4,10 +4,11 @@ import { clip, oneLine, takeWithin } from "../../base/strings.ts";
 import { matchPrompt } from "../../text/relevance.ts";
 import { TermIndex } from "../../text/term-index.ts";
 import type { Step } from "../../transcript/turns.ts";
-import { clipStep, condense, isWorthReviewing } from "../steps.ts";
+import { briefCall, CALLS_REACTED_TO, clipStep, condense, isWorthReviewing } from "../steps.ts";
 
 const OUTLINE_LIMIT = 700;
 const LINE_LIMIT = 160;
+const SHORT_ANSWER = 600;
 /** An error is carried forward for this many prompts, unless its command has succeeded since. */
 const ERROR_PROMPTS = 3;
 const ERRORS_CARRIED = 2;
@@ -23,7 +24,10 @@ function inBrief(step: Step): Step {
 	return { ...step, text: clip(oneLine(step.text), LINE_LIMIT) };
 }
 
-/** The last prompts and answers in brief. The answer that the first new prompt reacts to is given at length. */
+/**
+ * The last prompts and answers in brief. The answer that the first new prompt reacts to is given at length. If that one is
+ * short, the one before it gets the room, because advice is often confirmed a prompt or two later.
+ */
 export function outline(before: readonly Step[], steps: readonly Step[]): Step[] {
 	const closesRun = (index: number): boolean => before[index + 1]?.role !== "call";
 	const talk = before.filter(
@@ -31,16 +35,19 @@ export function outline(before: readonly Step[], steps: readonly Step[]): Step[]
 	);
 	const isReaction = steps.find((step) => step.role !== "attached")?.role === "user";
 	const answer = isReaction && talk.at(-1)?.role === "assistant" ? talk.pop() : undefined;
-	const lines = takeWithin(
-		talk.slice(-20).map(inBrief).reverse(),
+	const recent = takeWithin(
+		talk.slice(-20).reverse(),
 		OUTLINE_LIMIT,
-		(step) => step.text.length + 12,
+		(step) => inBrief(step).text.length + 12,
 	).reverse();
+	const advice = answer && answer.text.length <= SHORT_ANSWER && recent.findLast((step) => step.role === "assistant");
+	const lines = recent.map((step) => (step === advice ? clipStep(step) : inBrief(step)));
 	// The user's correction is about these calls, and a check has to match them.
 	const lastRun = isReaction ? before.slice(before.findLastIndex((step) => step.role === "user") + 1) : [];
-	const calls = condense(lastRun.filter((step) => step.role === "call"))
-		.slice(-4)
-		.map(inBrief);
+	const calls = lastRun
+		.filter((step) => step.role === "call")
+		.slice(-CALLS_REACTED_TO)
+		.map((step) => inBrief(briefCall(step, true)));
 	const interruption = lines.at(-1)?.role === "event" ? lines.splice(-1) : [];
 	return [...lines, ...calls, ...interruption, ...(answer ? [clipStep(answer)] : [])];
 }
