@@ -89,7 +89,7 @@ export const secrets = [
 	`users:\n- name: cluster-admin\n  user:\n    client-key-data: ⟦${b64(pem("EC PRIVATE KEY", base64(120)))}⟧`,
 	`$ kubectl -n argocd get secret argocd-initial-admin-secret -o jsonpath='{.data.password}' | base64 -d\n⟦${mixed(16)}⟧`,
 	`"Credentials": {\n    "SessionToken": "⟦IQoJb3JpZ2luX2Vj${base64(220)}⟧",\n    "Expiration": "2025-03-04T11:20:00+00:00"\n}`,
-	`"Name": "prod/db",` + `\n"SecretString": "{\\"username\\":\\"app\\",\\"password\\":\\"⟦${mixed(24)}⟧\\"}",`,
+	`"Name": "prod/db",\n"SecretString": "{\\"username\\":\\"app\\",\\"password\\":\\"⟦${mixed(24)}⟧\\"}",`,
 	`"Name": "/prod/payments/api-key",\n"Type": "SecureString",\n"Value": "⟦${mixed(36)}⟧",`,
 	`"connectionString": "DefaultEndpointsProtocol=https;AccountName=media;AccountKey=⟦${base64(86)}==⟧;EndpointSuffix=example.net"`,
 	`$ gcloud auth print-access-token\n⟦ya29.${mixed(60)}-${mixed(70)}⟧`,
