@@ -142,7 +142,7 @@ test("learn asks first, can be cancelled and continued, and reviews no turn twic
 	await pi.quit();
 	expect(await box.command("/hindsight learn --yes")).toContain("Done");
 	expect(await box.command("/hindsight learn --yes")).toContain("No session");
-	const prompts = box.model.reviews.map((request) => /\[user\] (.*)/.exec(request.text)[1]);
+	const prompts = box.model.reviews.map((request) => /# New turns\n\[user\] (.*)/.exec(request.text)[1]);
 	expect(prompts).toEqual(["a watched task", "I always want pnpm", "second old task"]);
 	expect([box.summaries(), box.summaries("USER.md")]).toEqual([["Always pnpm"], []]);
 });

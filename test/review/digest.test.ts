@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createMask } from "../../src/base/secrets.ts";
-import { briefConversation } from "../../src/review/child/digest.ts";
+import { briefConversation, fromRoot } from "../../src/review/child/digest.ts";
 import { ReviewQueue } from "../../src/review/queue.ts";
 import { clipStep, condense, isWorthReviewing } from "../../src/review/steps.ts";
 import { Branch } from "../../src/transcript/branch.ts";
@@ -88,6 +88,13 @@ test("the user's objection comes with the lines that the last edits added", () =
 	const [work, objection] = [[change, said("assistant", "Done.")], said("user", "not like that")];
 	for (const digest of [digestOf(work, [objection]), digestOf([], [...work, objection])])
 		expect(digest).toContain("edit a.ts, adding: debugger;");
+});
+
+test("calls are given from the project's root, and the user's words stay as typed", () => {
+	const steps = [said("user", "see /app/a.ts"), edit("/app/a.ts", "x"), ...ran("cd /app && ls /apple", "result", "")];
+	expect(fromRoot(digestOf([], steps), "/app")).toContain(
+		"[user] see /app/a.ts\n[call] edit a.ts\n[call] bash ls /apple",
+	);
 });
 
 test("an error is carried forward until its command succeeds", () => {

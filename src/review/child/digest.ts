@@ -56,6 +56,11 @@ export function joinSections(sections: string[]): string {
 	return sections.filter(Boolean).join("\n\n");
 }
 
+/** Gives the calls' paths from the project's root, which is shorter and is how a lesson has to cite them. */
+export function fromRoot(digest: string, root: string): string {
+	return digest.replace(/^\[call\] .*/gm, (line) => line.replace(`cd ${root} && `, "").replace(` ${root}/`, " "));
+}
+
 /** The new turns, after what is needed to understand them. `others` are the prompts of the project's other sessions. */
 export function briefConversation(
 	{ before, steps }: Pick<Material, "before" | "steps">,

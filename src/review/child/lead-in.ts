@@ -35,11 +35,9 @@ export function outline(before: readonly Step[], steps: readonly Step[]): Step[]
 	);
 	const isReaction = steps.find((step) => step.role !== "attached")?.role === "user";
 	const answer = isReaction && talk.at(-1)?.role === "assistant" ? talk.pop() : undefined;
-	const recent = takeWithin(
-		talk.slice(-20).reverse(),
-		OUTLINE_LIMIT,
-		(step) => inBrief(step).text.length + 12,
-	).reverse();
+	// In the middle of a run, the task is nearly all that matters.
+	const limit = steps.some((step) => step.role === "user") ? OUTLINE_LIMIT : OUTLINE_LIMIT / 2;
+	const recent = takeWithin(talk.slice(-20).reverse(), limit, (step) => inBrief(step).text.length + 12).reverse();
 	const advice = answer && answer.text.length <= SHORT_ANSWER && recent.findLast((step) => step.role === "assistant");
 	const lines = recent.map((step) => (step === advice ? clipStep(step) : inBrief(step)));
 	// The user's correction is about these calls, and a check has to match them.

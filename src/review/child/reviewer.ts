@@ -25,7 +25,7 @@ import { KEY_VARIABLE } from "../launch.ts";
 import { ReviewQueue } from "../queue.ts";
 import { Attempt } from "./attempt.ts";
 import type { Digest } from "./digest.ts";
-import { briefConversation, digestText, joinSections, section, wholeConversation } from "./digest.ts";
+import { briefConversation, digestText, fromRoot, joinSections, section, wholeConversation } from "./digest.ts";
 import { Material } from "./material.ts";
 import { describeLessons, lessonsToTidy, nearestEntries, nearestForgotten } from "./stored-lessons.ts";
 
@@ -182,10 +182,8 @@ export class Reviewer extends Core {
 		const others = (hasPrompt ? neighbouringTurns(job.sessionFile, this.project.root, createMask()) : []).filter(
 			(turn) => turn.isTalk && !turn.isAnswer && turn.at < start && (turn.outcome === "queued" || isBacklog(job)),
 		);
-		return {
-			stable: [],
-			rest: briefConversation(material, stepsOf(others), budget, job.earlier as string | undefined),
-		};
+		const brief = briefConversation(material, stepsOf(others), budget, job.earlier as string | undefined);
+		return { stable: [], rest: fromRoot(brief, this.project.root) };
 	}
 
 	async #lessonSections(): Promise<string[]> {
@@ -212,7 +210,7 @@ export class Reviewer extends Core {
 			(entry) => entry.summary.length + 25,
 		);
 		const known = [...near].filter((entry) => !shown.includes(entry));
-		for (const entry of [...shown, ...listed, ...known]) this.seen.add(entry.id);
+		for (const entry of [...shown, ...known]) this.seen.add(entry.id);
 
 		const history = { deliveries, evidence: changes.flatMap((change) => change.evidence ?? []) };
 		const summaries = renderItems(listed.map((entry) => ({ ...entry, detail: "", quote: undefined })));
