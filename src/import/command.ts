@@ -1,69 +1,105 @@
+import { isAbsolute } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
-import { clip, count } from "../base/strings.ts";
+import { identifyProject } from "../base/project.ts";
+import { count, sum } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
-import { type Plan, planImport } from "./plan.ts";
+import type { Session } from "../core/session.ts";
+import { standingEntries } from "../recall/block.ts";
+import { appliesTo } from "../store/entry.ts";
+import { chooseAdditions } from "./checklist.ts";
+import { isFact } from "./fact.ts";
+import { KnownLessons } from "./known.ts";
+import { foldersPiRanIn, type Here, projectFinder } from "./owners.ts";
+import { type Addition, type FilePlan, planFile, type ReadFile, readSources } from "./plan.ts";
+import { account } from "./preview.ts";
 import { discoverSources, sourcesAt } from "./sources.ts";
 
-const SAMPLES = 3;
-const LISTED = 10;
-
-function leftOut({ known, refused }: Plan): string[] {
-	const more = refused.length > LISTED ? [`and ${refused.length - LISTED} more were left out.`] : [];
-	return [
-		...(known > 0 ? [`${known} known already.`] : []),
-		...refused.slice(0, LISTED).map((reason) => `Left out: ${reason}`),
-		...more,
-	];
+/** The folders that the user has worked in. They are looked up only if a file calls a project by its folder's name. */
+async function knownFolders(files: ReadFile[], { store }: Session, agentDir: string): Promise<string[]> {
+	const owners = files.flatMap(({ source, parts }) => [
+		source.owner,
+		...parts.filter(isFact).map(({ owner }) => owner),
+	]);
+	if (!owners.some((owner) => owner?.by === "name")) return [];
+	const stored = store.live().flatMap(({ project }) => (project && isAbsolute(project) ? project : []));
+	return [...new Set([...(await foldersPiRanIn(agentDir)), ...stored])];
 }
 
-/** Every preference is listed, because each will be in every prompt. Of the lessons a few are. */
-function preview(plan: Plan): string {
-	const groups = Map.groupBy(
-		plan.additions,
-		({ source, file, content }) =>
-			`${source.tool ?? source.path} → ${file}, for ${content.project ? "this project" : "every project"}`,
+async function planImport(call: Invocation): Promise<FilePlan[]> {
+	const { session } = call;
+	const { project, store } = session;
+	const here: Here = { project, cwd: realTarget(session.ctx.cwd), agentDir: getAgentDir() };
+	const files = readSources(
+		call.text ? sourcesAt(call.text, here) : discoverSources(here, session.settings.workbuddyDir),
 	);
-	const lines = [...groups].flatMap(([heading, additions]) => {
-		const shown = additions.slice(0, additions[0]?.file === "USER.md" ? undefined : SAMPLES);
-		const rest = additions.length > shown.length ? [`  and ${additions.length - shown.length} more`] : [];
-		return [
-			`${heading}: ${additions.length}`,
-			...shown.map(
-				({ content }) => `  ${clip(content.summary, 72)}${content.doubt ? " (held in /hindsight pending)" : ""}`,
-			),
-			...rest,
-		];
-	});
-	return [...lines, ...leftOut(plan)].join("\n");
+	const findProjects = projectFinder(here, await knownFolders(files, session, here.agentDir), (folder) =>
+		identifyProject(folder, session.settings.projectScope),
+	);
+	const scope = call.has("--global") ? "global" : call.has("--project") ? "project" : undefined;
+	const known = new KnownLessons(store);
+	return files.map((file) => planFile(file, { project, scope, findProjects, known }));
+}
+
+/** Says so if the lessons that are always shown would outgrow their room in the prompt. */
+function crowding({ store, project }: Session, additions: Addition[]): string | undefined {
+	const taught = additions.filter(({ file }) => file === "USER.md");
+	if (taught.length === 0) return undefined;
+	const added = taught.map(({ id, file, content }) => ({ ...content, id, file, text: "" }));
+	const { beyond } = standingEntries([...store.live(), ...added].filter((entry) => appliesTo(entry, project)));
+	if (beyond === 0) return undefined;
+	return `The prompt has no room for ${count(beyond, "lesson")} that should always be shown. Shorten or forget some.`;
+}
+
+async function choose(call: Invocation, plans: FilePlan[], additions: Addition[]): Promise<Addition[]> {
+	const { session } = call;
+	if (call.has("--yes")) return additions;
+	if (session.ctx.mode === "tui") return chooseAdditions(session, plans, (chosen) => crowding(session, chosen));
+	const preview = [...account(plans, session.project, true), crowding(session, additions)].filter(Boolean).join("\n");
+	return (await call.confirm(`Import ${count(additions.length, "lesson")}?`, preview)) ? additions : [];
+}
+
+/** The plan as it was carried out, in which the unticked lessons are left out. */
+function narrowed(plan: FilePlan, chosen: Set<Addition>): FilePlan {
+	const unticked = plan.additions.filter((addition) => !chosen.has(addition));
+	return {
+		...plan,
+		additions: plan.additions.filter((addition) => chosen.has(addition)),
+		omissions: [...plan.omissions, ...unticked.map(({ line }) => ({ reason: "You unticked it.", line }))],
+	};
 }
 
 async function importMemory(call: Invocation): Promise<string> {
 	const { session } = call;
-	const { store, project, ctx } = session;
+	const { store, project } = session;
 	session.requireWritable();
-	const known = discoverSources(project, realTarget(ctx.cwd), getAgentDir());
-	const found = call.text ? sourcesAt(call.text, ctx.cwd, known) : known;
-	if (found.length === 0 && !call.text)
-		return "Found no memory of Hermes Agent, pi-hermes-memory or Claude Code. Give a path to import a Markdown list.";
-	const sources = found.map((source) => ({
-		...source,
-		global: call.has("--global") || (source.global && !call.has("--project")),
-	}));
-	const plan = planImport(sources, store, project);
-	if (plan.additions.length === 0) {
-		const reasons = leftOut(plan);
-		return ["Nothing to import.", ...(reasons.length > 0 ? reasons : ["There is no list item or entry in it."])].join(
-			"\n",
-		);
-	}
-	const total = count(plan.additions.length, "lesson");
-	if (!(await call.confirm(`Import ${total}?`, preview(plan)))) return "Nothing was changed.";
+	const plans = await planImport(call);
+	if (plans.length === 0 && call.text) return "Nothing to import. There is no Markdown file in that folder.";
+	if (plans.length === 0) return "Found no memory of another tool. Give a path to import a file or a folder.";
+	const additions = plans.flatMap((plan) => plan.additions);
+	const known = sum(plans.map((plan) => plan.known.length));
+	const nothing = `Nothing to import.${known > 0 ? ` ${known} known already.` : ""}`;
+	if (additions.length === 0) return [nothing, ...account(plans, project, false)].join("\n");
+	const chosen = new Set(await choose(call, plans, additions));
+	if (chosen.size === 0) return "Nothing was changed.";
+
+	const warning = crowding(session, [...chosen]);
+	const total = count(chosen.size, "lesson");
 	await store.change({ session: session.id }, (draft) => {
-		for (const { file, content, id } of plan.additions) draft.add(file, content, id);
+		// Another Pi may have changed the store while the preview was open.
+		const live = new Map(store.live().map((entry) => [entry.id, entry]));
+		for (const { file, content, id, replaces } of chosen) {
+			if (live.has(id)) continue;
+			const replaced = replaces && live.get(replaces.id);
+			if (replaced) draft.archive(replaced, `replaced by ${id}`);
+			draft.add(file, content, id);
+		}
 		draft.notes.push(`Imported ${total}`);
 	});
-	return [`Imported ${total}. /hindsight undo reverts it.`, ...leftOut(plan)].join("\n");
+	const done = plans.map((plan) => narrowed(plan, chosen));
+	return [`Imported ${total}. /hindsight undo reverts it.`, ...account(done, project, false), warning]
+		.filter(Boolean)
+		.join("\n");
 }
 
 export const IMPORT_COMMAND: Command = {

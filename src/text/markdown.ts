@@ -15,12 +15,15 @@ export interface Heading {
 	title: string;
 	start: number;
 	end: number;
+	line: number;
 }
 
 export interface Note {
 	text: string;
 	start: number;
 	end: number;
+	/** The number of its first line, from 1. */
+	line: number;
 	/** The headings that it stands under, the outermost first. */
 	headings: Heading[];
 }
@@ -42,7 +45,9 @@ export function parseMarkdown(source: string): { headings: Heading[]; notes: Not
 	let current: { note: Note; bulletIndent?: number } | undefined;
 	let fence: string | undefined;
 	let afterBlank = false;
+	let lineNumber = 0;
 	for (const { 1: line = "", index: start } of source.matchAll(LINE)) {
+		lineNumber++;
 		const end = start + line.length;
 		const inFence = fence !== undefined;
 		fence = fenceAfter(line, fence);
@@ -53,6 +58,7 @@ export function parseMarkdown(source: string): { headings: Heading[]; notes: Not
 				title: heading[2]?.replace(/\s#+\s*$/, "").trim() ?? "",
 				start,
 				end,
+				line: lineNumber,
 			};
 			headings.push(found);
 			parents = [...parents.filter((outer) => outer.level < found.level), found];
@@ -64,7 +70,7 @@ export function parseMarkdown(source: string): { headings: Heading[]; notes: Not
 			if (current && (inFence || nested || (!afterBlank && !isBullet))) current.note.end = end;
 			else {
 				current = {
-					note: { text: "", start, end, headings: parents },
+					note: { text: "", start, end, line: lineNumber, headings: parents },
 					bulletIndent: isBullet ? indentOf(line) : undefined,
 				};
 				notes.push(current.note);
@@ -74,6 +80,36 @@ export function parseMarkdown(source: string): { headings: Heading[]; notes: Not
 	}
 	for (const note of notes) note.text = source.slice(note.start, note.end);
 	return { headings, notes };
+}
+
+export interface Comment {
+	text: string;
+	line: number;
+}
+
+/** Takes out the HTML comments that begin a line outside code. Their line ends stay, so no line changes its number. */
+export function splitComments(source: string): { text: string; comments: Comment[] } {
+	const lines = source.split("\n");
+	const lastClose = lines.findLastIndex((line) => line.includes("-->"));
+	const comments: Comment[] = [];
+	let fence: string | undefined;
+	let open: Comment | undefined;
+	const kept = lines.map((line, index) => {
+		if (!open && !fence && index <= lastClose && line.startsWith("<!--")) {
+			open = { text: "", line: index + 1 };
+			comments.push(open);
+		}
+		if (!open) {
+			fence = fenceAfter(line, fence);
+			return line;
+		}
+		const close = line.indexOf("-->");
+		open.text += close === -1 ? `${line}\n` : line.slice(0, close + 3);
+		if (close === -1) return "";
+		open = undefined;
+		return line.slice(close + 3).trimStart();
+	});
+	return { text: kept.join("\n"), comments };
 }
 
 /** Removes struck-through text. An item that is struck whole is removed with its nested lines. */

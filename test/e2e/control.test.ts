@@ -170,15 +170,15 @@ test("import finds other tools' memory, guards it, adds nothing twice, and one u
 	);
 
 	expect(await box.command("/hindsight import")).toMatch(
-		/Import 4 lessons\?.*Hermes Agent.*Claude Code.*drop its instructions.*--yes/s,
+		/Import 4 lessons\?.*Hermes Agent.*drop its instructions.*Claude Code.*--yes/s,
 	);
 	expect(box.summaries()).toEqual([]);
 	await box.command("/hindsight import --yes");
 	expect(box.store.live().map((entry) => [entry.summary, entry.project])).toEqual([
 		["Likes short answers", undefined],
+		["Test against a real database", box.project],
 		["Deploy with [secret]", undefined],
 		["The VPN drops hourly", undefined],
-		["Test against a real database", box.project],
 	]);
 	expect(await box.command("/hindsight import --yes")).toContain("4 known already");
 	await box.command("/hindsight undo");

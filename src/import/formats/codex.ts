@@ -1,0 +1,62 @@
+/** Codex's MEMORY.md: task groups, each with its folders, an index of past tasks, and what was learned in them. */
+
+import type { EntryType } from "../../store/fields.ts";
+import { type Heading, type Note, parseMarkdown, splitComments } from "../../text/markdown.ts";
+import type { Owner, Part } from "../fact.ts";
+import { factOfNote, omitComments } from "./notes.ts";
+
+const GROUP = /^Task Group\s*[:：]\s*/i;
+const INDEX = /^(?:rollout.summary.files|keywords)\b/i;
+const HEADER = /^[ \t]*(?:[-*] +)?(?:scope|applies_to) *:/i;
+const APPLIES_TO = /^[ \t]*(?:[-*] +)?applies_to *:(.*)/im;
+const TASK_REFERENCE = / ?\[Tasks? \d[^\]\n]{0,40}\]/g;
+const BETWEEN_FOLDERS = /[,;|] |\s(?:and|or|plus|with|\+)\s|,(?=[/~]|[a-z]:)/i;
+
+export function hasTaskGroups(headings: Heading[]): boolean {
+	return headings.some(({ title }) => GROUP.test(title));
+}
+
+/** A model writes the line, so it may be `cwd=/a`, `cwd=/a and cwd=/b (a worktree)`, or no folder at all. */
+function foldersIn(appliesTo: string): string[] {
+	const [places = ""] = appliesTo.replaceAll("`", "").split(/[;,]? ?reuse_rule *=/i);
+	const folders = places.split(BETWEEN_FOLDERS).map((place) =>
+		place
+			.trim()
+			.replace(/^cwd *= */i, "")
+			.replace(/^\\\\\?\\|^["']|["';]$| \([^()]*\)$|[/\\]\*{1,2}$/g, ""),
+	);
+	// The whole text is tried too, because a folder's own name may have "and" or a comma in it.
+	return [...new Set([...folders, places.trim().replace(/^cwd *= */i, "")])].filter(Boolean);
+}
+
+function typeUnder(section: string): EntryType {
+	if (/^failures/i.test(section)) return "common-error";
+	return /^user preferences/i.test(section) ? "workflow" : "effective-strategy";
+}
+
+function readGroup(group: Heading, notes: Note[]): Part[] {
+	const appliesTo = notes.map(({ text }) => APPLIES_TO.exec(text)?.[1]).find(Boolean);
+	const name = group.title.replace(GROUP, "");
+	const owner: Owner = { by: "folders", values: foldersIn(appliesTo ?? "") };
+	return notes.map((note): Part => {
+		const { line, text, headings } = note;
+		const section = headings.at(-1)?.title ?? "";
+		if (HEADER.test(text) || INDEX.test(section)) return { reason: "It is part of Codex's index.", line };
+		const fact = factOfNote({ ...note, text: text.replace(TASK_REFERENCE, "") }, typeUnder(section), []);
+		if (!fact.summary) return { reason: "It is empty or struck out.", line, text };
+		return { ...fact, when: name, owner, formerly: factOfNote(note, fact.type) };
+	});
+}
+
+export function readCodex(source: string): Part[] {
+	const { text, comments } = splitComments(source);
+	const groups = Map.groupBy(parseMarkdown(text).notes, (note) =>
+		note.headings.findLast(({ title }) => GROUP.test(title)),
+	);
+	const parts = [...groups].flatMap(([group, notes]) =>
+		group
+			? readGroup(group, notes)
+			: notes.map(({ line, text }) => ({ reason: "It is in no task group.", line, text })),
+	);
+	return [...parts, ...omitComments(comments)];
+}
