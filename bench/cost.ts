@@ -24,14 +24,15 @@ async function wallTimes(bundle, blank) {
 	const cases = [
 		["bare Pi"],
 		["an extension that does nothing", blank],
-		["package", bundle],
+		["installed", bundle],
 		["source", ROOT],
-		["package, 1,000 entries", bundle, 1000],
+		["installed, 1,000 entries", bundle, 1000],
 		["source, 1,000 entries", ROOT, 1000],
 	];
 	const runs = [];
 	for (const [name, source, entries] of cases) {
 		const box = await Sandbox.create({ packages: source ? [source] : [] });
+		if (process.env.REVIEWS === "off") box.config({ autoReflect: false });
 		if (entries) write(box.store.path("MEMORY.md"), storeText(manyLessons(entries)));
 		runs.push({ name, box, times: [] });
 	}

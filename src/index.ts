@@ -1,6 +1,6 @@
 /**
- * Pi's entry point. A checkout runs the source. The npm package ships this file and the bundle, which Node loads
- * from its compile cache, several times faster than Pi's loader can.
+ * Pi's entry point. An install runs the bundle, which Node loads from its compile cache, several times faster than Pi's
+ * loader can load the source. A developer's checkout runs the source, so that an edit needs no build.
  */
 
 import { existsSync } from "node:fs";
@@ -43,6 +43,8 @@ function standAside(pi: piCodingAgent.ExtensionAPI): void {
 
 export default async function (pi: piCodingAgent.ExtensionAPI): Promise<void> {
 	if (String(piCodingAgent.VERSION).localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) return standAside(pi);
-	const hasSource = existsSync(new URL("./extension.ts", import.meta.url));
-	await (hasSource ? await import("./extension.ts") : loadBundle()).hindsight(pi);
+	const has = (path: string): boolean => existsSync(new URL(path, import.meta.url));
+	// npm builds no bundle where install scripts are turned off.
+	const runsSource = has("../node_modules/typescript") || !has("../dist/extension.cjs");
+	await (runsSource ? await import("./extension.ts") : loadBundle()).hindsight(pi);
 }

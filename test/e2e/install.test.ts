@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { learns, PNPM, test } from "../support/fixtures.ts";
@@ -32,7 +32,7 @@ test("from the checkout", async ({ box }) => {
 	await installAndLearn(box, ROOT);
 });
 
-test("from a git URL, with no build tools", { timeout: 300_000 }, async ({ box }) => {
+test("from a git URL, which builds the bundle", { timeout: 300_000 }, async ({ box }) => {
 	const tracked = execFileSync("git", ["ls-files", "-co", "--exclude-standard"], { cwd: ROOT, encoding: "utf8" });
 	for (const file of tracked
 		.trim()
@@ -47,8 +47,13 @@ test("from a git URL, with no build tools", { timeout: 300_000 }, async ({ box }
 	box.git("config", "--global", `url.file://${box.project}.insteadOf`, url);
 	await installAndLearn(box, url);
 	const clone = join(box.agentDir, "git/git.example.invalid/team/pi-hindsight");
-	expect(readdirSync(clone)).not.toContain("dist");
-	expect(readdirSync(join(clone, "node_modules"))).not.toContain("tsup");
+	write(join(clone, "src/extension.ts"), 'throw new Error("The source was loaded.");');
+	expect(await box.command("/hindsight list")).toContain("2 total");
+
+	// This is what an install with npm's scripts turned off leaves.
+	cpSync(join(ROOT, "src/extension.ts"), join(clone, "src/extension.ts"));
+	rmSync(join(clone, "dist"), { recursive: true });
+	expect(await box.command("/hindsight list")).toContain("2 total");
 });
 
 test("from the npm pack tarball, which holds the bundle", { timeout: 300_000 }, async ({ box }) => {
