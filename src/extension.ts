@@ -4,6 +4,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerChecks } from "./checks/hooks.ts";
 import { registerCommands } from "./commands/register.ts";
 import { Session } from "./core/session.ts";
+import { HistoryPlugin } from "./history/plugin.ts";
 import { Injector } from "./inject/injector.ts";
 import { registerRenderers } from "./inject/renderers.ts";
 import { MeaningPlugin } from "./meaning/plugin.ts";
@@ -24,12 +25,14 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	const transcript = new Transcript(session);
 	const notebooks = new NotebookPlugin(session, transcript);
 	const meaning = new MeaningPlugin(session);
+	const history = new HistoryPlugin(session, transcript);
 	const injector = new Injector(session, transcript);
 	const dispatcher = new Dispatcher(session);
 	const scheduler = new Scheduler(session, transcript, dispatcher);
-	session.plugins.push(notebooks, meaning);
+	session.plugins.push(notebooks, meaning, history);
 
 	registerCommands({ session, transcript, injector, dispatcher, scheduler }, async () => [
+		(await import("./history/command.ts")).searchCommand(history),
 		(await import("./import/command.ts")).IMPORT_COMMAND,
 		(await import("./promote/command.ts")).PROMOTE_COMMAND,
 		(await import("./notebooks/command.ts")).notesCommand(notebooks),
@@ -45,7 +48,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	registerRenderers(session, transcript);
 	registerAgentTools(session, transcript, (attempt) => dispatcher.reportAgentSave(attempt));
 	registerTypedWords(session);
-	for (const feature of [transcript, notebooks, injector, scheduler]) feature.register();
+	for (const feature of [transcript, notebooks, history, injector, scheduler]) feature.register();
 	registerChecks(session, transcript, injector);
 	pi.on("session_shutdown", () => session.close());
 }

@@ -105,6 +105,7 @@ export const SETTINGS = {
 	approval: flag(false, "New lessons wait for your yes"),
 	reviewTimeoutSeconds: number(180, "The reviewer's deadline", "1 to 86400", (value) => value >= 1 && value <= 86_400),
 	dailyReviewTokens: whole(2_000_000, "Reviews wait once a day's budget is spent"),
+	searchSessions: flag(true, "Let recall and /hindsight search look through past sessions"),
 	semantic: flag(false, "Recall by meaning. Turn it on with /hindsight semantic on"),
 	semanticModel: text(
 		"Xenova/all-MiniLM-L6-v2",

@@ -18,18 +18,27 @@ export function showRows(call: Invocation, heading: string, entries: readonly En
 	return [heading, ...numbered(entries, call.session)].join("\n");
 }
 
+function asJson(call: Invocation, entries: readonly Entry[]): Answer {
+	call.rows.remember(entries);
+	return { json: entries.map(({ text: _, ...entry }, index) => ({ row: index + 1, ...entry })) };
+}
+
 function list(call: Invocation): Answer {
 	const { session } = call;
 	const archive = (): Entry[] =>
 		session.store.entries("ARCHIVE.md").filter((entry) => call.has("--all") || appliesTo(entry, session.project));
 	const entries = call.has("--archived") ? archive().reverse() : entriesHere(session, call.has("--all"));
-	if (call.has("--json")) {
-		call.rows.remember(entries);
-		return { json: entries.map(({ text: _, ...entry }, index) => ({ row: index + 1, ...entry })) };
-	}
+	if (call.has("--json")) return asJson(call, entries);
 	if (call.has("--archived"))
 		return showRows(call, `${entries.length} archived. Bring one back with /hindsight restore.`, entries);
 	return showRows(call, entries.length > 0 ? tally(entries) : NO_LESSONS, entries);
+}
+
+export async function searchLessons(call: Invocation): Promise<Answer> {
+	if (!call.text) throw new Error("Usage: /hindsight search [--sessions] <words>");
+	const found = await call.session.search(call.text, SEARCH_RESULTS);
+	if (call.has("--json")) return asJson(call, found);
+	return showRows(call, found.length > 0 ? count(found.length, "match", "matches") : "No lesson matches.", found);
 }
 
 export const LIST_COMMANDS: Command[] = [
@@ -38,16 +47,6 @@ export const LIST_COMMANDS: Command[] = [
 		help: "This project's lessons",
 		flags: ["--all", "--archived", "--json"],
 		run: list,
-	},
-	{
-		name: "search",
-		args: "<words>",
-		help: "Find lessons",
-		async run(call) {
-			if (!call.text) throw new Error("Usage: /hindsight search <words>");
-			const found = await call.session.search(call.text, SEARCH_RESULTS);
-			return showRows(call, found.length > 0 ? count(found.length, "match", "matches") : "No lesson matches.", found);
-		},
 	},
 	{
 		name: "show",

@@ -5,6 +5,7 @@ import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
 import { fileVersion } from "../base/files.ts";
 import { lazily } from "../base/package.ts";
+import type { Period } from "../base/period.ts";
 import type { Project } from "../base/project.ts";
 import { expandHome, identifyProject } from "../base/project.ts";
 import type { LoadedSettings, Settings } from "../base/settings.ts";
@@ -17,12 +18,31 @@ import { Store } from "../store/store.ts";
 
 const NEAR_LESSONS = 3;
 
+export interface PastSearch {
+	/** Words, or the reference of an excerpt. With none, the search lists what was done. */
+	query: string;
+	period?: Period;
+	allProjects: boolean;
+	limit: number;
+	signal?: AbortSignal;
+	onProgress?(message: string): void;
+}
+
+export interface PastAnswer {
+	found: number;
+	text: string;
+	/** Sentences about what was left out. */
+	remarks: string[];
+}
+
 /** How an optional feature joins in. */
 export interface Plugin {
 	/** How near a text is in meaning to each of this project's lessons. */
 	similarities?(text: string): Promise<Similarities | undefined>;
 	/** Results for the `recall` tool, to follow the lessons. */
 	search?(query: string, limit: number): string[];
+	/** Excerpts of past sessions for the `recall` tool, in `budget` characters. */
+	recallPast?(search: PastSearch, budget: number): Promise<PastAnswer | undefined>;
 	/** Called when a Pi with a UI has indexed its lessons and is idle. */
 	warmUp?(): Promise<void>;
 	/** Text for the system prompt. It is rendered again only when `edition` changes, which keeps the prompt cache. */

@@ -10,7 +10,7 @@ import { stepsOf } from "../transcript/turns.ts";
 import { forgetLessonTool } from "./forget-lesson.ts";
 import type { SaveAttempt } from "./learn-pattern.ts";
 import { learnPatternTool } from "./learn-pattern.ts";
-import { recallTool } from "./recall.ts";
+import { recallWithPastTool } from "./recall.ts";
 
 /** Takes our tools away where hindsight is off. Only `/hindsight on` adds them, so the user's own choice stands. */
 export function setToolsActive({ pi, toolNames }: Session, active: boolean): void {
@@ -44,7 +44,7 @@ export function registerAgentTools(
 			},
 		});
 	};
-	const recall = recallTool((ctx) => {
+	const recall = recallWithPastTool((ctx) => {
 		if (isOff(session.bind(ctx))) throw new Error("Hindsight is off in this project.");
 		return session;
 	});

@@ -1,34 +1,164 @@
 import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-import { count } from "../base/strings.ts";
-import type { Core } from "../core/core.ts";
+import { describe } from "../base/errors.ts";
+import { lazily } from "../base/package.ts";
+import { isWithin } from "../base/period.ts";
+import { clip, count } from "../base/strings.ts";
+import type { Core, PastAnswer, PastSearch } from "../core/core.ts";
 import { renderLessons, wrapBlock } from "../recall/block.ts";
-import { asText, renderCall, renderResult, textResult, tidyArguments, toolText } from "./common.ts";
+import type { Question } from "../recall/question.ts";
+import { byRank, type Entry } from "../store/entry.ts";
+import { asText, oneOf, renderCall, renderResult, textResult, tidyArguments, toolText } from "./common.ts";
 
 const DEFAULT_RESULTS = 3;
 const MAX_RESULTS = 20;
+const MAX_EXCERPTS = 3;
+/** With its heading and remarks, an answer stays under 5,000 characters. Lessons leave room for excerpts. */
+const ANSWER_CHARACTERS = 4400;
+const STORED_CHARACTERS = 3000;
+const REMARK_CHARACTERS = 500;
+const SCOPES = ["lessons", "sessions", "all-projects"] as const;
 
+interface RecallArguments {
+	query: string;
+	maxResults?: number;
+	scope?: (typeof SCOPES)[number];
+	when?: string;
+}
+
+interface Stored {
+	entries: Entry[];
+	notes: string[];
+	isById: boolean;
+}
+
+const NOTHING_STORED: Stored = { entries: [], notes: [], isById: false };
+
+function resultLimit(maxResults: number = DEFAULT_RESULTS): number {
+	return Math.min(Math.max(Math.floor(maxResults), 1), MAX_RESULTS);
+}
+
+async function findStored(core: Core, query: string, limit: number): Promise<Stored> {
+	const entries = await core.search(query, limit);
+	const isById = entries.some((entry) => query.includes(entry.id));
+	return {
+		entries,
+		isById,
+		notes: isById ? [] : core.plugins.flatMap((plugin) => plugin.search?.(query, limit) ?? []),
+	};
+}
+
+/** With no words, these are the lessons that count most. */
+async function storedFor(core: Core, { query, period }: Question, maxResults?: number): Promise<Stored> {
+	const limit = resultLimit(maxResults ?? (query ? DEFAULT_RESULTS : MAX_RESULTS));
+	const stored = query
+		? await findStored(core, query, period ? MAX_RESULTS : limit)
+		: { entries: core.catalog.entries().toSorted(byRank), notes: [], isById: false };
+	if (stored.isById) return stored;
+	const entries = stored.entries.filter((entry) => isWithin(Date.parse(entry.created ?? ""), period));
+	return { ...stored, entries: entries.slice(0, limit), notes: stored.notes.slice(0, limit) };
+}
+
+/** Drops results from the end until the rest fit. The best one always stays, and stays whole. */
+function within(budget: number, stored: Stored): Stored {
+	const { entries, notes } = stored;
+	if (entries.length + notes.length <= 1 || renderStored(stored).length <= budget) return stored;
+	const fewer = notes.length > 0 ? { notes: notes.slice(0, -1) } : { entries: entries.slice(0, -1) };
+	return within(budget, { ...stored, ...fewer });
+}
+
+function sizeOf({ entries, notes }: Stored): number {
+	return entries.length + notes.length;
+}
+
+/** A fault in the search of sessions does not cost the lessons. */
+async function findPast(core: Core, search: PastSearch, budget: number): Promise<PastAnswer | undefined> {
+	try {
+		return await core.plugins.find((plugin) => plugin.recallPast)?.recallPast?.(search, budget);
+	} catch (error) {
+		search.signal?.throwIfAborted();
+		return { found: 0, text: "", remarks: [`Past sessions were not searched: ${describe(error)}`] };
+	}
+}
+
+function renderStored({ entries, notes }: Stored): string {
+	return wrapBlock([renderLessons("recalled", entries), ...notes]);
+}
+
+function heading(total: number): string {
+	return total > 0 ? `Found ${count(total, "match", "matches")}.` : "Nothing stored matches.";
+}
+
+function basicArguments(given: Record<string, unknown>): RecallArguments {
+	const query = asText(given.query ?? given.id ?? given.reference) ?? "";
+	return { query, maxResults: Number(given.maxresults) || undefined };
+}
+
+const BASIC_PARAMETERS = { query: Type.String(), maxResults: Type.Optional(Type.Number()) };
+
+/** The reviewer's tool, which stays with lessons and notes. */
 export function recallTool(coreFor: (ctx: ExtensionContext) => Core): ToolDefinition {
 	return defineTool({
 		name: "recall",
 		label: "Recall",
 		description: toolText("recall"),
-		parameters: Type.Object({ query: Type.String(), maxResults: Type.Optional(Type.Number()) }),
-		prepareArguments(raw) {
-			const given = tidyArguments(raw);
-			return { query: asText(given.query ?? given.id) ?? "", maxResults: Number(given.maxresults) || DEFAULT_RESULTS };
-		},
-		async execute(_id, { query, maxResults = DEFAULT_RESULTS }, _signal, _onUpdate, ctx) {
-			const core = coreFor(ctx);
-			const limit = Math.min(Math.max(Math.floor(maxResults), 1), MAX_RESULTS);
-			const entries = await core.search(query, limit);
-			const isById = entries.some((entry) => query.includes(entry.id));
-			const notes = isById ? [] : core.plugins.flatMap((plugin) => plugin.search?.(query, limit) ?? []);
-			const total = entries.length + notes.length;
-			const heading = total > 0 ? `Found ${count(total, "match", "matches")}.` : "Nothing stored matches.";
-			return textResult(heading, wrapBlock([renderLessons("recalled", entries), ...notes]));
+		parameters: Type.Object(BASIC_PARAMETERS),
+		prepareArguments: (raw) => basicArguments(tidyArguments(raw)),
+		async execute(_id, { query, maxResults }, _signal, _onUpdate, ctx) {
+			const stored = await findStored(coreFor(ctx), query, resultLimit(maxResults));
+			return textResult(heading(sizeOf(stored)), renderStored(stored));
 		},
 		renderCall: (args, theme) => renderCall("recall", args.query, theme),
+		renderResult,
+	});
+}
+
+/** The working agent's tool, which also searches past sessions. */
+export function recallWithPastTool(coreFor: (ctx: ExtensionContext) => Core): ToolDefinition {
+	return defineTool({
+		name: "recall",
+		label: "Recall",
+		description: toolText("recall with past"),
+		parameters: Type.Object({
+			...BASIC_PARAMETERS,
+			scope: Type.Optional(oneOf(SCOPES)),
+			when: Type.Optional(Type.String({ description: toolText("recall when") })),
+		}),
+		prepareArguments(raw): RecallArguments {
+			const given = tidyArguments(raw);
+			// "lesson" and "all_projects" are understood. A bare "all" means no narrowing, and not other projects.
+			const start = asText(given.scope)?.toLowerCase().replace(/[_ ]/, "-").slice(0, 5);
+			const scope = SCOPES.find((known) => known.slice(0, 5) === start);
+			return { ...basicArguments(given), scope, when: asText(given.when) };
+		},
+		async execute(_id, { query, maxResults, scope, when }, signal, onUpdate, ctx) {
+			const core = coreFor(ctx);
+			const { isReference, readQuestion } = await lazily(() => import("../recall/question.ts"));
+			const question = readQuestion(query, when);
+			const skipsStored = scope === "sessions" || isReference(query);
+			const all = skipsStored ? NOTHING_STORED : await storedFor(core, question, maxResults);
+			const skipsPast = !skipsStored && (all.isById || scope === "lessons");
+			// A caller who names lessons, or asks for more than usual, gets them all.
+			const wantsAll = all.isById || (maxResults ?? 0) > DEFAULT_RESULTS;
+			const stored = wantsAll ? all : within(skipsPast ? ANSWER_CHARACTERS : STORED_CHARACTERS, all);
+			const block = renderStored(stored);
+			const search = {
+				...question,
+				allProjects: scope === "all-projects",
+				limit: Math.min(resultLimit(maxResults), MAX_EXCERPTS),
+				signal,
+				onProgress: (message: string) => onUpdate?.(textResult(message)),
+			};
+			const past = skipsPast ? undefined : await findPast(core, search, ANSWER_CHARACTERS - block.length);
+			const dropped = sizeOf(all) - sizeOf(stored);
+			const remarks = [
+				...(dropped > 0 ? [`${dropped} more did not fit: raise maxResults.`] : []),
+				...(past?.remarks ?? []),
+			];
+			const lead = [heading(sizeOf(stored) + (past?.found ?? 0)), ...remarks].join(" ");
+			return textResult(clip(lead, REMARK_CHARACTERS), block, past?.text ?? "");
+		},
+		renderCall: (args, theme) => renderCall("recall", args.query || args.when, theme),
 		renderResult,
 	});
 }

@@ -114,6 +114,7 @@ export class Branch {
 		this.turns.push({
 			id,
 			at,
+			isPrompt: speaker === "user",
 			isAnswer: speaker === "assistant",
 			isTalk: raw.some(({ role }) => !["call", "result", "error"].includes(role)),
 			isEdited,

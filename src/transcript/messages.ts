@@ -7,7 +7,7 @@ import type { Mask } from "../base/secrets.ts";
 import type { Marks } from "../core/marks.ts";
 import { isBlock, itemLines } from "../recall/block.ts";
 import type { Call, Step } from "./turns.ts";
-import { MESSAGE_TYPE, textOf, textParts } from "./turns.ts";
+import { EXCERPTS_TAG, MESSAGE_TYPE, textOf, textParts } from "./turns.ts";
 
 /** What Pi puts before a prompt for `@files` and skills. */
 const EXPANDED = /^.*<\/(?:file|skill)>\s*/s;
@@ -83,8 +83,12 @@ function stepsOfMessage(message: AgentMessage, prompt: PromptMark, blocks: Set<s
 		}
 		case "toolResult": {
 			const callId = message.toolCallId;
-			if (isOwnResult(message)) return [];
 			const parts = textParts(message.content);
+			if (isOwnResult(message)) {
+				// An excerpt can hold whatever an old session read, so it is outside text like any tool's output.
+				const excerpts = parts.filter((part) => part.startsWith(`<${EXCERPTS_TAG}>`));
+				return [{ role: "result", text: excerpts.join("\n"), callId }];
+			}
 			if (message.isError && parts[0] && blocks.has(parts[0])) return [heldStep(callId, parts[0])];
 			const text = parts.filter((part) => !blocks.has(part)).join("\n");
 			return [...nestedSteps(message, blocks), { role: message.isError ? "error" : "result", text, callId }];

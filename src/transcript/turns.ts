@@ -4,6 +4,8 @@ import type { Marks } from "../core/marks.ts";
 import type { Said } from "../learn/quote.ts";
 
 export const MESSAGE_TYPE = "hindsight";
+/** Wraps what `recall` quotes from past sessions. */
+export const EXCERPTS_TAG = "past-sessions";
 
 export type Role =
 	/** Words that the user typed. */
@@ -40,6 +42,7 @@ export interface Step {
 export interface Turn {
 	id: string;
 	at: number;
+	isPrompt: boolean;
 	isAnswer: boolean;
 	/** It holds words of the user, the agent or an extension, and not just a command or its output. */
 	isTalk: boolean;

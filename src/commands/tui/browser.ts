@@ -5,7 +5,6 @@ import { rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
 import {
 	type Component,
 	type Focusable,
-	getKeybindings,
 	type KeyId,
 	matchesKey,
 	Text,
@@ -21,10 +20,7 @@ import { editEntry, setEnforced } from "../change.ts";
 import { ageOf, details, entriesHere, label, traitsOf } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
 import { NO_LESSONS, tally } from "../list.ts";
-import { FilterList, framed } from "./parts.ts";
-
-/** The rows that the frame, the filter, the hints and Pi's footer take. */
-const CHROME_ROWS = 12;
+import { FilterList, framed, listRows, Page, selectHint } from "./parts.ts";
 
 interface Action {
 	key: KeyId;
@@ -59,14 +55,14 @@ class Browser implements Component, Focusable {
 	readonly #theme: Theme;
 	readonly #list: FilterList;
 	#entries: Entry[] = [];
-	/** The details that are open, and how far they are scrolled. */
-	#page?: { text: Text; scroll: number };
+	/** The details that are open. */
+	#page?: Page;
 
 	constructor(call: Invocation, tui: TUI, theme: Theme) {
 		this.#call = call;
 		this.#tui = tui;
 		this.#theme = theme;
-		this.#list = new FilterList(this.#rows);
+		this.#list = new FilterList(listRows(tui));
 		this.#list.onSelect = () => this.#openDetails();
 		this.#list.onCancel = () => this.done();
 	}
@@ -77,10 +73,6 @@ class Browser implements Component, Focusable {
 
 	set focused(focused: boolean) {
 		this.#list.focused = focused;
-	}
-
-	get #rows(): number {
-		return Math.min(Math.max(this.#tui.terminal.rows - CHROME_ROWS, 4), 20);
 	}
 
 	get #selected(): Entry | undefined {
@@ -131,7 +123,7 @@ class Browser implements Component, Focusable {
 
 	#openDetails(): void {
 		const entry = this.#selected;
-		this.#page = entry && { text: new Text(safeText(details(entry, this.#call.session)), 1, 0), scroll: 0 };
+		this.#page = entry && new Page(safeText(details(entry, this.#call.session)));
 	}
 
 	async #perform(change: () => Promise<string>): Promise<void> {
@@ -147,27 +139,19 @@ class Browser implements Component, Focusable {
 	handleInput(data: string): void {
 		const entry = this.#selected;
 		const action = this.#actions.find(({ key }) => matchesKey(data, key));
-		const pressed = (name: "up" | "down" | "cancel" | "confirm"): boolean =>
-			getKeybindings().matches(data, `tui.select.${name}`);
 		this.message = "";
 		if (matchesKey(data, UNDO_KEY)) void this.#perform(() => this.#call.curator.undo());
 		else if (matchesKey(data, REDO_KEY)) void this.#perform(() => this.#call.curator.redo());
 		else if (entry && action) void this.#perform(() => action.run(this.#call, entry));
 		else if (entry && matchesKey(data, EDIT_KEY)) this.done(entry.id);
 		else if (!this.#page) this.#list.handleInput(data);
-		else if (pressed("cancel") || pressed("confirm")) this.#page = undefined;
-		else this.#page.scroll += Number(pressed("down")) - Number(pressed("up"));
+		else if (this.#page.handleInput(data) === "closed") this.#page = undefined;
 		this.#tui.requestRender();
 	}
 
 	#body(width: number): readonly string[] {
 		if (this.#entries.length === 0) return new Text(NO_LESSONS, 1, 0).render(width);
-		if (!this.#page) return this.#list.render(width);
-		const lines = this.#page.text.render(width);
-		const height = this.#rows + 1;
-		this.#page.scroll = Math.max(0, Math.min(this.#page.scroll, lines.length - height));
-		const end = this.#page.scroll + height;
-		return [...lines.slice(this.#page.scroll, end), end < lines.length ? this.#theme.fg("dim", " ↓ more") : ""];
+		return this.#page?.render(width, listRows(this.#tui) + 1, this.#theme) ?? this.#list.render(width);
 	}
 
 	render(width: number): string[] {
@@ -177,17 +161,16 @@ class Browser implements Component, Focusable {
 			{ key: UNDO_KEY, name: "undo" },
 			{ key: REDO_KEY, name: "redo" },
 		];
-		// The first binding alone, so that the hints are one line at 80 columns.
-		const hint = (name: "confirm" | "cancel", label: string): string =>
-			rawKeyHint(getKeybindings().getKeys(`tui.select.${name}`)[0] ?? "", label);
-		const moves = this.#page ? [hint("cancel", "back")] : [hint("confirm", "details"), hint("cancel", "close")];
+		const moves = this.#page
+			? [selectHint("cancel", "back")]
+			: [selectHint("confirm", "details"), selectHint("cancel", "close")];
 		const hints = [...moves, ...keys.map(({ key, name }) => rawKeyHint(key.replace("ctrl+", "^"), name))].join("  ");
 		const message = truncateToWidth(` ${this.#theme.fg("warning", oneLine(safeText(this.message)))}`, width);
 		return framed(this.#theme, width, `Hindsight · ${tally(this.#entries)}`, [...this.#body(width), message], hints);
 	}
 
 	invalidate(): void {
-		this.#page?.text.invalidate();
+		this.#page?.invalidate();
 	}
 }
 

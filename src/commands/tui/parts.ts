@@ -1,6 +1,6 @@
 /** What our screens share, made of Pi's own components. */
 
-import { DynamicBorder, getSelectListTheme, type Theme } from "@earendil-works/pi-coding-agent";
+import { DynamicBorder, getSelectListTheme, rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
 import {
 	type Component,
 	type Focusable,
@@ -10,10 +10,23 @@ import {
 	SelectList,
 	sliceByColumn,
 	Text,
+	type TUI,
 	visibleWidth,
 } from "@earendil-works/pi-tui";
 
 const LIST_KEYS = ["up", "down", "pageUp", "pageDown", "confirm", "cancel"] as const;
+
+/** The rows that the frame, the filter, the hints and Pi's footer take. */
+const CHROME_ROWS = 12;
+
+export function listRows(tui: TUI): number {
+	return Math.min(Math.max(tui.terminal.rows - CHROME_ROWS, 4), 20);
+}
+
+/** It names the first binding alone, so that the hints are one line at 80 columns. */
+export function selectHint(name: "confirm" | "cancel", label: string): string {
+	return rawKeyHint(getKeybindings().getKeys(`tui.select.${name}`)[0] ?? "", label);
+}
 
 export function framed(theme: Theme, width: number, title: string, body: readonly string[], footer: string): string[] {
 	const border = new DynamicBorder((text) => theme.fg("accent", text)).render(width);
@@ -88,4 +101,31 @@ export class FilterList implements Component, Focusable {
 	}
 
 	invalidate(): void {}
+}
+
+/** A text that scrolls, opened from a list. */
+export class Page {
+	readonly #text: Text;
+	#scroll = 0;
+
+	constructor(text: string) {
+		this.#text = new Text(text, 1, 0);
+	}
+
+	handleInput(data: string): "open" | "closed" {
+		const pressed = (name: (typeof LIST_KEYS)[number]): boolean => getKeybindings().matches(data, `tui.select.${name}`);
+		this.#scroll += Number(pressed("down")) - Number(pressed("up"));
+		return pressed("cancel") || pressed("confirm") ? "closed" : "open";
+	}
+
+	render(width: number, height: number, theme: Theme): string[] {
+		const lines = this.#text.render(width);
+		this.#scroll = Math.max(0, Math.min(this.#scroll, lines.length - height));
+		const end = this.#scroll + height;
+		return [...lines.slice(this.#scroll, end), end < lines.length ? theme.fg("dim", " ↓ more") : ""];
+	}
+
+	invalidate(): void {
+		this.#text.invalidate();
+	}
 }

@@ -1,0 +1,178 @@
+/** Searches past sessions. It reads what the cache lacks, newest first, for as long as a search may take. */
+
+import { rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { describe, tolerate } from "../base/errors.ts";
+import { makeFolder } from "../base/files.ts";
+import type { Mask } from "../base/secrets.ts";
+import { count } from "../base/strings.ts";
+import type { PastSearch } from "../core/core.ts";
+import { isReference } from "../recall/question.ts";
+import { Cache } from "./cache.ts";
+import { extract, listSessions, type SessionFile, type Skipped, survey } from "./files.ts";
+import { Finder, type Found, isNamedIn } from "./finder.ts";
+import type { Purged } from "./purged.ts";
+
+/** It leaves time to answer within three seconds. */
+const READING_MS = 2200;
+const PROGRESS_MS = 250;
+/** Raise it when passages or their terms are made differently, so that sessions are read again. */
+const FORMAT = 1;
+const SQLITE_BUSY = 5;
+const SQLITE_DAMAGED = [1, 11, 26];
+
+/** What a search needs to know of the Pi that it runs in. */
+export interface Surroundings {
+	/** Pi's own folder of sessions, and the custom ones in use. */
+	root: string;
+	folders: string[];
+	standingOf(cwd: string): "here" | "elsewhere" | "off";
+	mask: Mask;
+	purged: Purged;
+	/** The times of the turns in the model's context. */
+	inContext: ReadonlySet<number>;
+	/** The running session's file grows all the time, so it is read again only when `edition` changes. */
+	own?: { path: string; edition: string };
+}
+
+export interface Results extends Found {
+	/** How many sessions were searched, and how many there was no time to read. */
+	sessions: number;
+	unread: number;
+	/** All sessions that were used since this time were searched. */
+	backTo?: number;
+	skipped: Skipped[];
+}
+
+function sqliteCode(error: unknown): number | undefined {
+	const { errcode } = error as { errcode?: number };
+	return errcode && errcode % 256;
+}
+
+function isDamage(error: unknown): boolean {
+	const isFromZlib = String((error as NodeJS.ErrnoException).code).startsWith("Z_");
+	return isFromZlib || error instanceof SyntaxError || SQLITE_DAMAGED.includes(sqliteCode(error) ?? 0);
+}
+
+function editionOf(file: SessionFile, { own, purged }: Surroundings): string {
+	return `${FORMAT} ${purged.edition} ${file.path === own?.path ? own.edition : file.version}`;
+}
+
+export class Past {
+	/** Undefined where nothing may be written. The cache then lasts as long as this object. */
+	readonly #path?: string;
+	#temporary?: Cache;
+
+	constructor(path: string | undefined) {
+		this.#path = path;
+	}
+
+	close(): void {
+		this.#temporary?.close();
+		this.#temporary = undefined;
+	}
+
+	/** The file is open only while it is used, so that a purge or the user can delete it at any time. */
+	async #open<T>(action: (cache: Cache) => Promise<T>): Promise<T> {
+		const path = this.#path;
+		if (!path) {
+			this.#temporary ??= new Cache("");
+			return action(this.#temporary);
+		}
+		makeFolder(dirname(path));
+		tolerate(["EEXIST"], () => writeFileSync(path, "", { flag: "wx", mode: 0o600 }));
+		const cache = new Cache(path);
+		try {
+			return await action(cache);
+		} finally {
+			cache.close();
+		}
+	}
+
+	/** There is one more try, in a new file if the old one was damaged or has been deleted meanwhile. */
+	async #use<T>(action: (cache: Cache) => Promise<T>): Promise<T> {
+		try {
+			return await this.#open(action);
+		} catch (error) {
+			if (!this.#path || !(isDamage(error) || sqliteCode(error))) throw error;
+			if (sqliteCode(error) === SQLITE_BUSY)
+				throw new Error(`Another Pi holds ${this.#path}. Search again in a moment.`);
+			if (isDamage(error)) rmSync(dirname(this.#path), { recursive: true, force: true });
+		}
+		return this.#open(action).catch((error) => {
+			if (!sqliteCode(error)) throw error;
+			throw new Error(`${this.#path} cannot be used (${describe(error)}). Check the disk, and delete the file.`);
+		});
+	}
+
+	/** The sessions that the search is about. The text of projects that are off leaves the cache here. */
+	#wanted(
+		cache: Cache,
+		{ query, period, allProjects }: PastSearch,
+		around: Surroundings,
+		skipped: Skipped[],
+	): SessionFile[] {
+		const files = survey(cache, listSessions(around.root, around.folders, skipped), skipped);
+		const off = files.filter((file) => file.edition && around.standingOf(file.cwd) === "off");
+		for (const file of off) cache.change(() => cache.fill(file.id, null, []));
+		const byReference = isReference(query);
+		return files.filter((file) => {
+			const standing = around.standingOf(file.cwd);
+			if (standing === "off") return false;
+			if (byReference) return isNamedIn(query, file);
+			return (allProjects || standing === "here") && file.modified >= (period?.since ?? 0);
+		});
+	}
+
+	/** Reads the file into the cache, and tells whether that worked. */
+	async #read(
+		cache: Cache,
+		file: SessionFile,
+		around: Surroundings,
+		skipped: Skipped[],
+		signal?: AbortSignal,
+	): Promise<boolean> {
+		const passages = await extract(file.path, { mask: around.mask, clean: around.purged.erase, signal }, skipped);
+		if (!passages) return false;
+		file.edition = editionOf(file, around);
+		cache.change(() => cache.fill(file.id, file.edition, passages));
+		return true;
+	}
+
+	search(search: PastSearch, around: Surroundings, readingMs: number = READING_MS): Promise<Results> {
+		const started = Date.now();
+		const { signal } = search;
+		return this.#use(async (cache) => {
+			const skipped: Skipped[] = [];
+			const files = this.#wanted(cache, search, around, skipped);
+			const isRead = (file: SessionFile): boolean => file.edition === editionOf(file, around);
+			const unread = files.filter((file) => !isRead(file));
+			const waiting = unread.length;
+			let reported = started;
+			// The first file is read however long it takes, so that every search gets further.
+			for (
+				let file = unread[0];
+				file && (unread.length === waiting || Date.now() < started + readingMs);
+				file = unread[0]
+			) {
+				if (Date.now() - reported >= PROGRESS_MS) {
+					search.onProgress?.(
+						`Reading past sessions: ${files.length - unread.length} of ${count(files.length, "session")}`,
+					);
+					reported = Date.now();
+				}
+				const timeout = AbortSignal.timeout(Math.max(started + readingMs - Date.now(), 0));
+				const stop = AbortSignal.any([...(signal ? [signal] : []), ...(unread.length < waiting ? [timeout] : [])]);
+				const isDone = await this.#read(cache, file, around, skipped, stop);
+				signal?.throwIfAborted();
+				if (!isDone && stop.aborted) break;
+				unread.shift();
+			}
+			const read = files.filter(isRead);
+			const found = cache.view(() =>
+				new Finder(cache, read, around.inContext).find(search.query, search.period, search.limit),
+			);
+			return { ...found, sessions: read.length, unread: unread.length, backTo: unread[0]?.modified, skipped };
+		});
+	}
+}

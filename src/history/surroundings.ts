@@ -1,0 +1,51 @@
+/** Tells a search where sessions lie, which project each belongs to, and what the model has before it. */
+
+import { dirname, join, resolve } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { identifyProject, normaliseProjectName } from "../base/project.ts";
+import { hash } from "../base/strings.ts";
+import { asMark } from "../core/marks.ts";
+import type { Session } from "../core/session.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import type { Surroundings } from "./past.ts";
+import { purgedIn } from "./purged.ts";
+
+function standings({ project, settings }: Session): Surroundings["standingOf"] {
+	const disabled = settings.disabledProjects.map(normaliseProjectName);
+	const standingOf: Surroundings["standingOf"] = (cwd) => {
+		const { names } = identifyProject(cwd, settings.projectScope);
+		if (names.some((name) => disabled.includes(name))) return "off";
+		return cwd && names.some((name) => project.names.includes(name)) ? "here" : "elsewhere";
+	};
+	const known = new Map<string, ReturnType<typeof standingOf>>();
+	return (cwd) => {
+		const standing = known.get(cwd) ?? standingOf(cwd);
+		known.set(cwd, standing);
+		return standing;
+	};
+}
+
+export function surroundingsOf(session: Session, transcript: Transcript): Surroundings {
+	const { sessionManager } = session.ctx;
+	const path = sessionManager.getSessionFile();
+	const context = new Set(sessionManager.buildContextEntries());
+	const entries = sessionManager.getEntries();
+	const changesThePast = entries.filter(
+		(entry) => entry.type === "context_edit" || asMark(entry, "hindsight-turns")?.outcome === "private",
+	);
+	const outside = entries.filter((entry) => !context.has(entry));
+	const edition = hash([...outside, ...changesThePast].map((entry) => entry.id).join());
+	return {
+		root: join(getAgentDir(), "sessions"),
+		folders: [sessionManager.getSessionDir(), path && dirname(path)].flatMap((folder) =>
+			folder ? resolve(folder) : [],
+		),
+		standingOf: standings(session),
+		mask: transcript.mask,
+		purged: purgedIn(session.store),
+		inContext: new Set(
+			[...context].filter((entry) => entry.type === "message").map((entry) => Date.parse(entry.timestamp)),
+		),
+		own: path ? { path: resolve(path), edition } : undefined,
+	};
+}
