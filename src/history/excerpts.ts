@@ -80,7 +80,7 @@ function fixOf(lines: Line[], error: number): Line[] {
 	return [failed, after.find((line) => line.who === "agent"), ...fix].filter((line) => line !== undefined);
 }
 
-function tellingLines({ lines, focus }: Hit): Set<Line> {
+function answeringLines({ lines, focus }: Hit): Set<Line> {
 	const at = lines.indexOf(focus);
 	const error = [at, at + 1].find((index) => lines[index]?.who === "error");
 	const prompt = lines.find((line) => line.who === "user") ?? lines.find((line) => line.who === "attached");
@@ -116,7 +116,7 @@ function shareOut(lines: Line[], shares: (line: Line) => number, room: number): 
 export function excerptOf(hit: Hit, { kind, terms }: Found, room: number): Excerpt {
 	const { file, focus, abandoned } = hit;
 	const isAround = kind === "reference";
-	const chosen = isAround ? neighbouringLines(hit, room) : tellingLines(hit);
+	const chosen = isAround ? neighbouringLines(hit, room) : answeringLines(hit);
 	const shown = hit.lines.filter((line) => chosen.has(line));
 	const focusShares = isAround ? (room * 0.6) / NEIGHBOUR_ROOM : kind === "words" ? FOCUS_SHARES : 1;
 	const rooms = shareOut(shown, (line) => (line === focus ? focusShares : 1), room);

@@ -6,7 +6,8 @@ import { describe, errorCode, tolerate } from "../base/errors.ts";
 import type { Mask } from "../base/secrets.ts";
 import { readBranches, readHeader } from "../transcript/past-session.ts";
 import type { Cache, CachedFile } from "./cache.ts";
-import { hiddenFailure, type Passage, passagesOf } from "./passages.ts";
+import { hasFailure } from "./errors.ts";
+import { type Passage, passagesOf } from "./passages.ts";
 
 export interface SessionFile extends CachedFile {
 	modified: number;
@@ -74,8 +75,7 @@ export interface Extraction {
 /** Undefined for a file that cannot be read, which is noted in `skipped` unless it has been deleted. */
 export async function extract(path: string, how: Extraction, skipped: Skipped[]): Promise<Passage[] | undefined> {
 	try {
-		const keepsOutput = (output: string): boolean => hiddenFailure(output) !== undefined;
-		return passagesOf(await readBranches(path, { ...how, keepsOutput }), how.clean);
+		return passagesOf(await readBranches(path, { ...how, keepsOutput: hasFailure }), how.clean);
 	} catch (error) {
 		if (!how.signal?.aborted && errorCode(error) !== "ENOENT") skipped.push({ path, reason: describe(error) });
 		return undefined;

@@ -4,15 +4,13 @@
  */
 
 import { clip, clipMiddle, hash } from "../base/strings.ts";
-import { clipStep, condense } from "../review/steps.ts";
 import type { Step, Turn } from "../transcript/turns.ts";
+import { hasFailure, tellingLines } from "./errors.ts";
 
 const PASSAGE_CHARACTERS = 2500;
 const MESSAGE_CHARACTERS = 20_000;
 const ATTACHED_CHARACTERS = 600;
 const CALL_CHARACTERS = 500;
-/** Of the room that the reviewer gives an error. */
-const ERROR_SHARE = 0.7;
 const OWN_TOOL = /^(?:hindsight_)?(?:recall|notes|learn_pattern|forget_lesson)$/;
 
 export interface Line {
@@ -30,12 +28,6 @@ export interface Passage {
 	lines: Line[];
 }
 
-/** The lines that tell of a failure in the output of a command that succeeded, as one that ends in `| tail` does. */
-export function hiddenFailure(output: string): string | undefined {
-	const call: Step = { role: "call", text: "bash", at: 0, call: { name: "bash", input: { command: "" } } };
-	return condense([call, { role: "result", text: output, at: 0 }])[1]?.text;
-}
-
 /** `calls` are the calls so far, by their ids. */
 function lineOf(step: Step, turn: Turn, calls: Map<string | undefined, Step>): Omit<Line, "at"> | undefined {
 	const { role, text } = step;
@@ -51,9 +43,9 @@ function lineOf(step: Step, turn: Turn, calls: Map<string | undefined, Step>): O
 		case "call":
 			return call?.input.command || call?.input.path ? { who: "call", text: clip(text, CALL_CHARACTERS) } : undefined;
 		case "error":
-			return { who: "error", text: clipStep(step, ERROR_SHARE).text };
+			return { who: "error", text: tellingLines(text) };
 		case "result":
-			return { who: "error", text: hiddenFailure(text) ?? "" };
+			return hasFailure(text) ? { who: "error", text: tellingLines(text) } : undefined;
 		default:
 			return undefined;
 	}

@@ -5,7 +5,7 @@ import { purgeMatcher } from "../learn/purge-hash.ts";
 import type { Store } from "../store/store.ts";
 
 /** A sentence, without the list mark before it. */
-const SENTENCE = /[^\s*>#-](?:[^\n.!?。！？]|[.!?](?=\S))*/g;
+const SENTENCE = /[^\s*>#.!?。！？-](?:[^\n.!?。！？]|[.!?](?=\S))*/g;
 const LONGEST_SUMMARY = 400;
 
 export interface Purged {

@@ -1,8 +1,11 @@
 /** Tells a search where sessions lie, which project each belongs to, and what the model has before it. */
 
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { identifyProject, normaliseProjectName } from "../base/project.ts";
+import { tolerate } from "../base/errors.ts";
+import { normaliseProjectName } from "../base/project.ts";
+import { belongsToProject } from "../base/project-folders.ts";
 import { hash } from "../base/strings.ts";
 import { asMark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
@@ -10,12 +13,18 @@ import type { Transcript } from "../transcript/transcript.ts";
 import type { Surroundings } from "./past.ts";
 import { purgedIn } from "./purged.ts";
 
-function standings({ project, settings }: Session): Surroundings["standingOf"] {
-	const disabled = settings.disabledProjects.map(normaliseProjectName);
+function standings(session: Session): Surroundings["standingOf"] {
+	const disabled = session.settings.disabledProjects.map(normaliseProjectName);
+	const isHere = belongsToProject(session);
+	const namesAt = (cwd: string): string[] | undefined =>
+		existsSync(cwd) ? tolerate(["ENOTDIR", "EACCES", "ELOOP"], () => session.projectAt(cwd).names) : undefined;
 	const standingOf: Surroundings["standingOf"] = (cwd) => {
-		const { names } = identifyProject(cwd, settings.projectScope);
-		if (names.some((name) => disabled.includes(name))) return "off";
-		return cwd && names.some((name) => project.names.includes(name)) ? "here" : "elsewhere";
+		if (disabled.length === 0) return isHere(cwd) ? "here" : "elsewhere";
+		const names = namesAt(cwd);
+		if ([cwd, ...(names ?? [])].some((name) => disabled.includes(name))) return "off";
+		if (isHere(cwd)) return "here";
+		// A folder that is gone may have been a worktree of a project that is off.
+		return names ? "elsewhere" : "off";
 	};
 	const known = new Map<string, ReturnType<typeof standingOf>>();
 	return (cwd) => {
