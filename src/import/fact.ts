@@ -62,6 +62,12 @@ export function dayIn(text: string = ""): string | undefined {
 	return day && !Number.isNaN(Date.parse(day)) ? day : undefined;
 }
 
+/** pi-hermes-memory's comment holds the name of the project's folder, in base64url. */
+export function ownerIn(comment: string): Owner | undefined {
+	const encoded = /\bproject64=([\w=+/-]+?)(?:[\s,]|-->)/.exec(comment)?.[1];
+	return encoded ? { by: "name", values: [Buffer.from(encoded, "base64url").toString().trim()] } : undefined;
+}
+
 export function splitTrailingComment(text: string): { body: string; comment: string } {
 	const start = text.lastIndexOf("<!--");
 	const comment = start === -1 ? "" : text.slice(start).trimEnd();

@@ -20,6 +20,12 @@ export interface Reading {
 	parts: Part[];
 }
 
+/** Editors and web pages leave spaces that nobody sees, and they must not change what is read. */
+function tidy(text: string): string {
+	const lines = printable(text).replaceAll("\u00A0", " ").split("\n");
+	return lines.map((line) => line.trimEnd()).join("\n");
+}
+
 function readBody(name: string, source: string, isMemory: boolean): Reading {
 	const type = name === "user.md" ? "preference" : name === "failures.md" ? "common-error" : "workflow";
 	const { headings } = parseMarkdown(source);
@@ -37,7 +43,7 @@ function readBody(name: string, source: string, isMemory: boolean): Reading {
 
 /** `isMemory` says that the file lies where a tool keeps free-form memory, so that its paragraphs count too. */
 export function readMemory(path: string, text: string, isMemory: boolean): Reading {
-	const source = printable(text);
+	const source = tidy(text);
 	const name = basename(path).toLowerCase();
 	const [block = "", frontMatter = ""] = FRONT_MATTER.exec(source) ?? [];
 	if (!/^\s*\w+:/.test(frontMatter)) return readBody(name, source, isMemory);

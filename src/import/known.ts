@@ -13,6 +13,7 @@ import type { Fact, Wording } from "./fact.ts";
 import { indexForgotten } from "./forgotten-index.ts";
 
 const LIVE_FILES = ["USER.md", "MEMORY.md"] as const;
+const ANY_DETAIL = "*";
 
 /** Made from the text, so a second import knows the lesson even after the user has reworded it. */
 export function importedId(file: StoreFile, { summary, detail }: Wording, project: string | undefined): string {
@@ -23,10 +24,21 @@ function isImported(entry: Entry): boolean {
 	return entry.source?.startsWith("import") ?? false;
 }
 
+function keyOf(summary: string, detail: string): string {
+	return `${canonical(summary)}\n${oneLine(detail)}`;
+}
+
+/** Equal summaries make one lesson, except that a file can hold two which only their details tell apart. */
+function keysOf(entry: Entry): string[] {
+	const bare = keyOf(entry.summary, "");
+	return [bare, bare + (isImported(entry) ? oneLine(entry.detail) : ANY_DETAIL)];
+}
+
 /** An imported ordinary lesson gives way when the same words turn out to be the user's rule. */
 function givesWay(entry: Entry, content: Content): boolean {
 	const isPlain = entry.file === "MEMORY.md" && isImported(entry) && !entry.check && !entry.quote && !entry.pinned;
-	const isSame = entry.project === content.project && (!content.detail || content.detail === entry.detail);
+	const isSame =
+		entry.project === content.project && (!content.detail || oneLine(content.detail) === oneLine(entry.detail));
 	return content.type === "preference" && isPlain && isSame;
 }
 
@@ -34,7 +46,7 @@ export class KnownLessons {
 	readonly #mask = createMask();
 	readonly #live: Map<string, Entry>;
 	readonly #retiredIds: Set<string>;
-	readonly #bySummary: Map<string, Entry[]>;
+	readonly #byWording: Map<string, { entry: Entry }[]>;
 	readonly #forgottenNear: (summary: string) => Entry[];
 	readonly #admitted = new Set<string>();
 
@@ -42,14 +54,18 @@ export class KnownLessons {
 		const retired = store.entries("ARCHIVE.md").filter((entry) => entry.reason !== "cleared");
 		this.#live = new Map(store.live().map((entry) => [entry.id, entry]));
 		this.#retiredIds = new Set(retired.map((entry) => entry.id));
-		this.#bySummary = Map.groupBy(store.live(), (entry) => canonical(entry.summary));
+		this.#byWording = Map.groupBy(
+			store.live().flatMap((entry) => keysOf(entry).map((key) => ({ key, entry }))),
+			({ key }) => key,
+		);
 		this.#forgottenNear = indexForgotten(retired.filter((entry) => entry.reason === FORGOTTEN));
 	}
 
 	/** Throws a `Refusal` for a lesson that the user forgot. */
 	admit(fact: Fact, content: Content, project: Project): { isNew: boolean; replaces?: Entry } {
 		const { summary, detail } = content;
-		const keyIn = (scope: string = ""): string => `${scope}\n${canonical(summary)}\n${detail}`;
+		const key = keyOf(summary, detail);
+		const keyIn = (scope: string = ""): string => `${scope}\n${key}`;
 		if (this.#admitted.has(keyIn(project.name)) || this.#admitted.has(keyIn())) return { isNew: false };
 
 		const former = fact.formerly && {
@@ -63,8 +79,9 @@ export class KnownLessons {
 		);
 		const summaries = [...new Set([summary, fact.bare ?? summary, former?.summary ?? summary])];
 		const twins = summaries
-			.flatMap((wording) => this.#bySummary.get(canonical(wording)) ?? [])
-			.filter((entry) => appliesTo(entry, project) && (!detail || !isImported(entry)));
+			.flatMap((wording) => (detail ? [keyOf(wording, detail), keyOf(wording, ANY_DETAIL)] : keyOf(wording, "")))
+			.flatMap((wanted) => this.#byWording.get(wanted) ?? [])
+			.flatMap(({ entry }) => (appliesTo(entry, project) ? entry : []));
 		const stored = [...twins, ...ids.flatMap((id) => this.#live.get(id) ?? [])];
 		if (!stored.every((entry) => entry.summary === summary && givesWay(entry, content))) return { isNew: false };
 

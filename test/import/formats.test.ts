@@ -116,6 +116,17 @@ describe("Hermes entries", () => {
 		expect(facts.map(({ summary, owner }) => `${summary} ${owner.values}`)).toEqual(["One 商店?>", "Two 商店?>"]);
 	});
 
+	test.each([
+		["text typed after the comment", "One <!-- created=2026-05-01, last=2026-05-01, project64=YQ --> more", ["a"]],
+		[
+			"lost separators",
+			["YQ", "Yg"].map((name) => `One <!-- created=x, last=x, project64=${name} -->`).join("\n\n"),
+			["a", "b"],
+		],
+	])("the project survives %s", (_, text, names) => {
+		expect(factsIn("failures.md", text).map(({ owner }) => owner.values[0])).toEqual(names);
+	});
+
 	test("each line of STANDING.md is a rule", () => {
 		expect(factsIn("STANDING.md").map(({ summary, type }) => `${type}: ${summary}`)).toEqual([
 			"preference: Ask before deleting a branch",
@@ -134,6 +145,18 @@ test("pi-memory's stamp is a date, and paragraphs count beside lists", () => {
 		{ summary: "The proxy is started by hand.", detail: "```sh\nproxyctl up\n```", created: "2026-06-03" },
 	]);
 	expect(omittedFrom("pi-memory/MEMORY.md")).toEqual([]);
+});
+
+test.each([
+	"LEARNINGS.md",
+	"codex/MEMORY.md",
+	"failures.md",
+	"STANDING.md",
+	"pi-memory/MEMORY.md",
+	"profile_memery.md",
+])("%s reads the same with Windows line ends, trailing spaces and no-break spaces", (name) => {
+	const untidy = sample(name).replaceAll("\n", "  \r\n").replaceAll(" ", "\u00A0");
+	expect(readMemory(name, untidy, true)).toEqual(readMemory(name, sample(name), true));
 });
 
 test("WorkBuddy's profile gives its text once", () => {

@@ -2,10 +2,11 @@
 
 import type { EntryType } from "../../store/fields.ts";
 import { BULLET, liveText, splitComments } from "../../text/markdown.ts";
-import { dayIn, type Fact, isFact, type Owner, type Part, splitTrailingComment, wordingOf } from "../fact.ts";
-import { omitComments, readNotes } from "./notes.ts";
+import { dayIn, type Fact, isFact, ownerIn, type Part, splitTrailingComment, wordingOf } from "../fact.ts";
+import { omitComments, readNotes, STAMP } from "./notes.ts";
 
 const SEPARATOR = /^[^\S\n]*§[^\S\n]*$/m;
+const METADATA = /<!-- *created=[^<>,\n]*, *last=[^<>\n]*-->/g;
 const CATEGORY = /^\[(failure|correction|tool-quirk|insight|preference|convention)\] +/;
 const MISTAKES = ["failure", "correction", "tool-quirk"];
 const LABEL = / — (?=(?:Failed|Tool state|Corrected to|Project): )/;
@@ -14,14 +15,7 @@ const PROJECT_LABEL = "Project: ";
 /** A file with one entry has no separator, but the entry still has its comment. */
 export function hasHermesEntries(source: string): boolean {
 	if (SEPARATOR.test(source)) return true;
-	const { body, comment } = splitTrailingComment(source);
-	return /created=.*last=/.test(comment) && !body.includes("<!--");
-}
-
-/** The comment holds the name of the project's folder, in base64url. */
-function ownerIn(comment: string): Owner | undefined {
-	const encoded = /\bproject64=([\w=+/-]+?)(?:[\s,]|-->)/.exec(comment)?.[1];
-	return encoded ? { by: "name", values: [Buffer.from(encoded, "base64url").toString().trim()] } : undefined;
+	return source.match(METADATA)?.length === 1 && !STAMP.test(source);
 }
 
 /** An entry of failures.md reads `[category] text — Failed: why — Corrected to: what`. */
@@ -39,9 +33,15 @@ function failureOf(text: string): Partial<Fact> {
 	};
 }
 
+/** The tool's comment ends an entry, unless someone has typed on after it. */
+function splitMetadata(entry: string): { body: string; comment: string } {
+	const [comment, another] = entry.match(METADATA) ?? [];
+	return comment && !another ? { body: entry.replace(comment, ""), comment } : splitTrailingComment(entry);
+}
+
 /** Lines are counted from the start of the entry. */
 function readEntry(entry: string, type: EntryType): Part[] {
-	const { body, comment } = splitTrailingComment(entry);
+	const { body, comment } = splitMetadata(entry);
 	const [heading = "", title] = /^\s*#{1,6} (.*)/.exec(body) ?? [];
 	const text = body.slice(heading.length).trim();
 	const line = body.slice(0, body.indexOf(text, heading.length)).split("\n").length;
@@ -50,7 +50,7 @@ function readEntry(entry: string, type: EntryType): Part[] {
 			? readNotes(body, { type, takesParagraphs: true })
 			: [{ ...wordingOf(text), type, line, when: title, ...(type !== "preference" && failureOf(text)) }];
 	return parts.map((part) =>
-		isFact(part) ? { ...part, created: part.created ?? dayIn(comment), owner: ownerIn(comment) ?? part.owner } : part,
+		isFact(part) ? { ...part, created: part.created ?? dayIn(comment), owner: part.owner ?? ownerIn(comment) } : part,
 	);
 }
 

@@ -10,7 +10,7 @@ import {
 	parseMarkdown,
 	splitComments,
 } from "../../text/markdown.ts";
-import { dayIn, type Fact, type Part, splitTrailingComment, wordingOf } from "../fact.ts";
+import { dayIn, type Fact, ownerIn, type Part, splitTrailingComment, wordingOf } from "../fact.ts";
 
 /** pi-memory puts this above each thing that it saves. */
 export const STAMP = /^<!-- *(?:last updated: |HANDOFF )?\d{4}-\d\d-\d\d[ T][\d:]+ \[[^\]\n]*\] *-->/m;
@@ -36,7 +36,7 @@ function titlesOf(headings: Heading[]): string[] {
 /** The note as a fact that is named after the last of these titles. */
 export function factOfNote(note: Note, type: EntryType, titles: string[] = titlesOf(note.headings)): Fact {
 	const { body, comment } = splitTrailingComment(liveText(note.text).replace(BULLET, ""));
-	const fact = { ...wordingOf(body), type, line: note.line, created: dayIn(comment) };
+	const fact = { ...wordingOf(body), type, line: note.line, created: dayIn(comment), owner: ownerIn(comment) };
 	if (!fact.summary || titles.length === 0) return fact;
 	return { ...fact, summary: `${titles.at(-1)}: ${fact.summary}`, bare: fact.summary, when: titles.join(", ") };
 }
