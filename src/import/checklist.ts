@@ -8,7 +8,7 @@ import { count, oneLine } from "../base/strings.ts";
 import { FilterList, framed } from "../commands/tui/parts.ts";
 import type { Session } from "../core/session.ts";
 import type { Addition, FilePlan } from "./plan.ts";
-import { destinationOf, excerpt, marksOf, pathOf, remarksOn } from "./preview.ts";
+import { destinationOf, excerpt, lineList, marksOf, pathOf, remarksOn } from "./preview.ts";
 
 const ABOUT_ROWS = 3;
 /** The frame, the filter, the lines about the selected row, and Pi's footer. */
@@ -35,8 +35,12 @@ function rowsOf(plans: FilePlan[], project: Project): Row[] {
 				about: `Line ${addition.line}, for ${destination}. ${addition.content.summary} ${addition.content.detail}`,
 			};
 		});
-		const omitted = plan.omissions.map(({ line, text, reason }): Row => {
-			const about = `${line ? `Line ${line}. ` : ""}${reason}`;
+		// A format's bookkeeping can be most of a file, so it gets one row for each reason.
+		const groups = Map.groupBy(plan.omissions, (omission) => (omission.text ? omission : omission.reason));
+		const omitted = [...groups.values()].map((group): Row => {
+			const { text, reason = "" } = group[0] ?? {};
+			const lines = group.flatMap(({ line }) => line ?? []);
+			const about = `${reason}${lines.length > 0 ? ` (${lineList(lines)})` : ""}`;
 			return { label: `    left out · ${text ? excerpt(text, mask) : about}`, about };
 		});
 		const known = `${plan.known.length} known already`;
@@ -44,7 +48,7 @@ function rowsOf(plans: FilePlan[], project: Project): Row[] {
 			{ label: path, about: [path, plan.source.tool, plan.format].filter(Boolean).join(", ") },
 			...remarksOn(plan).map((remark) => ({ label: `    ${remark}`, about: remark })),
 			...lessons,
-			...(plan.known.length > 0 ? [{ label: `    ${known}`, about: `Lines ${plan.known.join(", ")}` }] : []),
+			...(plan.known.length > 0 ? [{ label: `    ${known}`, about: lineList(plan.known) }] : []),
 			...omitted,
 		].map((row) => ({ ...row, label: mask(row.label), about: oneLine(mask(row.about)) }));
 	});

@@ -41,7 +41,7 @@ export function excerpt(text: string, mask: Mask): string {
 	return clip(oneLine(mask(text)), WIDTH);
 }
 
-function lineList(lines: number[]): string {
+export function lineList(lines: number[]): string {
 	return `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")}`;
 }
 

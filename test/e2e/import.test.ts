@@ -194,10 +194,13 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 	test("lessons can be unticked, and what is left out is listed", async ({ box }) => {
 		place(box, "LEARNINGS.md", join(box.project, ".learnings/LEARNINGS.md"));
 		place(box, "STANDING.md", join(box.agentDir, "pi-hermes-memory/STANDING.md"));
-		const terminal = new Terminal(box, 80);
+		place(box, "codex/MEMORY.md", join(box.home, ".codex/memories/MEMORY.md"));
+		const terminal = new Terminal(box, 80, 34);
 		await terminal.shows(/200k/);
 		await terminal.enter("/hindsight import --project");
-		await terminal.shows(/Import 5 of 5 lessons\?/);
+		await terminal.shows(
+			/Import 9 of 9 lessons\?.*left out · It is part of Codex's index. \(lines 3, 10, 14, 25, 33\)/s,
+		);
 		terminal.press("Escape");
 		await terminal.shows(/Nothing was changed/);
 
