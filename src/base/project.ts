@@ -6,6 +6,9 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { fileURLToPath } from "node:url";
 import { ifExists } from "./errors.ts";
 import { realTarget } from "./files.ts";
+import type { Remote } from "./remotes.ts";
+import { hostAndPath, PUBLIC_HOST, parseRemotes, remoteName, shortName } from "./remotes.ts";
+import { hash } from "./strings.ts";
 
 export interface Project {
 	/** New lessons are scoped to this name. It is the remote, or the root if there is no remote. */
@@ -14,22 +17,37 @@ export interface Project {
 	names: string[];
 	/** The top of this working tree, which cited files are relative to. */
 	root: string;
+	/** The folder where Pi started, which its tools take paths from. */
+	cwd?: string;
+	/** Names that may be this project's too. Only the user can tell. */
+	related?: string[];
+	/** Those of `names` that all folders of a dotfiles home once shared, and the home that their paths start from. */
+	inherited?: { names: string[]; root: string };
 }
 
-/** `git@Host.com:me/app.git` and `https://me:token@host.com/me/app/` are both `host.com/me/app`. */
-function normaliseRemote(url: string): string {
-	const withScheme = url.includes("://") ? url : `ssh://${url.replace(/^([^/:]+):\/?/, "$1/")}`;
-	return withScheme
-		.replace(/^[\w+]+:\/\/(?:[^/]*@)?/, "")
-		.replace(/^([^/:]+):\d+\//, "$1/")
-		.replace(/(?:\.git)?\/*(?:\?.*)?$/, "")
-		.toLowerCase();
+export type Scope = "repository" | "directory";
+
+export interface Repository {
+	/** The top of this worktree, and of the one that holds the repository. */
+	root: string;
+	mainRoot: string;
+	/** The folder that all worktrees share. */
+	gitFolder: string;
+	remotes: Remote[];
+}
+
+/** What a repository's own files do not tell. */
+export interface Background {
+	/** The name that it had when it was last seen. */
+	name?: string;
+	/** By the hash of a remote's URL, the name that git and ssh turn it into. */
+	resolved?: Record<string, string>;
 }
 
 /** Converts a typed project name to the spelling that `Project.names` uses. */
 export function normaliseProjectName(name: string): string {
 	const path = expandHome(name);
-	return isAbsolute(path) ? resolve(path) : normaliseRemote(name);
+	return isAbsolute(path) ? resolve(path) : remoteName(name);
 }
 
 export function expandHome(path: string): string {
@@ -53,17 +71,10 @@ export function readGitFile(path: string): string | undefined {
 }
 
 /** The folder that all worktrees of the repository share. */
-export function commonGitFolder(root: string): string {
+function commonGitFolder(root: string): string {
 	const dotGit = join(root, ".git");
 	const own = statSync(dotGit).isFile() ? resolve(root, readGitFile(dotGit)?.replace(/^gitdir:\s*/, "") ?? "") : dotGit;
 	return resolve(own, readGitFile(join(own, "commondir")) ?? ".");
-}
-
-function remoteOf(gitFolder: string): string | undefined {
-	const config = readGitFile(join(gitFolder, "config")) ?? "";
-	const remotes = [...config.matchAll(/^\s*\[remote "([^"]+)"\][^[]*?^\s*url\s*=\s*"?([^\r\n"]+)/gm)];
-	const url = (remotes.find((remote) => remote[1] === "origin") ?? remotes[0])?.[2]?.trim();
-	return url && normaliseProjectName(url.startsWith(".") ? resolve(gitFolder, "..", url) : url);
 }
 
 export function repositoryRoot(folder: string): string | undefined {
@@ -71,14 +82,82 @@ export function repositoryRoot(folder: string): string | undefined {
 	return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
 }
 
-export function identifyProject(cwd: string, scope: "repository" | "directory"): Project {
-	const start = realTarget(cwd);
-	const root = scope === "repository" ? repositoryRoot(start) : undefined;
-	if (!root) return { name: start, names: [start, resolve(cwd)], root: start };
+export function findRepository(folder: string): Repository | undefined {
+	const root = repositoryRoot(folder);
+	if (!root) return undefined;
 	const gitFolder = commonGitFolder(root);
 	const mainRoot = basename(gitFolder) === ".git" ? dirname(gitFolder) : gitFolder;
-	const name = remoteOf(gitFolder) ?? mainRoot;
-	return { name, names: [...new Set([name, mainRoot, root])], root };
+	return { root, mainRoot, gitFolder, remotes: parseRemotes(readGitFile(join(gitFolder, "config")) ?? "") };
+}
+
+/** Every name that a remote goes by, with the best first. */
+function namesOf({ url }: Remote, { gitFolder }: Repository, { resolved }: Background): string[] {
+	const written = normaliseProjectName(url.startsWith(".") ? resolve(gitFolder, "..", url) : url);
+	if (isAbsolute(written)) return [written];
+	const target = resolved?.[hash(url)] ?? written;
+	// A real host that is sent to a mirror or a gateway keeps its name, which its other clones have too.
+	const isAlias = PUBLIC_HOST.test(target) || !/^[^/]+\.[a-z]{2,}\//.test(written);
+	return [isAlias ? target : written, written, target, hostAndPath(url)];
+}
+
+export interface RepositoryNames {
+	/** The names of its own remote, or else of its folder. New lessons get the first. */
+	own: string[];
+	/** Its folders, and the remotes that are taken for the same project. */
+	same: string[];
+	/** The other remotes. Each may be a fork under another name, or just a template. */
+	others: string[];
+}
+
+export function nameRepository(repository: Repository, background: Background = {}): RepositoryNames {
+	const remotes = repository.remotes.map((remote) => ({ ...remote, names: namesOf(remote, repository, background) }));
+	const origin = remotes.find(({ label }) => label === "origin");
+	// Unrelated repositories can share an `upstream`, so new lessons are never filed under it.
+	const candidates = remotes.filter(({ label }) => label !== "upstream");
+	const chosen = origin ?? candidates.find(({ names }) => names[0] === background.name) ?? candidates[0];
+	const own = chosen?.names ?? [repository.mainRoot];
+	const isFork = (names: string[]): boolean =>
+		chosen !== undefined && shortName(names[0] ?? "") === shortName(own[0] ?? "");
+	// Release 1.0 filed lessons under the first remote where there was no `origin`.
+	const same = remotes.filter((remote) => isFork(remote.names) || remote === (origin ?? remotes[0]));
+	return {
+		own,
+		same: [...same.flatMap(({ names }) => names), repository.mainRoot, repository.root],
+		others: remotes.filter((remote) => !same.includes(remote)).flatMap(({ names }) => names),
+	};
+}
+
+/** `nameOf` can add what is remembered about a repository to what its files say. */
+export function identifyProject(
+	start: string,
+	scope: Scope,
+	nameOf: (repository: Repository) => RepositoryNames = nameRepository,
+): Project {
+	const cwd = realTarget(start);
+	const folder = { name: cwd, names: [...new Set([cwd, resolve(start)])], root: cwd, cwd };
+	const repository = scope === "repository" ? findRepository(cwd) : undefined;
+	if (!repository) return folder;
+	const { root } = repository;
+	const { own, same, others } = nameOf(repository);
+	const [name = root] = own;
+	const names = [...new Set([...own, ...same])];
+	if (root !== realTarget(homedir())) return { name, names, root, cwd, related: others };
+
+	// A home that is a dotfiles repository does not make one project of all the folders in it. What was filed under its
+	// plain names applies in all of them, so the home's own new lessons need another name.
+	const home = { ...folder, name: `${name} (home)`, names: names.map((plain) => `${plain} (home)`) };
+	const project = cwd === root ? home : folder;
+	return { ...project, names: [...project.names, ...names], related: [], inherited: { names, root } };
+}
+
+/** The names that are this project's alone. */
+export function ownNames({ names, inherited }: Project): string[] {
+	return names.filter((name) => !inherited?.names.includes(name));
+}
+
+/** Whether the project is a git repository, and not a plain folder that may hold several. */
+export function isRepository({ root, inherited }: Project): boolean {
+	return !inherited && existsSync(join(root, ".git"));
 }
 
 /** `path` relative to `folder`, with forward slashes. Undefined when it lies outside. */

@@ -16,8 +16,8 @@ function failOn(problems: string[]): void {
 }
 
 const PROBES: Record<string, Probe> = {
-	Files({ session: { store, mode } }) {
-		failOn(store.problems(FILES));
+	Files({ session: { store, mode, projects } }) {
+		failOn([...store.problems(FILES), ...projects.problems()]);
 		if (mode === "on") accessSync(store.folder, constants.W_OK);
 		return `${count(store.live().length, "lesson")} in ${store.folder}`;
 	},

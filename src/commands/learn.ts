@@ -1,12 +1,16 @@
 /** `/hindsight learn`: reviews of the sessions that came before we did. */
 
+import { existsSync } from "node:fs";
+import { basename, isAbsolute } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SessionManager } from "@earendil-works/pi-coding-agent";
+import { type SessionInfo, SessionManager } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
 import { isRunning } from "../base/lock.ts";
+import { isRepository } from "../base/project.ts";
 import { belongsToProject } from "../base/project-folders.ts";
-import { count, sum, takeWithin } from "../base/strings.ts";
+import { count, oneLine, sum, takeWithin } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
+import type { Session } from "../core/session.ts";
 import type { JobWithState } from "../review/job.ts";
 import { isBacklog } from "../review/job.ts";
 import type { UnsettledRun } from "../review/parent/unsettled.ts";
@@ -17,6 +21,7 @@ import { stepsOf, timeOfKey } from "../transcript/turns.ts";
 import type { Command, Features, Invocation } from "./invocation.ts";
 
 const DEFAULT_DAYS = 30;
+const GONE_LISTED = 5;
 const JOB_CHARACTERS = 30_000;
 const CHARACTERS_PER_TOKEN = 3.5;
 /** The system prompt, the tools, the outline and the answer. */
@@ -41,21 +46,36 @@ function portionsOf(turns: Turn[]): Turn[][] {
 	return portions.filter((portion) => isWorthReviewing(stepsOf(portion)));
 }
 
-/** Oldest first, so that a later change of mind replaces the earlier lesson. */
-async function findBacklog(
-	{ session, transcript, scheduler, dispatcher: { queue } }: Features,
-	since: number,
-): Promise<Backlog[]> {
-	const { ctx } = session;
+async function sessionsSince({ ctx }: Session, since: number): Promise<SessionInfo[]> {
 	const found = [
 		...(await SessionManager.listAll()),
 		...(await SessionManager.listAll(ctx.sessionManager.getSessionDir())),
 	];
-	const isHere = belongsToProject(session);
-	const infos = [...new Map(found.map((info) => [info.path, info])).values()]
-		.filter((info) => info.modified.getTime() >= since && isHere(info.cwd))
-		.sort((a, b) => a.created.getTime() - b.created.getTime());
+	return [...new Map(found.map((info) => [info.path, info])).values()].filter(
+		(info) => info.modified.getTime() >= since,
+	);
+}
 
+/** Git keeps no trace of a removed worktree, so only the user knows whether such a folder was one. */
+function goneFolders(session: Session, others: SessionInfo[]): string | undefined {
+	const isGone = (cwd: string): boolean => isAbsolute(cwd) && !existsSync(cwd);
+	const gone = [...new Set(others.map(({ cwd }) => cwd))].filter(isGone);
+	if (gone.length === 0 || !isRepository(session.project)) return undefined;
+	const isNamedAlike = (cwd: string): number => Number(cwd.includes(basename(session.project.root)));
+	const listed = gone.sort((a, b) => isNamedAlike(b) - isNamedAlike(a)).slice(0, GONE_LISTED);
+	return [
+		`Sessions in ${count(gone.length, "folder that is", "folders that are")} gone were left out. If one was a worktree of this project: /hindsight project link <folder>`,
+		...listed.map((cwd) => `  ${oneLine(cwd)}`),
+	].join("\n");
+}
+
+/** Oldest first, so that a later change of mind replaces the earlier lesson. */
+function findBacklog(
+	{ session, transcript, scheduler, dispatcher: { queue } }: Features,
+	sessions: SessionInfo[],
+	since: number,
+): Backlog[] {
+	const infos = sessions.toSorted((a, b) => a.created.getTime() - b.created.getTime());
 	const taken = scheduler.takenTimes();
 	const givenUp = new Set([...queue.givenUpTurns()].map(timeOfKey));
 	const running = new Set(
@@ -119,7 +139,14 @@ async function learn(call: Invocation): Promise<string> {
 	}
 	const days = call.text ? Number(call.text) : DEFAULT_DAYS;
 	if (!(days > 0)) throw new Error("Usage: /hindsight learn [days | cancel]");
-	const backlog = await findBacklog(call.features, Date.now() - days * DAY);
+	const since = Date.now() - days * DAY;
+	const isHere = belongsToProject(session);
+	const { here = [], others = [] } = Object.groupBy(await sessionsSince(session, since), ({ cwd }) =>
+		isHere(cwd) ? "here" : "others",
+	);
+	const leftOut = goneFolders(session, others);
+	if (leftOut) await call.say(leftOut);
+	const backlog = findBacklog(call.features, here, since);
 	const portions = backlog.flatMap((past) => past.portions);
 	if (portions.length === 0 && queued(call).length === 0)
 		return `No session of the last ${count(days, "day")} has turns left to review.`;

@@ -10,6 +10,7 @@ import { type Command, Invocation, say } from "./invocation.ts";
 import { LEARN_COMMAND } from "./learn.ts";
 import { LIST_COMMANDS } from "./list.ts";
 import { PENDING_COMMAND } from "./pending.ts";
+import { PROJECT_COMMAND } from "./project.ts";
 import { REVIEW_COMMANDS } from "./reviews.ts";
 import { Rows } from "./rows.ts";
 import { STATS_COMMAND } from "./stats.ts";
@@ -27,6 +28,7 @@ const COMMANDS: Command[] = [
 	WHY_COMMAND,
 	DOCTOR_COMMAND,
 	LEARN_COMMAND,
+	PROJECT_COMMAND,
 	...CONFIG_COMMANDS,
 ];
 
@@ -37,7 +39,7 @@ const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
            /forget <id or words> [--purge] · clear · undo · redo
            restore <id> · pending · enforce <id> · unenforce <id>
   Improve  review [focus] · tidy · promote <id> · semantic on|off|status
-  Start    learn [days] · import [path] · notes [init]
+  Start    learn [days] · import [path] · notes [init] · project [link|unlink]
   Switch   config · pause · resume · off · on · doctor
 An <id> may be a row number of the last list. More: /hindsight help <command>`;
 
@@ -72,6 +74,7 @@ export class CommandRunner {
 		const { session } = this.#features;
 		if (session.mode === "off") throw new Error("Hindsight is off because PI_HINDSIGHT is off. Start Pi without it.");
 		await session.refresh();
+		await session.resolveProject();
 		const [, name = "", rest = ""] = /^\s*(\S*)\s*(.*)$/s.exec(line) ?? [];
 		if (name === "--help") return OVERVIEW;
 		const isBare = name === "" || name.startsWith("--");

@@ -1,13 +1,14 @@
 /** What the user's Pi and a forked reviewer both have: the store, the settings, this project's lessons, and search. */
 
 import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
 import { fileVersion } from "../base/files.ts";
 import { lazily } from "../base/package.ts";
 import type { Period } from "../base/period.ts";
 import type { Project } from "../base/project.ts";
-import { expandHome, identifyProject } from "../base/project.ts";
+import { expandHome } from "../base/project.ts";
 import type { LoadedSettings, Settings } from "../base/settings.ts";
 import { loadSettings, settingsPath } from "../base/settings.ts";
 import type { LearningContext } from "../learn/context.ts";
@@ -15,6 +16,8 @@ import { Catalog } from "../recall/catalog.ts";
 import type { Similarities } from "../recall/fusion.ts";
 import type { Entry } from "../store/entry.ts";
 import { Store } from "../store/store.ts";
+import { Projects } from "./projects.ts";
+import { isDisabled } from "./switches.ts";
 
 const NEAR_LESSONS = 3;
 
@@ -67,6 +70,7 @@ function storeFolder(): string {
 
 export abstract class Core {
 	readonly store: Store = new Store(storeFolder());
+	readonly projects: Projects = new Projects(this.store, (message) => this.warn(message));
 	readonly plugins: Plugin[] = [];
 	#config?: LoadedSettings & { version: string };
 	#catalog?: Catalog;
@@ -99,7 +103,13 @@ export abstract class Core {
 
 	/** The project that a Pi started in this folder would have. */
 	projectAt(folder: string): Project {
-		return identifyProject(folder, this.settings.projectScope);
+		return this.projects.at(folder, this.settings);
+	}
+
+	/** Takes up a change of the remotes or of the links. */
+	reidentify(): void {
+		const project = this.identifyProject();
+		if (!isDeepStrictEqual(project, this.#catalog?.project)) this.#catalog = new Catalog(this.store, project);
 	}
 
 	/** Reads config.json again if it has changed. */
@@ -142,7 +152,19 @@ export abstract class Core {
 				.slice(0, NEAR_LESSONS)
 				.map((match) => match.item);
 		};
-		return { store, project, approval: settings.approval, near, ...particulars };
+		const projectAt = (folder: string): Project | undefined => {
+			const other = this.projectAt(folder);
+			return isDisabled(other, settings) ? undefined : other;
+		};
+		const findsRepositories = settings.projectScope === "repository";
+		return {
+			store,
+			project,
+			approval: settings.approval,
+			near,
+			...(findsRepositories && { projectAt }),
+			...particulars,
+		};
 	}
 
 	close(): void {

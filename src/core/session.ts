@@ -2,9 +2,10 @@
 
 import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
+import { lazily } from "../base/package.ts";
 import type { Project } from "../base/project.ts";
-import { identifyProject } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
+import { mayBeMisfiled } from "../recall/cited.ts";
 import { Core } from "./core.ts";
 import { lastMark, mark } from "./marks.ts";
 import type { Mode, Switches } from "./switches.ts";
@@ -12,6 +13,7 @@ import { isOff, parseMode, resolveSwitches } from "./switches.ts";
 
 /** Holds the pid of the first Pi in a process tree. Subagents that extensions start have no other mark. */
 const PARENT_VARIABLE = "PI_HINDSIGHT_PARENT";
+const IDLE_MS = 500;
 
 export class Session extends Core {
 	readonly pi: ExtensionAPI;
@@ -23,12 +25,15 @@ export class Session extends Core {
 	#ctx?: ExtensionContext;
 	#paused?: boolean;
 	#closed = false;
+	#resolving?: Promise<void>;
+	#hasRefiled = false;
 
 	constructor(pi: ExtensionAPI) {
 		super();
 		this.pi = pi;
 		process.env[PARENT_VARIABLE] ??= String(process.pid);
 		this.isSubagent = Boolean(process.env.PI_SESSION_ID) || process.env[PARENT_VARIABLE] !== String(process.pid);
+		if (this.mode !== "off") this.#resolveProjectWhenIdle();
 	}
 
 	/** Every hook, tool and command passes on the context that Pi gave it. */
@@ -99,16 +104,76 @@ export class Session extends Core {
 	}
 
 	protected identifyProject(): Project {
-		return identifyProject(this.ctx.cwd, this.settings.projectScope);
+		return this.projectAt(this.ctx.cwd);
+	}
+
+	/** Git is asked once the UI is up or the model has begun to answer, so neither start-up nor a prompt waits for it. */
+	#resolveProjectWhenIdle(): void {
+		const start = (): void => void this.resolveProject();
+		this.pi.on(
+			"session_start",
+			this.hook(() => {
+				if (this.ctx.hasUI) setTimeout(start, IDLE_MS).unref();
+			}),
+		);
+		let hasAnswered = false;
+		this.pi.on("agent_start", () => {
+			hasAnswered = false;
+		});
+		this.pi.on("message_start", ({ message }, ctx) => {
+			if (message.role !== "assistant" || hasAnswered) return;
+			hasAnswered = true;
+			void this.bind(ctx).resolveProject();
+		});
+		// Tools and reviews come after this, so nothing is saved under an alias, or for a project that turns out to be off.
+		this.pi.on("message_end", async ({ message }) => {
+			if (message.role === "assistant") await this.#resolving;
+		});
+	}
+
+	/** Has git resolve the remotes if they have changed, then says where lessons may be waiting under another name. */
+	resolveProject(): Promise<void> {
+		this.#resolving ??= this.inBackground(async () => {
+			await this.projects.resolve(this.project);
+			if (this.#closed) return;
+			this.#takeUpProject();
+			if (isOff(this) || this.isSubagent || !this.store.isReadable()) return;
+			const { offerToLink } = await lazily(() => import("./other-names.ts"));
+			const offer = offerToLink(this);
+			if (offer) this.warn(offer);
+		}).finally(() => {
+			this.#resolving = undefined;
+		});
+		return this.#resolving;
+	}
+
+	/** The names are saved for a project that is off too, because they are what keeps it off after a rename. */
+	#takeUpProject(): void {
+		this.reidentify();
+		if (this.mode === "on") this.projects.remember(this.project);
+	}
+
+	/** Once a session, corrects the lessons whose paths were stored as Pi's tools took them. */
+	async #refileLessons(): Promise<void> {
+		if (this.#hasRefiled || !this.store.isReadable()) return;
+		this.#hasRefiled = true;
+		const suspects = this.store.live().filter(mayBeMisfiled(this));
+		if (suspects.length === 0) return;
+		const { refile } = await lazily(() => import("./refiling.ts"));
+		const notice = await refile(suspects, this, this.ctx.sessionManager);
+		if (notice) this.warn(notice);
 	}
 
 	/** Takes up changes to the settings, and reports whatever is wrong with them or with the store. */
 	async refresh(): Promise<void> {
 		this.reloadSettings();
+		this.#takeUpProject();
 		if (this.mayWrite) for (const notice of await this.store.convertLegacyEncodings()) this.warn(notice);
+		if (this.mayWrite) await this.inBackground(() => this.#refileLessons());
 		const mode = process.env.PI_HINDSIGHT;
 		if (!parseMode(mode)) this.warn(`PI_HINDSIGHT is "${mode}", so nothing is written. Set it to on, read or off.`);
-		for (const problem of [...this.settingsProblems, ...(isOff(this) ? [] : this.store.problems())]) this.warn(problem);
+		const problems = isOff(this) ? [] : [...this.store.problems(), ...this.projects.problems()];
+		for (const problem of [...this.settingsProblems, ...problems]) this.warn(problem);
 	}
 
 	/** Two tools of one name would stop Pi or hide one of them, so ours gives way and takes a prefix. */

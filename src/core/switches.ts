@@ -26,8 +26,12 @@ export function parseMode(value: string | undefined): Mode | undefined {
 	return enabled === undefined ? undefined : enabled ? "on" : "off";
 }
 
+export function isDisabled({ names }: Pick<Project, "names">, settings: Settings): boolean {
+	return settings.disabledProjects.some((name) => names.includes(normaliseProjectName(name)));
+}
+
 export function isOff({ mode, settings, project }: SwitchInputs): boolean {
-	return mode === "off" || settings.disabledProjects.some((name) => project.names.includes(normaliseProjectName(name)));
+	return mode === "off" || isDisabled(project, settings);
 }
 
 export function resolveSwitches(inputs: SwitchInputs): Switches {

@@ -4,6 +4,7 @@ import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
 import { readStoreText } from "../base/legacy-encodings.ts";
 import { lazily } from "../base/package.ts";
+import { isRepository } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, count } from "../base/strings.ts";
 import { mark } from "../core/marks.ts";
@@ -23,8 +24,9 @@ import {
 	wrapBlock,
 } from "../recall/block.ts";
 import type { Choice } from "../recall/choose.ts";
+import { citesOf } from "../recall/cited.ts";
 import { heldBack, standingList } from "../recall/standing.ts";
-import type { Entry } from "../store/entry.ts";
+import { appliesTo, type Entry } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { textOf } from "../transcript/turns.ts";
 import { lessonsOn, pathsOf } from "./file-lessons.ts";
@@ -79,7 +81,11 @@ function withdrawn({ store, catalog }: Session, shown: Shown): string[] {
 	// While a file cannot be read its lessons are missing, but nobody has taken them back.
 	if (!store.isReadable()) return [];
 	const promoted = new Set(catalog.promoted().map(({ id }) => id));
-	return shown.ids().filter((id) => !promoted.has(id) && !catalog.find(id));
+	// A repository that was visited before the session was resumed is not in the catalog, but its lessons still hold.
+	const isBelow = (id: string): boolean =>
+		!isRepository(catalog.project) &&
+		store.live().some((entry) => entry.id === id && !appliesTo(entry, catalog.project) && citesOf(entry).length > 0);
+	return shown.ids().filter((id) => !promoted.has(id) && !catalog.find(id) && !isBelow(id));
 }
 
 export interface PromptBriefing {

@@ -3,11 +3,13 @@
 import { matchesGlob, resolve } from "node:path";
 import { tolerate } from "../base/errors.ts";
 import { realTarget } from "../base/files.ts";
-import { pathWithin, shellPath, toolPath } from "../base/project.ts";
+import { isRepository, pathWithin, shellPath, toolPath } from "../base/project.ts";
 import type { Session } from "../core/session.ts";
+import { isDisabled } from "../core/switches.ts";
+import { citesOf, repositoryBelow } from "../recall/cited.ts";
 import { heldBack } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
-import { byRank } from "../store/entry.ts";
+import { appliesTo, byRank } from "../store/entry.ts";
 
 const FILE_TOOLS = ["read", "edit", "write"];
 const MAX_WORDS = 300;
@@ -18,6 +20,21 @@ function wordsAsPaths(command: string, cwd: string): string[] {
 	const words = [...new Set([...command.split(/[\s"'`;&|<>()=]+/), ...quoted])].filter(Boolean).slice(0, MAX_WORDS);
 	const entered = Array.from(command.matchAll(/\bcd +["']?([^\s"';&|]+)/g), (match) => shellPath(match[1] ?? ""));
 	return ["", ...entered.slice(0, 3)].flatMap((folder) => words.map((word) => resolve(cwd, folder, shellPath(word))));
+}
+
+/** Where Pi started above some repositories, a call that reaches into one brings in its lessons on files. */
+export function visitRepositories(session: Session, tool: string, input: Record<string, unknown>): void {
+	const { catalog, project, settings, store } = session;
+	if (settings.projectScope !== "repository" || isRepository(project)) return;
+	const isForeign = (entry: Entry): boolean => !appliesTo(entry, project) && citesOf(entry).length > 0;
+	if (!store.readable().some((entries) => entries.some(isForeign))) return;
+	const { command } = input;
+	const paths = typeof command === "string" ? wordsAsPaths(command, project.root) : pathsOf(session, tool, input);
+	for (const root of new Set(paths.map((path) => repositoryBelow(project.root, path)))) {
+		if (!root || catalog.visited.some((other) => other.root === root)) continue;
+		const other = session.projectAt(root);
+		if (!isDisabled(other, settings)) catalog.visited.push(other);
+	}
 }
 
 /** The absolute paths that a call names. */

@@ -33,6 +33,8 @@ export interface LearningContext {
 	approval: boolean;
 	/** Why a check may not be armed, if it fails on the recorded calls. */
 	tryCheck?(candidate: CheckToTry): Promise<string | undefined>;
+	/** The project of a repository below this folder. Undefined if the user has switched it off. */
+	projectAt?(folder: string): Project | undefined;
 	/** The stored lessons that are near a summary. */
 	near?(summary: string): Promise<Entry[]>;
 }

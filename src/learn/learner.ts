@@ -14,6 +14,7 @@ import { withCheck } from "./arming.ts";
 import { confirm } from "./confirming.ts";
 import type { LearningContext } from "./context.ts";
 import { noteOn, retire } from "./context.ts";
+import { fileByPaths } from "./filing.ts";
 import { forgottenIn, forgottenLike } from "./forgotten.ts";
 import type { Placement } from "./placement.ts";
 import { isFirstDraft, isUsersOwn, placeLesson } from "./placement.ts";
@@ -99,10 +100,14 @@ function asRepetition(proposal: Proposal, entries: Entry[]): Proposal {
 	return isRepeated ? { ...proposal, confirms: proposal.replaces, replaces: undefined } : proposal;
 }
 
-export async function learn(given: Proposal, context: LearningContext): Promise<Learned> {
+export async function learn(given: Proposal, started: LearningContext): Promise<Learned> {
+	const { proposal: filed, context } = fileByPaths(given, started);
 	const { store, project, origin, evidence } = context;
-	const here = (): Entry[] => store.live().filter((entry) => appliesTo(entry, project));
-	const proposal = asRepetition(given, here());
+	const isElsewhere = project !== started.project;
+	const isNamed = ({ id }: Entry): boolean => id === given.replaces || id === given.confirms;
+	const here = (): Entry[] =>
+		store.live().filter((entry) => appliesTo(entry, project) || (isNamed(entry) && appliesTo(entry, started.project)));
+	const proposal = asRepetition(filed, here());
 	const learned = here().filter((entry) => entry.project && !isUsersOwn(entry) && entry.session !== origin.session);
 	const placed = placeLesson(proposal, {
 		project,
@@ -135,6 +140,7 @@ export async function learn(given: Proposal, context: LearningContext): Promise<
 				!isUsersOwn(old) || (placement.isTrusted && !old.enforced) || isFirstDraft(old, placement.said, origin.session);
 			for (const old of [replaced ?? [], outdated].flat().filter(mayGo)) retire(old, entry, draft);
 		}
+		if (!known && isElsewhere) draft.notes.push(`It is filed under ${project.name}, where its files are.`);
 		if (!known && entry.project && copies.some((copy) => !appliesTo(copy, project) && !isPending(copy))) {
 			draft.notes.push(`Another project learned this too. To have it everywhere: /hindsight scope ${entry.id} global`);
 		}

@@ -5,6 +5,7 @@
 
 import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
+import { citedPath } from "../recall/cited.ts";
 import type { Content, Entry, StoreFile } from "../store/entry.ts";
 import { isStanding, isTaught } from "../store/entry.ts";
 import { GIVEN_KEYS } from "../store/fields.ts";
@@ -91,7 +92,8 @@ export function placeLesson(
 	proposal: Proposal,
 	{ project, session, evidence, replaced, learned = [] }: Surroundings,
 ): Placement {
-	const clean = cleanProposal(proposal, project, evidence.typed);
+	const files = proposal.files?.map((file) => (replaced?.files?.includes(file) ? file : citedPath(file, project)));
+	const clean = cleanProposal({ ...proposal, ...(files && { files }) }, project, evidence.typed);
 	const said = findQuote(clean.quote, evidence.typed);
 	const reach = reachOf(proposal, replaced && isFirstDraft(replaced, said, session) ? undefined : replaced);
 	const reachName = reach.map((name) => ASK_NAMES[name]).join(", ");

@@ -13,6 +13,7 @@ import type { Draft } from "../store/draft.ts";
 import { appliesTo, type Entry, type StoreFile } from "../store/entry.ts";
 import { bodyText, patchEntry, RATING_KEYS, readEntry, textWithout } from "../store/format.ts";
 import type { Change, EntryChange, Origin } from "../store/history.ts";
+import { LINKS_FILE } from "../store/links.ts";
 import type { Store } from "../store/store.ts";
 
 const DIRECTIONS = {
@@ -51,7 +52,7 @@ function nextToRevert(history: readonly Change[], direction: Direction, project:
 		(change) =>
 			Boolean(change.undoes) === (direction === "redo") &&
 			!reverted.has(change.id) &&
-			change.steps.length > 0 &&
+			(change.steps.length > 0 || change.links) &&
 			!isRating(change) &&
 			concerns(change, project),
 	);
@@ -59,6 +60,7 @@ function nextToRevert(history: readonly Change[], direction: Direction, project:
 
 /** Such as "in MEMORY.md and ARCHIVE.md, for this project". */
 function placeOf({ steps }: Change, project: Project): string {
+	if (steps.length === 0) return `in ${LINKS_FILE}`;
 	const scopeOf = (entry: Entry): string => {
 		if (!entry.project) return "every project";
 		return appliesTo(entry, project) ? "this project" : "other projects";
@@ -121,6 +123,7 @@ function draftRevert(store: Store, project: Project, direction: Direction, draft
 		steps.push(back);
 	}
 	for (const step of steps) draft.put(step);
+	draft.links = change.links && { added: change.links.removed, removed: change.links.added };
 	for (const note of notes) draft.notes.push(`${label}: ${note}`);
 	const hasMask = steps.some((step) => step.file !== "ARCHIVE.md" && countMasks(step.after) > countMasks(step.before));
 	return [

@@ -2,6 +2,7 @@ import type { Project } from "../base/project.ts";
 import { appliesTo, type Entry, isPending } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import type { TermIndex } from "../text/term-index.ts";
+import { absolutePath, citesOf, mapCites, rootOf } from "./cited.ts";
 
 function withNewerQuotes(entries: Entry[]): Entry[] {
 	const challengers = entries.filter((entry) => entry.asks?.includes("replacement") && !entry.unconfirmed);
@@ -22,6 +23,9 @@ export class Catalog {
 	index?: TermIndex<Entry>;
 	/** The ids of the promoted lessons that Pi has not loaded from their new home. They are shown like any other. */
 	unloaded: ReadonlySet<string> = new Set();
+	/** The repositories below a plain folder that the agent has worked in. Their lessons on files apply too. */
+	readonly visited: Project[] = [];
+	readonly #anchored = new WeakMap<Entry, Entry>();
 	#source: object[] = [];
 	#entries: readonly Entry[] = [];
 	#byId?: Map<string, Entry>;
@@ -31,14 +35,28 @@ export class Catalog {
 		this.project = project;
 	}
 
+	/** Undefined if the lesson does not apply. Paths that start from another root than ours are made absolute. */
+	#asSeenHere(entry: Entry): Entry | undefined {
+		const applies = appliesTo(entry, this.project);
+		if (citesOf(entry).length === 0) return applies ? entry : undefined;
+		const root = applies ? rootOf(entry, this.project) : this.visited.find((other) => appliesTo(entry, other))?.root;
+		if (!root) return undefined;
+		if (root === this.project.root) return entry;
+		const anchored = this.#anchored.get(entry) ?? { ...entry, ...mapCites(entry, (path) => absolutePath(path, root)) };
+		this.#anchored.set(entry, anchored);
+		return anchored;
+	}
+
 	/** The same list until a file changes. */
 	entries(): readonly Entry[] {
 		const files = this.store.readable();
 		const unloaded = this.unloaded.size > 0 ? this.promoted().filter(({ id }) => this.unloaded.has(id)) : [];
-		const source = [...files, ...unloaded];
+		const source = [...files, ...unloaded, ...this.visited];
 		if (source.length === this.#source.length && source.every((part, at) => part === this.#source[at]))
 			return this.#entries;
-		const live = withNewerQuotes(files.flat()).filter((entry) => appliesTo(entry, this.project) && !isPending(entry));
+		const live = withNewerQuotes(files.flat()).flatMap((entry) =>
+			isPending(entry) ? [] : (this.#asSeenHere(entry) ?? []),
+		);
 		// A crash in the middle of a move leaves an entry in both files.
 		const moved = unloaded.filter(({ id }) => !live.some((entry) => entry.id === id));
 		this.#source = source;

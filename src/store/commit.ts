@@ -9,6 +9,7 @@ import { Draft, newId } from "./draft.ts";
 import type { Entry, StoreFile } from "./entry.ts";
 import { patchEntry, RATING_KEYS, textWithout } from "./format.ts";
 import type { EntryChange, History, Origin } from "./history.ts";
+import { applyLinks, LINKS_FILE } from "./links.ts";
 
 /** The parts of the store that a commit needs. */
 interface Files {
@@ -25,7 +26,7 @@ export function transact<T>(store: Files, origin: Origin, plan: (draft: Draft) =
 	store.history.recover();
 	const draft = new Draft();
 	const result = plan(draft);
-	if (draft.steps.length > 0 || draft.undoes || draft.redoes) commit(store, origin, draft);
+	if (draft.steps.length > 0 || draft.links || draft.undoes || draft.redoes) commit(store, origin, draft);
 	return result;
 }
 
@@ -33,7 +34,7 @@ function byFile(steps: EntryChange[]): [StoreFile, EntryChange[]][] {
 	return [...Map.groupBy(steps, (step) => step.file)];
 }
 
-function commit(store: Files, origin: Origin, { steps, notes, evidence, undoes, redoes }: Draft): void {
+function commit(store: Files, origin: Origin, { steps, links, notes, evidence, undoes, redoes }: Draft): void {
 	const blocksOf = new Map<StoreFile, readonly Block[]>();
 	for (const [file, group] of byFile(steps)) {
 		const blocks = store.blocks(file);
@@ -52,7 +53,9 @@ function commit(store: Files, origin: Origin, { steps, notes, evidence, undoes, 
 	const change = { ...origin, id: nanoid(10), at: Date.now(), notes: notes.map(mask), steps: masked };
 	// Additions are written before removals, so a failure between two files can duplicate an entry but not lose it.
 	const phases = [steps.filter((step) => step.after !== null), steps.filter((step) => step.after === null)];
-	store.history.record({ ...change, evidence, undoes, redoes }, () => {
+	// One write changes all the links or none, so it needs no recovery.
+	if (links) editText(store.path(LINKS_FILE), (source) => applyLinks(source, links));
+	store.history.record({ ...change, links, evidence, undoes, redoes }, () => {
 		for (const [file, group] of phases.flatMap(byFile)) {
 			editText(store.path(file), (source) => applySteps(source, file, group, blocksOf.get(file)));
 		}

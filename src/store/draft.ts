@@ -5,6 +5,7 @@ import { timestamp } from "../base/time.ts";
 import { type Content, type Entry, idPrefix, MAX_ENTRY_BYTES, type StoreFile } from "./entry.ts";
 import { patchEntry, readEntry, writeEntry } from "./format.ts";
 import type { EntryChange } from "./history.ts";
+import type { LinkChange } from "./links.ts";
 
 export function newId(file: StoreFile): string {
 	// Without `-` and `_`, a double click in a terminal selects the whole id.
@@ -17,6 +18,7 @@ export class Draft {
 	readonly evidence: string[] = [];
 	undoes?: string;
 	redoes?: string;
+	links?: LinkChange;
 	readonly #steps = new Map<string, EntryChange>();
 	readonly #mask: Mask = createMask();
 

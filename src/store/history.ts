@@ -9,6 +9,7 @@ import { rmSync } from "node:fs";
 import { RecordLog } from "../base/record-log.ts";
 import { createMask } from "../base/secrets.ts";
 import type { Entry, StoreFile } from "./entry.ts";
+import type { LinkChange } from "./links.ts";
 
 export interface EntryChange {
 	file: StoreFile;
@@ -35,6 +36,8 @@ export interface Change extends Origin {
 	/** A line for the user about each thing done, such as "Learned: …". */
 	notes: string[];
 	steps: EntryChange[];
+	/** What it did to PROJECTS.md. */
+	links?: LinkChange;
 	/** Each rating that the change counted, as `<verdict> <entry id>`, so that a session counts none twice. */
 	evidence?: string[];
 	/** The id of the change that this one reverts. */

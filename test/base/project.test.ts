@@ -11,6 +11,33 @@ test.each([
 	"example.com/me/app",
 ])("%s is example.com/me/app", (remote) => expect(normaliseProjectName(remote)).toBe("example.com/me/app"));
 
+test.each([
+	[
+		"dev.azure.com/acme/web%20shop/_git/app",
+		"git@ssh.dev.azure.com:v3/acme/Web%20Shop/app",
+		"https://acme@dev.azure.com/acme/Web%20Shop/_git/app",
+		"acme@vs-ssh.visualstudio.com:v3/acme/Web%20Shop/app",
+		"https://acme.visualstudio.com/DefaultCollection/Web%20Shop/_git/app",
+		"ssh.dev.azure.com/v3/acme/web%20shop/app",
+	],
+	["dev.azure.com/acme/app/_git/app", "https://dev.azure.com/acme/_git/app", "https://acme.visualstudio.com/_git/app"],
+	[
+		"bitbucket.org/acme/app",
+		"https://me@bitbucket.org/acme/app.git",
+		"ssh://git@altssh.bitbucket.org:443/acme/app.git",
+	],
+	[
+		"git.example.com/shop/app",
+		"ssh://git@git.example.com:7999/shop/app.git",
+		"https://git.example.com/scm/SHOP/app.git",
+		"https://git.example.com/bitbucket/scm/shop/app.git",
+	],
+	["github.com/acme/app", "ssh://git@ssh.github.com:443/acme/app.git"],
+	["gitlab.com/scm/tools/app", "git@gitlab.com:scm/tools/app.git"],
+])("every form of %s has that name, which stays as it is", (...forms) => {
+	expect(forms.map(normaliseProjectName)).toEqual(forms.map(() => forms[0]));
+});
+
 test("subfolders and worktrees share a project, which survives a move once it has a remote", ({ box }) => {
 	const nameOf = (folder, scope = "repository") => identifyProject(folder, scope).name;
 	const [inner, worktree, moved] = [join(box.project, "src"), join(box.home, "worktree"), join(box.home, "moved")];
@@ -22,7 +49,12 @@ test("subfolders and worktrees share a project, which survives a move once it ha
 	expect([nameOf(inner), nameOf(worktree), nameOf(inner, "directory")]).toEqual([box.project, box.project, inner]);
 	box.git("remote", "add", "fork", "git@example.com:you/app.git");
 	box.git("remote", "add", "origin", "git@example.com:me/app.git");
-	expect(identifyProject(worktree, "repository").names).toEqual(["example.com/me/app", box.project, worktree]);
+	expect(identifyProject(worktree, "repository").names).toEqual([
+		"example.com/me/app",
+		"example.com/you/app",
+		box.project,
+		worktree,
+	]);
 	renameSync(box.project, moved);
 	expect(nameOf(moved)).toBe("example.com/me/app");
 });

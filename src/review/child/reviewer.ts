@@ -1,9 +1,12 @@
 /** The core in a forked reviewer: what the model is asked, and what its tools work on. */
 
+import { join } from "node:path";
 import { describe, Refusal } from "../../base/errors.ts";
+import { realTarget } from "../../base/files.ts";
 import { readStoreText } from "../../base/legacy-encodings.ts";
 import { lazily, promptFile } from "../../base/package.ts";
 import type { Project } from "../../base/project.ts";
+import { isRepository, pathWithin, repositoryRoot } from "../../base/project.ts";
 import { createMask, safeText } from "../../base/secrets.ts";
 import { clip, indentContinuation, oneLine, takeWithin } from "../../base/strings.ts";
 import { localDay } from "../../base/time.ts";
@@ -62,7 +65,13 @@ export class Reviewer extends Core {
 	}
 
 	protected identifyProject(): Project {
-		return this.job.project;
+		const { project } = this.job;
+		const start = this.#conversations[0]?.cwd;
+		if (!start) return project;
+		// A past session may have started in another subfolder than the Pi that queued it, or in another worktree.
+		const cwd = realTarget(start);
+		const worktree = isRepository(project) ? repositoryRoot(cwd) : undefined;
+		return { ...project, cwd: join(project.root, pathWithin(worktree ?? project.root, cwd) ?? "") };
 	}
 
 	/** The session warns the user of the same things, so here they only go to stderr. */

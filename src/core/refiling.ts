@@ -1,0 +1,92 @@
+/** Corrects stored lessons whose paths start at the subfolder where Pi ran, or at a folder above their repository. */
+
+import { open } from "node:fs/promises";
+import { isAbsolute, join } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { getAgentDir, parseSessionEntries } from "@earendil-works/pi-coding-agent";
+import { listFolder, realTarget } from "../base/files.ts";
+import type { Project } from "../base/project.ts";
+import { pathWithin, repositoryRoot, shellPath } from "../base/project.ts";
+import { count } from "../base/strings.ts";
+import { differing, noteOn } from "../learn/context.ts";
+import { citesOf, locate, mapCites, outerRootOf, repositoryBelow, rootOf } from "../recall/cited.ts";
+import type { Content, Entry } from "../store/entry.ts";
+import type { Core } from "./core.ts";
+import { isDisabled } from "./switches.ts";
+
+const VERB = "Corrected the paths";
+
+/** By session id, the files of the sessions that ran in `root` or below it. Pi names their folders after the path. */
+function sessionFiles(root: string, currentFolder: string): Map<string, string> {
+	const sessions = join(getAgentDir(), "sessions");
+	const prefix = `--${root.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}-`;
+	const folders = listFolder(sessions).filter((name) => name.startsWith(prefix));
+	return new Map(
+		[...folders.map((name) => join(sessions, name)), currentFolder].flatMap((folder) =>
+			listFolder(folder).map((name) => [name.replace(/^[^_]*_|\.jsonl$/g, ""), join(folder, name)] as const),
+		),
+	);
+}
+
+async function cwdOf(sessionFile: string): Promise<string | undefined> {
+	const file = await open(sessionFile);
+	try {
+		for await (const line of file.readLines())
+			return parseSessionEntries(line).find((entry) => entry.type === "session")?.cwd;
+		return undefined;
+	} finally {
+		await file.close();
+	}
+}
+
+/** What has to change in a lesson whose paths should start at `root`, and that was learned in `cwd`. */
+function correction(entry: Entry, root: string, cwd: string, project: Project): Partial<Content> {
+	const placeOf = (path: string): string =>
+		isAbsolute(shellPath(path)) ? shellPath(path) : locate(path, root, cwd, false);
+	if (project.names.includes(entry.project ?? "")) {
+		const fromRoot = (path: string): string | undefined => pathWithin(root, placeOf(path));
+		return differing(
+			entry,
+			mapCites(entry, (path) => (fromRoot(path) === pathWithin(root, shellPath(path)) ? path : fromRoot(path) || path)),
+		);
+	}
+	if (!citesOf(entry).every((path) => repositoryBelow(root, placeOf(path)) === project.root)) return {};
+	const cites = mapCites(entry, (path) => (pathWithin(project.root, placeOf(path)) ?? path) || ".");
+	return { ...differing(entry, cites), project: project.name };
+}
+
+/** Makes one change that can be undone, and gives the notice about it. What the user has undone is left alone. */
+export async function refile(
+	suspects: Entry[],
+	core: Core,
+	sessions: ExtensionContext["sessionManager"],
+): Promise<string | undefined> {
+	const { project, store, settings } = core;
+	const outerRoot = outerRootOf(core);
+	const filesByRoot = new Map<string, Map<string, string>>();
+	const corrections = new Map<Entry, Partial<Content>>();
+	for (const entry of suspects) {
+		const isOurs = project.names.includes(entry.project ?? "");
+		const root = isOurs ? rootOf(entry, project) : outerRoot(entry);
+		if (!root || isDisabled({ names: [entry.project ?? ""] }, settings)) continue;
+		if (entry.session && !filesByRoot.has(root)) filesByRoot.set(root, sessionFiles(root, sessions.getSessionDir()));
+		const sessionFile = filesByRoot.get(root)?.get(entry.session ?? "");
+		// Without its session, the best guess is that the user started Pi where they start it now.
+		const cwd = realTarget((sessionFile && (await cwdOf(sessionFile))) || (isOurs && project.cwd) || root);
+		const changes = correction(entry, root, repositoryRoot(cwd) === root ? cwd : root, project);
+		if (Object.keys(changes).length > 0) corrections.set(entry, changes);
+	}
+	if (corrections.size === 0) return undefined;
+	const undone = store.history.read().filter(({ undoes, notes }) => undoes && notes[0]?.includes(VERB));
+	const refused = new Set(undone.flatMap(({ steps }) => steps.map(({ id }) => id)));
+	const corrected = await store.change({ session: sessions.getSessionId(), project: project.name }, (draft) => {
+		const current = new Set(store.live().map(({ text }) => text));
+		for (const [entry, changes] of corrections) {
+			if (current.has(entry.text) && !refused.has(entry.id))
+				draft.notes.push(noteOn(VERB, draft.patch(entry, changes)));
+		}
+		return draft.notes.length;
+	});
+	if (corrected === 0) return undefined;
+	return `${count(corrected, "lesson")} cited this project's files from another folder. The paths start at the project's root now. /hindsight undo takes that back.`;
+}

@@ -1,0 +1,74 @@
+/** Files a proposed lesson by the paths that it cites, which a model gives as Pi's tools take them. */
+
+import { isAbsolute } from "node:path";
+import { Refusal } from "../base/errors.ts";
+import type { Project } from "../base/project.ts";
+import { isRepository, pathWithin, shellPath } from "../base/project.ts";
+import { citedPath, citesOf, locate, mapCites, repositoryBelow } from "../recall/cited.ts";
+import type { Check } from "../store/check.ts";
+import { toCheck } from "../store/check.ts";
+import type { LearningContext } from "./context.ts";
+import type { Proposal } from "./proposal.ts";
+
+/** Undefined for a faulty check, which is reported when it is armed. */
+function readCheck(given: unknown): Check | undefined {
+	try {
+		return given === undefined ? undefined : toCheck(given);
+	} catch {
+		return undefined;
+	}
+}
+
+/** Models are told to give globs from the root, so that reading wins where both fit. */
+function globPath(glob: string, { root, cwd = root }: Project): string {
+	return isAbsolute(shellPath(glob)) ? shellPath(glob) : locate(glob, root, cwd, false);
+}
+
+/** The check with its globs from `root`. Those that lie outside it, or are right already, stay as they were written. */
+export function checkFromRoot(given: unknown, project: Project, root: string = project.root): unknown {
+	const check = readCheck(given);
+	if (!check?.edit) return given;
+	const fromRoot = (glob: string): string => {
+		const inner = pathWithin(root, globPath(glob, project));
+		return inner === undefined || (!isAbsolute(glob) && inner === pathWithin(root, glob)) ? glob : inner || ".";
+	};
+	return mapCites({ check }, fromRoot).check;
+}
+
+/** Where Pi started above some repositories, the one that holds all that the lesson cites. */
+function repositoryOf({ files = [], check }: Proposal, { project, projectAt }: LearningContext): Project | undefined {
+	if (!projectAt || isRepository(project)) return undefined;
+	const globs = citesOf({ check: readCheck(check) }).filter((glob) => !glob.startsWith("**"));
+	const paths = [...files.map((file) => citedPath(file, project)), ...globs.map((glob) => globPath(glob, project))];
+	const [root, ...others] = new Set(paths.map((path) => repositoryBelow(project.root, path)));
+	if (!root || others.length > 0) return undefined;
+	const repository = projectAt(root);
+	if (!repository) throw new Refusal(`Not saved: it is about ${root}, where the user has switched hindsight off.`);
+	return repository;
+}
+
+export function fileByPaths(
+	given: Proposal,
+	context: LearningContext,
+): { proposal: Proposal; context: LearningContext } {
+	const { project, origin, tryCheck } = context;
+	// These need the user's word, and any question about them is put where Pi is running.
+	const reachesFar = given.scope === "global" || given.type === "preference";
+	const repository = reachesFar ? undefined : repositoryOf(given, context);
+	const checkHere = checkFromRoot(given.check, project);
+	if (!repository) return { proposal: { ...given, check: checkHere }, context };
+	return {
+		proposal: {
+			...given,
+			files: given.files?.map((file) => citedPath(file, project)),
+			check: checkFromRoot(given.check, project, repository.root),
+		},
+		context: {
+			...context,
+			project: repository,
+			// Undo finds the change in the folder where Pi runs, and the recorded calls were made there too.
+			origin: { ...origin, project: project.name },
+			tryCheck: tryCheck && ((candidate) => tryCheck({ ...candidate, check: toCheck(checkHere) })),
+		},
+	};
+}
