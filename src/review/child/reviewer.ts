@@ -192,7 +192,8 @@ export class Reviewer extends Core {
 			(turn) => turn.isTalk && !turn.isAnswer && turn.at < start && (turn.outcome === "queued" || isBacklog(job)),
 		);
 		const brief = briefConversation(material, stepsOf(others), budget, job.earlier as string | undefined);
-		return { stable: [], rest: fromRoot(brief, this.project.root) };
+		// The calls' relative paths start where Pi did, so the shortened ones have to start there too.
+		return { stable: [], rest: fromRoot(brief, this.project.cwd ?? this.project.root) };
 	}
 
 	async #lessonSections(): Promise<string[]> {
