@@ -15,7 +15,7 @@ export interface Checkout extends Background {
 	birth: string;
 	/** Every name that it has had. */
 	names: string[];
-	/** Former names that may be a template's, because another clone has had them too. */
+	/** Former names that may be another project's: a template's, or those of a clone that stood here before. */
 	doubted: string[];
 	/** The folders that it was moved from. */
 	left: string[];
@@ -57,7 +57,9 @@ export function recallCheckout(
 		strangers.some((other) => [...other.names, ...other.doubted].includes(old));
 	// The doubt is raised only as the name changes, so a clone made later takes nothing away.
 	const raised = last && last.name !== name ? last.names.filter(mayBeTemplate) : [];
-	const doubted = without([...(last?.doubted ?? []), ...raised], own);
+	// A new repository in the same folder may be the old one begun afresh.
+	const replaced = last ? undefined : all.find((other) => other.mainRoot === mainRoot);
+	const doubted = without([...((last ?? replaced)?.doubted ?? []), ...raised, ...(replaced?.names ?? [])], own);
 	const moved = last && last.mainRoot !== mainRoot ? [last.mainRoot] : [];
 	const checkout = {
 		...last,

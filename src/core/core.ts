@@ -1,5 +1,6 @@
 /** What the user's Pi and a forked reviewer both have: the store, the settings, this project's lessons, and search. */
 
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
@@ -106,10 +107,12 @@ export abstract class Core {
 		return this.projects.at(folder, this.settings);
 	}
 
-	/** Takes up a change of the remotes or of the links. */
+	/** Takes up a change of the remotes or of the links. A project whose worktree was removed under it stays what it was. */
 	reidentify(): void {
+		const { root, cwd = root } = this.project;
+		if (!existsSync(cwd)) return;
 		const project = this.identifyProject();
-		if (!isDeepStrictEqual(project, this.#catalog?.project)) this.#catalog = new Catalog(this.store, project);
+		if (!isDeepStrictEqual(project, this.project)) this.#catalog = new Catalog(this.store, project);
 	}
 
 	/** Reads config.json again if it has changed. */

@@ -100,9 +100,11 @@ export class Projects {
 		const apart = partners(links, "apart", own).filter((name) => name !== found.name);
 		const inherited = found.inherited?.names.filter((name) => !apart.includes(name)) ?? [];
 		// In doubt a project stays off, so a name that is switched off counts even if it may be another project's.
-		const off = [...found.names, ...(found.related ?? []).filter((name) => !apart.includes(name))].filter((name) =>
-			isDisabled({ names: [name] }, settings),
+		const before = this.checkouts.find(({ mainRoot }) => mainRoot === found.root)?.names ?? [];
+		const doubtful = [...(found.related ?? []), ...before, found.cwd ?? found.root].filter(
+			(name) => !apart.includes(name),
 		);
+		const off = [...found.names, ...doubtful].filter((name) => isDisabled({ names: [name] }, settings));
 		const names = [...new Set([...linkedNames(links, own, apart), ...inherited, ...off])];
 		const related = [...new Set(found.related)].filter((name) => !names.includes(name) && !apart.includes(name));
 		return { ...found, names, related };

@@ -69,6 +69,20 @@ test("a moved clone keeps its names, another clone of it gains them, and a new o
 	expect((await open(box, shop.cwd)).names).toEqual(["example.com/me/blog", shop.cwd]);
 });
 
+test("a project stays off when its repository is deleted, begun afresh, or made around it", async ({ box }) => {
+	const shop = repository(box, "shop", { origin: url("acme/shop") });
+	const notes = join(box.home, "work/notes");
+	const isOff = async (cwd) => (await open(box, cwd, { disabledProjects: [url("acme/shop"), notes] })).isOff;
+	await isOff(shop.cwd);
+	rmSync(join(shop.cwd, ".git"), { recursive: true });
+	expect(await isOff(shop.cwd)).toBe(true);
+	repository(box, "shop", { origin: url("me/store") });
+	expect([await isOff(shop.cwd), await isOff(shop.cwd)]).toEqual([true, true]);
+	mkdirSync(notes, { recursive: true });
+	const work = repository(box, "work");
+	expect([await isOff(notes), await isOff(work.cwd)]).toEqual([true, false]);
+});
+
 test("a remote that is a folder is remembered like any other", async ({ box }) => {
 	const source = repository(box, "source");
 	box.git("clone", source.cwd, ".");

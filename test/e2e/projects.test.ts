@@ -49,6 +49,16 @@ test("a project that was switched off stays off under a new name, until it is sw
 	expect((await firstRequest(box, shop)).sent).toContain(PNPM.summary);
 });
 
+test("a session whose worktree is removed keeps its project", async ({ box }) => {
+	const shop = repository(box, "shop", { origin: url("acme/shop") });
+	const cwd = join(box.home, "worktree");
+	shop.git("worktree", "add", cwd);
+	const pi = await box.rpc({ cwd });
+	await pi.command("/hindsight project");
+	shop.git("worktree", "remove", cwd);
+	expect(await pi.command("/hindsight project")).toContain("example.com/acme/shop (0 lessons, new lessons go here)");
+});
+
 test("a template's lessons are offered, and a link is made, undone, redone and removed", async ({ box }) => {
 	const [shop, blog] = ["shop", "blog"].map((name) =>
 		repository(box, name, { origin: url(`me/${name}`), upstream: url("acme/starter") }),
