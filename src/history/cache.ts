@@ -11,7 +11,7 @@ import type { Passage } from "./passages.ts";
 
 /** A passage's id is its file's id times this, plus its place in the file, so a search needs no join to pick files. */
 const PLACES = 2 ** 20;
-const BUSY_MS = 1500;
+const BUSY_MS = 2500;
 const ALL_TIME: Period = { since: 0, until: Number.MAX_SAFE_INTEGER };
 
 /** FTS5 is given our own terms with spaces between them, so that sessions are matched just as lessons are. */

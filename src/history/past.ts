@@ -5,7 +5,6 @@ import { dirname } from "node:path";
 import { describe, tolerate } from "../base/errors.ts";
 import { makeFolder } from "../base/files.ts";
 import type { Mask } from "../base/secrets.ts";
-import { count } from "../base/strings.ts";
 import type { PastSearch } from "../core/core.ts";
 import { isReference } from "../recall/question.ts";
 import { Cache } from "./cache.ts";
@@ -56,6 +55,39 @@ function isDamage(error: unknown): boolean {
 
 function editionOf(file: SessionFile, { own, purged }: Surroundings): string {
 	return `${FORMAT} ${purged.edition} ${file.path === own?.path ? own.edition : file.version}`;
+}
+
+function isRead(file: SessionFile, around: Surroundings): boolean {
+	return file.edition === editionOf(file, around);
+}
+
+/** Reads the files that the cache lacks, in their order. Gives those that there was no time for. */
+async function readUntil(
+	deadline: number,
+	files: SessionFile[],
+	{ cache, search, around, skipped }: { cache: Cache; search: PastSearch; around: Surroundings; skipped: Skipped[] },
+): Promise<SessionFile[]> {
+	const unread = files.filter((file) => !isRead(file, around));
+	let reported = Date.now();
+	// The clock stops the reading only once a file has been read, so that every search gets further.
+	let signal = search.signal;
+	for (const [index, file] of unread.entries()) {
+		if (Date.now() - reported >= PROGRESS_MS) {
+			const done = files.length - unread.length + index;
+			search.onProgress?.(`Reading past sessions: ${done} of ${files.length}`);
+			reported = Date.now();
+		}
+		const passages = await extract(file.path, { mask: around.mask, clean: around.purged.erase, signal }, skipped);
+		search.signal?.throwIfAborted();
+		if (!passages && signal?.aborted) return unread.slice(index);
+		if (!passages) continue;
+		file.edition = editionOf(file, around);
+		cache.change(() => cache.fill(file.id, file.edition, passages));
+		const left = deadline - Date.now();
+		if (left <= 0) return unread.slice(index + 1);
+		if (signal === search.signal) signal = AbortSignal.any([AbortSignal.timeout(left), ...(signal ? [signal] : [])]);
+	}
+	return [];
 }
 
 export class Past {
@@ -124,54 +156,15 @@ export class Past {
 		});
 	}
 
-	/** Reads the file into the cache, and tells whether that worked. */
-	async #read(
-		cache: Cache,
-		file: SessionFile,
-		around: Surroundings,
-		skipped: Skipped[],
-		signal?: AbortSignal,
-	): Promise<boolean> {
-		const passages = await extract(file.path, { mask: around.mask, clean: around.purged.erase, signal }, skipped);
-		if (!passages) return false;
-		file.edition = editionOf(file, around);
-		cache.change(() => cache.fill(file.id, file.edition, passages));
-		return true;
-	}
-
 	search(search: PastSearch, around: Surroundings, readingMs: number = READING_MS): Promise<Results> {
-		const started = Date.now();
-		const { signal } = search;
+		const deadline = Date.now() + readingMs;
 		return this.#use(async (cache) => {
 			const skipped: Skipped[] = [];
 			const files = this.#wanted(cache, search, around, skipped);
-			const isRead = (file: SessionFile): boolean => file.edition === editionOf(file, around);
-			const unread = files.filter((file) => !isRead(file));
-			const waiting = unread.length;
-			let reported = started;
-			// The first file is read however long it takes, so that every search gets further.
-			for (
-				let file = unread[0];
-				file && (unread.length === waiting || Date.now() < started + readingMs);
-				file = unread[0]
-			) {
-				if (Date.now() - reported >= PROGRESS_MS) {
-					search.onProgress?.(
-						`Reading past sessions: ${files.length - unread.length} of ${count(files.length, "session")}`,
-					);
-					reported = Date.now();
-				}
-				const timeout = AbortSignal.timeout(Math.max(started + readingMs - Date.now(), 0));
-				const stop = AbortSignal.any([...(signal ? [signal] : []), ...(unread.length < waiting ? [timeout] : [])]);
-				const isDone = await this.#read(cache, file, around, skipped, stop);
-				signal?.throwIfAborted();
-				if (!isDone && stop.aborted) break;
-				unread.shift();
-			}
-			const read = files.filter(isRead);
-			const found = cache.view(() =>
-				new Finder(cache, read, around.inContext).find(search.query, search.period, search.limit),
-			);
+			const unread = await readUntil(deadline, files, { cache, search, around, skipped });
+			const read = files.filter((file) => isRead(file, around));
+			const finder = new Finder(cache, read, around.inContext);
+			const found = cache.view(() => finder.find(search.query, search.period, search.limit));
 			return { ...found, sessions: read.length, unread: unread.length, backTo: unread[0]?.modified, skipped };
 		});
 	}

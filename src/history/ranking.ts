@@ -9,7 +9,7 @@
  */
 
 import { sum } from "../base/strings.ts";
-import { isCommon, terms } from "../text/terms.ts";
+import { isCommon, terms, tokens } from "../text/terms.ts";
 import { areFormsOfOneWord, SHORTEST_STEM } from "../text/word-forms.ts";
 import type { Cache } from "./cache.ts";
 import type { Line } from "./passages.ts";
@@ -27,6 +27,7 @@ const MAX_WORDS = 24;
 /** FTS5 scores every passage that it matches, so the most frequent words are left to the scoring here. */
 const MAX_MATCHES = 8000;
 const FOREIGN_LETTER = /[\u00c0-\u1fff]/;
+const LONE_HAN = /^[\u3400-\u9fff]$/;
 
 interface Word {
 	/** Its place in the question. */
@@ -37,6 +38,13 @@ interface Word {
 	isCommon: boolean;
 }
 
+/** A lone Chinese character has no term of its own, so it stands for the pairs that begin with it. */
+function formsOf(term: string, isForeign: boolean, cache: Cache): string[] {
+	if (LONE_HAN.test(term)) return cache.termsFrom(term);
+	if (!isForeign || term.length < SHORTEST_STEM) return [term];
+	return cache.termsFrom(term.slice(0, SHORTEST_STEM)).filter((form) => form === term || areFormsOfOneWord(term, form));
+}
+
 export class Query {
 	/** The rarest first. Words that no session has are left out. */
 	readonly #words: Word[];
@@ -44,14 +52,10 @@ export class Query {
 	readonly #needsSubject: boolean;
 
 	constructor(text: string, cache: Cache) {
-		const asked = [...new Set(terms(text))];
+		const asked = [...new Set([...terms(text), ...tokens(text).filter((token) => LONE_HAN.test(token))])];
 		const total = cache.size;
-		const formsOf = (term: string): string[] =>
-			FOREIGN_LETTER.test(text) && term.length >= SHORTEST_STEM
-				? cache.termsFrom(term.slice(0, SHORTEST_STEM)).filter((form) => form === term || areFormsOfOneWord(term, form))
-				: [term];
 		const words = asked.map((term, place) => {
-			const forms = formsOf(term);
+			const forms = formsOf(term, FOREIGN_LETTER.test(text), cache);
 			const passages = Math.min(sum(forms.map((form) => cache.frequency(form))), total);
 			const rarity = Math.log(1 + (total - passages + 0.5) / (passages + 0.5));
 			return {

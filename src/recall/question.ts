@@ -4,6 +4,7 @@ import { type Period, parsePeriod, periodIn } from "../base/period.ts";
 import { terms } from "../text/terms.ts";
 
 const MAX_QUESTION = 20_000;
+const ASKS_FOR_A_LIST = /^\s*(?:what|show|list|tell|summari[sz]e|recent|last|latest)\s+\S|^\s*\*\s*$|什么|何を/i;
 /** Words that speak of the record itself, and not of anything in it. */
 const ABOUT_THE_RECORD: ReadonlySet<string> = new Set(
 	terms(`learn learnt know remember lesson repo project codebase session conversation work happen discuss talk
@@ -28,7 +29,7 @@ export function readQuestion(text: string, when?: string): Question {
 	if (text.length > MAX_QUESTION) throw new Error("A search takes 20,000 characters at most. Give the telling words.");
 	const given = when ? parsePeriod(when) : undefined;
 	const { period, rest } = periodIn(text);
-	const isOneWord = !period && /^\s*\w+\s*$/.test(text);
-	const hasSubject = isOneWord || terms(rest).some((term) => !ABOUT_THE_RECORD.has(term));
-	return hasSubject ? { query: text, period: given } : { query: "", period: given ?? period };
+	const isQuestion = period !== undefined || !text.trim() || ASKS_FOR_A_LIST.test(text);
+	const isList = isQuestion && terms(rest).every((term) => ABOUT_THE_RECORD.has(term));
+	return isList ? { query: "", period: given ?? period } : { query: text, period: given };
 }

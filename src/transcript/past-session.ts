@@ -29,9 +29,9 @@ export function readHeader(path: string): SessionHeader | undefined {
 	try {
 		for (const size of HEADER_BYTES) {
 			const buffer = Buffer.allocUnsafe(size);
-			const text = buffer.toString("utf8", 0, readSync(file, buffer, 0, size, 0));
-			if (!text) return undefined;
-			const [first] = parseSessionEntries(text);
+			const lines = buffer.toString("utf8", 0, readSync(file, buffer, 0, size, 0)).split("\n");
+			if (lines.length === 1 && lines[0] === "") return undefined;
+			const [first] = lines.values().flatMap((line) => parseSessionEntries(line));
 			if (first?.type === "session" && typeof first.id === "string") return first;
 		}
 		throw new Error("It does not begin as a Pi session does");

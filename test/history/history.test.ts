@@ -1,0 +1,65 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { parsePeriod } from "../../src/base/period.ts";
+import { localDay } from "../../src/base/time.ts";
+import { tellingLines } from "../../src/history/errors.ts";
+import { stretchOf } from "../../src/history/excerpts.ts";
+import { readQuestion } from "../../src/recall/question.ts";
+
+const midnight = (day) => new Date(`${day}T00:00`).getTime();
+const OPEN = Number.MAX_SAFE_INTEGER;
+
+test.for([
+	["2026-07-05", midnight("2026-07-05"), midnight("2026-07-06")],
+	["２０２６/7/5", midnight("2026-07-05"), midnight("2026-07-06")],
+	["2026-12", midnight("2026-12-01"), midnight("2027-01-01")],
+	["2026-07-01 to 2026-07-05", midnight("2026-07-01"), midnight("2026-07-06")],
+	["since 2026-07-01", midnight("2026-07-01"), OPEN],
+	["..2026-07-01", 0, midnight("2026-07-02")],
+	[" Yesterday ", midnight(localDay(1)), midnight(localDay(0))],
+	["last 2 weeks", midnight(localDay(14)), OPEN],
+])("the period %s", ([text, since, until]) => {
+	expect(parsePeriod(text)).toEqual({ since, until });
+});
+
+test.for(["soon", "2026-13", "2026-02-30", "2026-07-05..2026-07-01", "1d..2d..3d"])("%s is not a period", (text) => {
+	expect(() => parsePeriod(text)).toThrow(`"${text}" is not a period`);
+});
+
+test.for([
+	"",
+	"what did we do?",
+	"What do you know about this project",
+	"last session",
+	"昨天我们做了什么",
+	"昨日何をした",
+])("'%s' asks for a list", (text) => {
+	expect(readQuestion(text).query).toBe("");
+});
+
+test.for(["session", "go get", "锁", "what did we say about Adyen yesterday?"])(
+	"'%s' is searched for at any date",
+	(text) => {
+		expect(readQuestion(text)).toEqual({ query: text, period: undefined });
+	},
+);
+
+test("a rare error code is kept among many of another, and output with no telling line keeps its end", () => {
+	const many = Array.from({ length: 200 }, (_, line) => `a.ts(${line}): error TS2304: Cannot find a name`);
+	expect(tellingLines([...many, "b.ts(1): error TS7006: implicit any", ...many].join("\n"))).toContain(
+		"TS7006: implicit",
+	);
+	expect(tellingLines(`${"step\n".repeat(200)}it went wrong`)).toBe("step\nit went wrong");
+});
+
+test("a stretch is word for word, fits its room, and has the match", () => {
+	const filler = fc.array(fc.constantFrom("a ", "word ", "\n", "数据库 ", "x.y "), { maxLength: 300, size: "max" });
+	const holds = fc.property(filler, filler, fc.integer({ min: 40, max: 400 }), (before, after, room) => {
+		const text = `${before.join("")}kafka ${after.join("")}`;
+		const stretch = stretchOf(text, new Set(["kafka"]), room);
+		expect(stretch).toContain("kafka");
+		expect(stretch.length).toBeLessThanOrEqual(room);
+		expect(text).toContain(stretch.replaceAll("…", ""));
+	});
+	fc.assert(holds, { seed: 1 });
+});
