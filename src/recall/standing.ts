@@ -9,6 +9,7 @@ import { percent, sum, takeWithin } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import { isStanding, isTaught } from "../store/entry.ts";
+import { standingEntries } from "./block.ts";
 
 /** What a line takes beside its summary and its id. */
 const LINE_OVERHEAD = 11;
@@ -31,11 +32,11 @@ export function isArmed(entry: Entry): entry is CheckedLesson {
 }
 
 /**
- * What the user had to repeat comes first, then what they taught. Among taught lessons and among the others, those that
+ * What the user pinned, stated or had to repeat comes first, then what they taught. Among taught lessons and among the others, those that
  * will arrive in another way make room for those that have only this list.
  */
 function tierOf(entry: Entry): number {
-	if (entry.repeated) return 0;
+	if (entry.repeated || isStanding(entry)) return 0;
 	if (isTaught(entry)) return isArmed(entry) ? 2 : 1;
 	return isArmed(entry) || entry.error || entry.files?.length ? 4 : 3;
 }
@@ -51,9 +52,11 @@ export interface StandingList {
 export function standingList(entries: readonly Entry[], project: Project, settings: Settings): StandingList {
 	const budget = settings.alwaysShownChars - FRAME_CHARACTERS;
 	const size = (entry: Entry): number => entry.summary.length + entry.id.length + LINE_OVERHEAD;
+	// A preference that has no room to be shown in full still gets a line.
+	const inFull = new Set(standingEntries(entries).within);
 	// The file's order is reversed, so that of equals the newest comes first.
 	const ranked = entries
-		.filter((entry) => !isStanding(entry) && !heldBack(entry, project, settings))
+		.filter((entry) => !inFull.has(entry) && !heldBack(entry, project, settings))
 		.reverse()
 		.sort((a, b) => tierOf(a) - tierOf(b) || b.confidence - a.confidence);
 	const within = takeWithin(

@@ -171,14 +171,13 @@ test("a follow-up borrows the topic, and an edited entry is shown again", async 
 	expect(box.model.prompts.at(-1).last).toContain("Use pnpm 10");
 });
 
-test("preferences past the budget compete by relevance, and the user is told", async ({ box }) => {
+test("preferences past the budget get a line in the list, and the user is told", async ({ box }) => {
 	const filler = Array.from({ length: 70 }, (_, number) => ({
 		id: `user_${number}`,
 		summary: `Preference ${number} ${"blah ".repeat(15)}`,
 	}));
 	box.seed("USER.md", ...filler, { id: "user_last", summary: "Write changelog entries in the past tense" });
-	const { stderr } = await box.ask("update the changelog entries", { args: ["--no-session"] });
+	const { stderr } = await box.ask("ship it", { args: ["--no-session"] });
 	expect(stderr).toContain("past the budget");
-	expect(box.model.prompts[0].system).not.toContain("user_last");
-	expect(box.model.prompts[0].last).toContain("user_last");
+	expect(box.model.prompts[0].system).toContain("[rule] Write changelog entries in the past tense (user_last)");
 });
