@@ -35,6 +35,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 		(await import("./history/command.ts")).searchCommand(history),
 		(await import("./import/command.ts")).IMPORT_COMMAND,
 		(await import("./promote/command.ts")).PROMOTE_COMMAND,
+		(await import("./sync/command.ts")).SYNC_COMMAND,
 		(await import("./notebooks/command.ts")).notesCommand(notebooks),
 		(await import("./meaning/command.ts")).semanticCommand(meaning),
 	]);

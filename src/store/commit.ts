@@ -3,13 +3,13 @@
 import { nanoid } from "nanoid";
 import { Refusal } from "../base/errors.ts";
 import { editText, requireWritable } from "../base/files.ts";
-import { createMask } from "../base/secrets.ts";
 import { applyEdits, type Block, type Edit, readBlocks } from "./document.ts";
 import { Draft, newId } from "./draft.ts";
-import type { Entry, StoreFile } from "./entry.ts";
-import { patchEntry, RATING_KEYS, textWithout } from "./format.ts";
+import { type Entry, fileOf, isTextPart, type StoreFile } from "./entry.ts";
+import { createEntryMask, patchEntry, RATING_KEYS, textWithout } from "./format.ts";
 import type { EntryChange, History, Origin } from "./history.ts";
 import { applyLinks, LINKS_FILE } from "./links.ts";
+import { writeTextPart } from "./texts.ts";
 
 /** The parts of the store that a commit needs. */
 interface Files {
@@ -38,13 +38,13 @@ function commit(store: Files, origin: Origin, { steps, links, notes, evidence, u
 	const blocksOf = new Map<StoreFile, readonly Block[]>();
 	for (const [file, group] of byFile(steps)) {
 		const blocks = store.blocks(file);
-		requireWritable(store.path(file));
+		requireWritable(store.path(fileOf(file)));
 		refuseStale(group, blocks);
 		notePlaces(group, blocks);
 		blocksOf.set(file, blocks);
 	}
 	store.create();
-	const mask = createMask();
+	const mask = createEntryMask();
 	const masked = steps.map((step) => ({
 		...step,
 		before: step.before && mask(step.before),
@@ -52,12 +52,15 @@ function commit(store: Files, origin: Origin, { steps, links, notes, evidence, u
 	}));
 	const change = { ...origin, id: nanoid(10), at: Date.now(), notes: notes.map(mask), steps: masked };
 	// Additions are written before removals, so a failure between two files can duplicate an entry but not lose it.
-	const phases = [steps.filter((step) => step.after !== null), steps.filter((step) => step.after === null)];
+	const { texts = [], entries = [] } = Object.groupBy(steps, (step) => (isTextPart(step.file) ? "texts" : "entries"));
+	const phases = [entries.filter((step) => step.after !== null), texts, entries.filter((step) => step.after === null)];
 	// One write changes all the links or none, so it needs no recovery.
 	if (links) editText(store.path(LINKS_FILE), (source) => applyLinks(source, links));
 	store.history.record({ ...change, links, evidence, undoes, redoes }, () => {
 		for (const [file, group] of phases.flatMap(byFile)) {
-			editText(store.path(file), (source) => applySteps(source, file, group, blocksOf.get(file)));
+			const path = store.path(fileOf(file));
+			if (isTextPart(file)) for (const step of group) writeTextPart(path, file, step);
+			else editText(path, (source) => applySteps(source, file, group, blocksOf.get(file)));
 		}
 	});
 }

@@ -22,7 +22,7 @@ export interface Block {
 }
 
 /** Drops the blank lines, headings and comments that stand between this entry and the next. */
-function withoutTrailer(chunk: string): string {
+export function withoutTrailer(chunk: string): string {
 	let text = chunk.trimEnd();
 	for (;;) {
 		const lastLine = text.lastIndexOf("\n") + 1;
@@ -44,15 +44,21 @@ function readBlock(text: string, file: StoreFile): Omit<Block, "start" | "end"> 
 	return { entry, problems, usable: entry.summary !== "" };
 }
 
+/** Where each entry begins, and its text. Nothing is parsed. */
+export function* eachEntryText(source: string): Generator<{ start: number; text: string }> {
+	const starts = Array.from(source.matchAll(ENTRY_START), (match) => match.index - (match[1]?.length ?? 0));
+	for (const [index, start] of starts.entries()) {
+		yield { start, text: withoutTrailer(source.slice(start, starts[index + 1])) };
+	}
+}
+
 /** `previous` are the blocks of an earlier reading: an entry whose text is unchanged stays the same object. */
 export function* eachBlock(source: string, file: StoreFile, previous: readonly Block[] = []): Generator<Block> {
 	const previousByText = new Map(previous.map((block) => [block.entry.text, block]));
 	// A slice keeps its whole source in memory. Without a copy, each change would leak one version of the file.
 	const copyOf = (text: string): string => (previousByText.size > 0 ? structuredClone(text) : text);
 	const ids = new Set<string>();
-	const starts = Array.from(source.matchAll(ENTRY_START), (match) => match.index - (match[1]?.length ?? 0));
-	for (const [index, start] of starts.entries()) {
-		const text = withoutTrailer(source.slice(start, starts[index + 1]));
+	for (const { start, text } of eachEntryText(source)) {
 		const cached = previousByText.get(text);
 		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readBlock(copyOf(text), file);
 		const block: Block = { entry, usable, problems, start, end: start + text.length };

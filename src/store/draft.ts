@@ -1,9 +1,9 @@
 import { nanoid } from "nanoid";
 import { Refusal } from "../base/errors.ts";
-import { createMask, type Mask } from "../base/secrets.ts";
+import type { Mask } from "../base/secrets.ts";
 import { timestamp } from "../base/time.ts";
 import { type Content, type Entry, idPrefix, MAX_ENTRY_BYTES, type StoreFile } from "./entry.ts";
-import { patchEntry, readEntry, writeEntry } from "./format.ts";
+import { createEntryMask, patchEntry, readEntry, writeEntry } from "./format.ts";
 import type { EntryChange } from "./history.ts";
 import type { LinkChange } from "./links.ts";
 
@@ -20,7 +20,7 @@ export class Draft {
 	redoes?: string;
 	links?: LinkChange;
 	readonly #steps = new Map<string, EntryChange>();
-	readonly #mask: Mask = createMask();
+	readonly #mask: Mask = createEntryMask();
 
 	get steps(): EntryChange[] {
 		return [...this.#steps.values()].filter((step) => step.before !== step.after);

@@ -3,7 +3,13 @@ import { DAY } from "../base/time.ts";
 import type { Header } from "./fields.ts";
 
 export const FILES = ["USER.md", "MEMORY.md", "ARCHIVE.md"] as const;
-export type StoreFile = (typeof FILES)[number];
+export type EntryFile = (typeof FILES)[number];
+/** The files that hold no entries. */
+export const PLAIN_FILES = ["REVIEW.md", "INSTRUCTIONS.md", "PROJECTS.md"] as const;
+export type FileName = EntryFile | (typeof PLAIN_FILES)[number] | "config.json";
+/** Text that is changed as a whole. The history treats it as a file with a single entry: see texts.ts. */
+export type TextPart = `${EntryFile} (layout)` | `${FileName} (text)`;
+export type StoreFile = EntryFile | TextPart;
 
 export const START_CONFIDENCE = 0.6;
 /** Parts the errors of a lesson that answers several. */
@@ -23,6 +29,21 @@ export interface Entry extends Readonly<Content> {
 	readonly text: string;
 	/** Not stored: what the user has said since against this lesson, while the question of replacing it is open. */
 	readonly newerQuote?: string;
+}
+
+const PART = / \((?:layout|text)\)$/;
+
+export function isTextPart(file: StoreFile): file is TextPart {
+	return PART.test(file);
+}
+
+/** The name or the path of the file that a text part belongs to. Any other is given back as it is. */
+export function fileOf(part: string): string {
+	return part.replace(PART, "");
+}
+
+export function textEntry(file: TextPart, text: string): Entry {
+	return { type: "workflow", confidence: 0, tags: [], summary: "", detail: "", id: "The text", file, text };
 }
 
 export function idPrefix(file: StoreFile): string {

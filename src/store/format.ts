@@ -12,8 +12,17 @@
  * marker, or a heading at the very end) is written with a backslash before it.
  */
 
+import { createMask, type Mask } from "../base/secrets.ts";
 import { hash } from "../base/strings.ts";
-import { type Content, type Entry, idPrefix, START_CONFIDENCE, type StoreFile } from "./entry.ts";
+import {
+	type Content,
+	type Entry,
+	idPrefix,
+	isTextPart,
+	START_CONFIDENCE,
+	type StoreFile,
+	textEntry,
+} from "./entry.ts";
 import type { Header } from "./fields.ts";
 import { HEADER_KEYS } from "./fields.ts";
 import { isKnownKey, keyOf, keySpans, type Problem, readHeader, writeHeaderLine } from "./header.ts";
@@ -24,6 +33,9 @@ const MARKER = /^\s*§\s*(?:((?:hint|user)_[\w-]+).*|([\w.-]+)\s*|(.*))$/s;
 const STRUCTURAL = /^\\*(?:\s*§|[<=>]{7})/;
 /** Such a line after an entry's last paragraph belongs to the file, not to the entry. */
 export const DIVIDER = /^\\*(?:#{1,6} |<!--.*-->\s*$|-{3,}\s*$)/;
+
+const SESSION_LINE = /^session: (?=[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\r?$)/gm;
+const SESSION_STAND_IN = "learned§in ";
 
 /** The keys that change when a lesson is rated. */
 export const RATING_KEYS = ["confidence", "helped", "misled", "ignored", "applied"] as const;
@@ -78,6 +90,7 @@ function bodyLines({ summary, detail }: Pick<Content, "summary" | "detail">): st
 }
 
 export function readEntry(text: string, file: StoreFile): { entry: Entry; problems: Problem[] } {
+	if (isTextPart(file)) return { entry: textEntry(file, text), problems: [] };
 	const { id, lines, headerStart, headerEnd, bodyStart } = split(text);
 	const { header, problems } = readHeader(lines.slice(headerStart, headerEnd));
 	const body = lines
@@ -137,6 +150,7 @@ export function patchEntry(entry: Entry, changes: Partial<Content>): string {
 
 /** For comparing two versions of an entry apart from these keys. */
 export function textWithout(text: string, file: StoreFile, keys: readonly (keyof Header)[]): string {
+	if (isTextPart(file)) return text;
 	return patchEntry(readEntry(text, file).entry, Object.fromEntries(keys.map((key) => [key, undefined])));
 }
 
@@ -144,4 +158,10 @@ export function textWithout(text: string, file: StoreFile, keys: readonly (keyof
 export function bodyText(text: string): string {
 	const { lines, bodyStart } = split(text);
 	return lines.slice(bodyStart).join("\n");
+}
+
+/** A mask for the text of entries. It spares the id of Pi's session, which would pass for a login's by its key. */
+export function createEntryMask(): Mask {
+	const mask = createMask();
+	return (text) => mask(text.replace(SESSION_LINE, SESSION_STAND_IN)).replaceAll(SESSION_STAND_IN, "session: ");
 }

@@ -28,6 +28,8 @@ export interface Origin {
 	jobs?: string[];
 	/** The project in which the user asked for it. */
 	project?: string;
+	/** Marks a change that came from another machine. Each sync has a mark of its own. */
+	sync?: string;
 }
 
 export interface Change extends Origin {

@@ -3,9 +3,14 @@ import { fileVersion } from "../base/files.ts";
 import { readStoreText } from "../base/legacy-encodings.ts";
 import { clip } from "../base/strings.ts";
 import { type Block, describeProblems, eachBlock } from "./document.ts";
-import type { Entry, StoreFile } from "./entry.ts";
+import { type Entry, fileOf, isTextPart, type StoreFile } from "./entry.ts";
+import { isConflict, readTextPart } from "./texts.ts";
 
 const PROBLEMS_LISTED = 12;
+
+function withOffer(conflict: Error): Error {
+	return new Error(`${conflict.message} /hindsight sync offers to do that, lesson by lesson.`, { cause: conflict });
+}
 
 /** One version of a store file. It can be read a little at a time, so that a large one never holds up the UI. */
 export class Reading {
@@ -29,13 +34,18 @@ export class Reading {
 	static current(path: string, file: StoreFile, previous?: Reading): Reading {
 		const reading = new Reading(path);
 		try {
-			reading.#version = fileVersion(path);
+			reading.#version = fileVersion(fileOf(path));
 			if (previous && previous.#version === reading.#version) return previous;
+			if (isTextPart(file)) {
+				reading.blocks.push(readTextPart(fileOf(path), file));
+				reading.#finish();
+				return reading;
+			}
 			reading.#source = readStoreText(path) ?? "";
 			reading.#unread = eachBlock(reading.#source, file, previous?.blocks);
 		} catch (failure) {
-			reading.failure = failure;
-			reading.problem = describe(failure);
+			reading.failure = isConflict(failure) ? withOffer(failure) : failure;
+			reading.problem = describe(reading.failure);
 		}
 		return reading;
 	}
