@@ -45,7 +45,7 @@ export function survey(cache: Cache, paths: string[], skipped: Skipped[]): Sessi
 		attempt(path, skipped, () => {
 			const stats = statSync(path);
 			if (!stats.isFile()) throw new Error("It is not a regular file");
-			const version = `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+			const version = `${stats.size}:${Math.floor(stats.ctimeMs)}`;
 			const file = known.get(path);
 			if (file?.version === version) return files.push(Object.assign(file, { modified: stats.mtimeMs }));
 			const header = readHeader(path);

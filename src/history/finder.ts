@@ -8,8 +8,10 @@ import type { Line } from "./passages.ts";
 import { Query } from "./ranking.ts";
 
 /** FTS5 proposes many, because forks repeat passages and some are still in the context. */
-const PROPOSED = 400;
-const SCORED = 40;
+const PROPOSED = 200;
+/** This many more than were asked for are unpacked and scored. */
+const SCORED = 12;
+const SCORED_PER_EXCHANGE = 3;
 /** A result with less than this share of the best one's score is noise beside it. */
 const LEAST_SHARE = 0.3;
 const ABANDONED_WEIGHT = 0.8;
@@ -41,8 +43,10 @@ export function isNamedIn(query: string, { session }: CachedFile): boolean {
 	return REFERENCE.exec(query)?.[2] === hash(session, 4);
 }
 
-function firstOfEachExchange<T extends { exchange: string }>(items: T[]): T[] {
-	return [...Map.groupBy(items, (item) => item.exchange).values()].flatMap((copies) => copies.slice(0, 1));
+/** Keeps the order of the items. */
+function atMostPerExchange<T extends { exchange: string }>(most: number, items: T[]): T[] {
+	const groups = Map.groupBy(items, (item) => item.exchange);
+	return items.filter((item) => groups.get(item.exchange)?.slice(0, most).includes(item));
 }
 
 export class Finder {
@@ -90,14 +94,14 @@ export class Finder {
 		const query = new Query(text, this.#cache);
 		for (const anyOf of query.attempts) {
 			const proposed = this.#cache.matching(anyOf, [...this.#files.keys()], period, PROPOSED);
-			const scored = this.#withoutCopies(proposed)
+			const scored = atMostPerExchange(SCORED_PER_EXCHANGE, this.#withoutCopies(proposed))
 				.slice(0, SCORED + limit)
 				.flatMap((place) => {
 					const match = query.score(this.#lines(place, period));
 					return match ? { ...place, ...match, score: match.score * (place.abandoned ? ABANDONED_WEIGHT : 1) } : [];
 				})
 				.sort((a, b) => b.score - a.score || b.until - a.until);
-			const hits = firstOfEachExchange(scored)
+			const hits = atMostPerExchange(1, scored)
 				.filter(({ score }) => score >= LEAST_SHARE * (scored[0]?.score ?? 0))
 				.slice(0, limit)
 				.flatMap(({ best, ...place }) =>

@@ -25,7 +25,7 @@ const NEAR_BONUS = 0.8;
 const ORDER_BONUS = 0.3;
 const MAX_WORDS = 24;
 /** FTS5 scores every passage that it matches, so the most frequent words are left to the scoring here. */
-const MAX_MATCHES = 8000;
+const MAX_MATCHES = 3000;
 const FOREIGN_LETTER = /[\u00c0-\u1fff]/;
 const LONE_HAN = /^[\u3400-\u9fff]$/;
 

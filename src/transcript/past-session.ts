@@ -14,7 +14,8 @@ import { textOf } from "./turns.ts";
 
 /** Nearly every header fits the first size. Pi gives up at the second. */
 const HEADER_BYTES = [4096, 1024 * 1024];
-const CHUNK_BYTES = 256 * 1024;
+/** Larger chunks become strings that V8 keeps until a full collection. */
+const CHUNK_BYTES = 48 * 1024;
 
 export interface Reading {
 	mask: Mask;
