@@ -145,6 +145,8 @@ export function* namedSecrets(text: string): Generator<Span> {
 	for (const { 0: tail, 1: name = "", index } of text.matchAll(NAME)) {
 		const end = index + tail.length;
 		if (index < done || (!name.startsWith("-") && matchAt(PLAIN_WORDS_TO_THE_END, text, end))) continue;
+		// `session=` is a cookie, and `session: ` is a line of our own headers.
+		if (name === "session" && text.startsWith(": ", end)) continue;
 		const demand = demandOfName(name);
 		if (demand === undefined) continue;
 		const span = secretAfter(text, name, end, demand) ?? tokenNear(text, end);

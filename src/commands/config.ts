@@ -123,7 +123,7 @@ async function setProjectOn({ session, scheduler }: Features, on: boolean): Prom
 	const { project, settings } = session;
 	await scheduler.handOver(session.ctx.isIdle());
 	const others = settings.disabledProjects.filter((name) => !project.names.includes(normaliseProjectName(name)));
-	await save(session, { disabledProjects: on ? others : [...others, project.name] });
+	await save(session, { disabledProjects: on ? others : [...new Set([...settings.disabledProjects, project.name])] });
 	setToolsActive(session, on);
 	return on
 		? `Hindsight is on in ${project.name}.`

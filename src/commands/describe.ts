@@ -59,7 +59,7 @@ export function traitsOf(entry: Entry, counts?: CheckCounts): string[] {
 function remarks(entry: Entry, session: Session, counts?: CheckCounts): string[] {
 	if (entry.file === "ARCHIVE.md") return [entry.reason ?? "archived"];
 	const here = appliesTo(entry, session.project);
-	const held = here && heldBack(entry, session.project, session.settings);
+	const held = here && heldBack(session.catalog.find(entry.id) ?? entry, session.project, session.settings);
 	return [
 		!entry.project && "global",
 		!here && entry.project,

@@ -1,7 +1,6 @@
 import { isAbsolute } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
-import { identifyProject } from "../base/project.ts";
 import { count, sum } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
@@ -34,7 +33,7 @@ async function planImport(call: Invocation): Promise<FilePlan[]> {
 		call.text ? sourcesAt(call.text, here) : discoverSources(here, session.settings.workbuddyDir),
 	);
 	const findProjects = projectFinder(here, await knownFolders(files, session, here.agentDir), (folder) =>
-		identifyProject(folder, session.settings.projectScope),
+		session.projectAt(folder),
 	);
 	const scope = call.has("--global") ? "global" : call.has("--project") ? "project" : undefined;
 	const known = new KnownLessons(store);

@@ -116,7 +116,7 @@ export async function briefPrompt(session: Session, transcript: Transcript, prom
 	if (standing.beyond > 0) {
 		const excess = count(standing.beyond, "preference or pinned lesson is", "preferences and pinned lessons are");
 		session.warn(
-			`${excess} past the budget of ${STANDING_BUDGET} characters, and shown only when relevant. Shorten or /forget some.`,
+			`${excess} past the budget of ${STANDING_BUDGET} characters, and not always shown in full. Shorten or /forget some.`,
 		);
 	}
 	const fresh = standing.within.filter((entry) => !shown.has(entry));

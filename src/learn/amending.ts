@@ -9,6 +9,7 @@ import { withCheck } from "./arming.ts";
 import { isLocal } from "./confirming.ts";
 import type { LearningContext } from "./context.ts";
 import { differing, entryHere, noteOn } from "./context.ts";
+import { checkFromRoot } from "./filing.ts";
 import { forgottenIn, forgottenLike } from "./forgotten.ts";
 import type { Learned } from "./learner.ts";
 import { learn } from "./learner.ts";
@@ -63,7 +64,8 @@ export async function amend(amendment: Amendment, context: LearningContext): Pro
 	if (placed.content.asks || isPending(placed.content) || context.approval) {
 		return learn({ ...proposal, check: amendment.check ?? entry.check }, context);
 	}
-	const { content, caveats } = await withCheck(placed, proposal, context);
+	const check = checkFromRoot(proposal.check, project);
+	const { content, caveats } = await withCheck(placed, { ...proposal, check }, context);
 	const isKept = (key: (typeof AMENDABLE)[number]): boolean => String(content[key] ?? "") !== "";
 	const changes: Partial<Content> = Object.fromEntries(named.filter(isKept).map((key) => [key, content[key]]));
 	if (changes.check) changes.disarmed = undefined;

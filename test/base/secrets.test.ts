@@ -50,6 +50,7 @@ test.each([
 test.each([
 	"Export DATABASE_URL before the tests",
 	"never commit .env",
+	"session: 019b5a1e-7c3d-7a41-9f2e-3b8d6c1a5e07",
 	`"integrity": "sha512-${RANDOM}==", the sheet id is in https://example.com/sheets/${RANDOM}`,
 	"oAuth2Client.verifySignedJwtWithCertsAsync",
 	"Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
