@@ -66,11 +66,13 @@ function encode(text: string, encoding: ReturnType<typeof encodingOf>): Buffer {
 	return encoding === "UTF-16BE" ? bytes.swap16() : bytes;
 }
 
+export class ConflictedFile extends Error {}
+
 export function refuseConflicts(path: string, text: string): string {
 	const conflict = /^(<{7}|>{7})( |$)/m.exec(text);
 	if (!conflict) return text;
 	const line = lineNumber(text, conflict.index);
-	throw new Error(`${path}:${line} holds a merge-conflict marker, and was left alone. Resolve the conflict.`);
+	throw new ConflictedFile(`${path}:${line} holds a merge-conflict marker, and was left alone. Resolve the conflict.`);
 }
 
 /** Reads UTF-8, or UTF-16 by its byte-order mark. Gives undefined when there is no such file. */

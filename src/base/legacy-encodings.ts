@@ -3,7 +3,7 @@
  * converted to UTF-8. No other file is read this way.
  */
 
-import { readText, refuseConflicts, UndecodableFile } from "./files.ts";
+import { ConflictedFile, readText, refuseConflicts, UndecodableFile } from "./files.ts";
 import { library } from "./package.ts";
 
 /** Each encoding with chardet's other name for it. Where the evidence is even, the earlier one wins. */
@@ -114,13 +114,23 @@ export function decodeLegacy(bytes: Buffer): Decoded | undefined {
 	);
 }
 
-/** As `readText`, for a file in the store's folder. One that could not be converted yet is decoded in memory. */
-export function readStoreText(path: string): string | undefined {
+/** As `readText`, but a file in a legacy encoding is decoded in memory. */
+export function readAnyEncoding(path: string): string | undefined {
 	try {
 		return readText(path);
 	} catch (error) {
 		const legacy = error instanceof UndecodableFile && decodeLegacy(error.bytes);
 		if (!legacy) throw error;
 		return refuseConflicts(path, legacy.text);
+	}
+}
+
+/** Reads a file in the store's folder, which may not have been converted yet. */
+export function readStoreText(path: string): string | undefined {
+	try {
+		return readAnyEncoding(path);
+	} catch (error) {
+		if (error instanceof ConflictedFile) error.message += " /hindsight sync offers to do that.";
+		throw error;
 	}
 }

@@ -40,7 +40,7 @@ const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
            restore <id> · pending · enforce <id> · unenforce <id>
   Improve  review [focus] · tidy · promote <id> · semantic on|off|status
   Start    learn [days] · import [path] · notes [init] · project [link|unlink]
-  Switch   config · pause · resume · off · on · doctor
+  Switch   config · pause · resume · off · on · doctor · sync [url]
 An <id> may be a row number of the last list. More: /hindsight help <command>`;
 
 function usage(command: Command | undefined): string {

@@ -4,13 +4,9 @@ import { readStoreText } from "../base/legacy-encodings.ts";
 import { clip } from "../base/strings.ts";
 import { type Block, describeProblems, eachBlock } from "./document.ts";
 import { type Entry, fileOf, isTextPart, type StoreFile } from "./entry.ts";
-import { isConflict, readTextPart } from "./texts.ts";
+import { readTextPart } from "./texts.ts";
 
 const PROBLEMS_LISTED = 12;
-
-function withOffer(conflict: Error): Error {
-	return new Error(`${conflict.message} /hindsight sync offers to do that, lesson by lesson.`, { cause: conflict });
-}
 
 /** One version of a store file. It can be read a little at a time, so that a large one never holds up the UI. */
 export class Reading {
@@ -44,8 +40,8 @@ export class Reading {
 			reading.#source = readStoreText(path) ?? "";
 			reading.#unread = eachBlock(reading.#source, file, previous?.blocks);
 		} catch (failure) {
-			reading.failure = isConflict(failure) ? withOffer(failure) : failure;
-			reading.problem = describe(reading.failure);
+			reading.failure = failure;
+			reading.problem = describe(failure);
 		}
 		return reading;
 	}

@@ -5,7 +5,7 @@
 
 import { readFileSync } from "node:fs";
 import { Refusal } from "../base/errors.ts";
-import { editText, fileVersion, lineEndOf, replaceFile } from "../base/files.ts";
+import { ConflictedFile, editText, fileVersion, lineEndOf, replaceFile } from "../base/files.ts";
 import { readStoreText } from "../base/legacy-encodings.ts";
 import { type Block, readBlocks } from "./document.ts";
 import { type EntryFile, fileOf, type TextPart, textEntry } from "./entry.ts";
@@ -18,17 +18,13 @@ function isLayout(part: TextPart): boolean {
 	return part.endsWith("(layout)");
 }
 
-export function isConflict(error: unknown): error is Error {
-	return error instanceof Error && error.message.includes("holds a merge-conflict marker");
-}
-
 /** Gives the file's text if it has conflict markers. Git writes none into UTF-16, which it takes for binary data. */
 export function readConflicted(path: string): string | undefined {
 	try {
 		readStoreText(path);
 		return undefined;
 	} catch (error) {
-		if (!isConflict(error)) throw error;
+		if (!(error instanceof ConflictedFile)) throw error;
 		const text = readFileSync(path, "utf8");
 		if (text.includes("\0")) throw error;
 		return text;

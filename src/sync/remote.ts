@@ -7,7 +7,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "../base/errors.ts";
 import { makeFolder } from "../base/files.ts";
-import { readStoreText } from "../base/legacy-encodings.ts";
+import { readAnyEncoding } from "../base/legacy-encodings.ts";
 import { clipMiddle } from "../base/strings.ts";
 import { GitFailure, git } from "./git.ts";
 import { type Sources, SYNCED_FILES } from "./snapshot.ts";
@@ -115,7 +115,7 @@ export class GitRemote implements Remote {
 			if (!row.mode.startsWith("100")) throw new Error("it is a link or a folder");
 			if ((row.size ?? 0) > MAX_FILE_BYTES) throw new Error("it is over the limit of 32 MB");
 			writeFileSync(path, await this.#run(["cat-file", "blob", row.object]));
-			return parse(readStoreText(path));
+			return parse(readAnyEncoding(path));
 		} catch (error) {
 			const cause = describe(error).replaceAll(path, name).replace(/\.$/, "");
 			throw new Error(

@@ -83,7 +83,7 @@ test("read-only files are read in memory, with one notice, and left as they are"
 	fs.chmodSync(write(store.path("MEMORY.md"), original), 0o444);
 	expect(await store.convertLegacyEncodings()).toEqual([expect.stringMatching(/windows-1251.*read-only/)]);
 	expect(await store.convertLegacyEncodings()).toEqual([]);
-	await expect(store.change({}, (draft) => draft.add("MEMORY.md", NEW))).rejects.toThrow(/Save it as UTF-8/);
+	await expect(store.change({}, (draft) => draft.add("MEMORY.md", NEW))).rejects.toThrow(/is read-only/);
 	expect([summaries(store), backups(store)]).toEqual([["Отвечай кратко"], []]);
 	expect(fs.readFileSync(store.path("MEMORY.md"))).toEqual(original);
 
