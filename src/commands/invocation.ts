@@ -77,7 +77,9 @@ export class Invocation {
 		this.rows = rows;
 		let text = args.trim();
 		const atEitherEnd = (flag: string): RegExp => new RegExp(`^${flag}(?:\\s+|$)|\\s${flag}$`);
-		for (const flag of [...flags, ...flags].filter((known) => args.includes(known))) {
+		const given = flags.filter((known) => args.includes(known));
+		// Each round takes at least one off, whatever their order.
+		for (const flag of given.flatMap(() => given)) {
 			if (atEitherEnd(flag).test(text)) this.#flags.add(flag);
 			text = text.replace(atEitherEnd(flag), "").trim();
 		}

@@ -34,7 +34,8 @@ const COMMANDS: Command[] = [
 
 /** In groups, so that it fits a screen of 80 by 24 above Pi's editor. */
 const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
-  See      list · search <words> · show <id> · why · stats · log · path
+  See      list · search [--sessions] <words> · show <id> · why · stats
+           log · path
   Change   prefer <text> · edit <id> · pin <id> · unpin <id> · scope <id>
            /forget <id or words> [--purge] · clear · undo · redo
            restore <id> · pending · enforce <id> · unenforce <id>

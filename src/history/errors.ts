@@ -1,8 +1,7 @@
 /** Picks the lines of a failure that someone would later search for. They are kept whole and in their order. */
 
 import { clip, takeWithin } from "../base/strings.ts";
-import { condense } from "../review/steps.ts";
-import type { Step } from "../transcript/turns.ts";
+import { HIDDEN_FAILURE } from "../review/steps.ts";
 
 const SHORT_ERROR = 400;
 const ERROR_CHARACTERS = 1200;
@@ -12,10 +11,9 @@ const TELLING =
 	/\b(?:error|fail(?:ed|ure|s)?|fatal|exception|panic(?:ked)?|denied|refused|not found|no such|cannot|expected|received|timed out)\b|\w(?:error|exception)\b|\bERR_|[✖✗×]|错误|失败|エラー|失敗/i;
 const CODE = /\b(?:[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]+|E[A-Z]{4,}|[A-Z]\w+(?:Error|Exception))\b/;
 
-/** Whether a command that succeeded printed a failure, as one that ends in `| tail` can. The reviewer's rule decides. */
+/** Whether a command that succeeded printed a failure, as one that ends in `| tail` can. */
 export function hasFailure(output: string): boolean {
-	const call: Step = { role: "call", text: "bash", at: 0, call: { name: "bash", input: { command: "" } } };
-	return condense([call, { role: "result", text: output, at: 0 }]).length > 1;
+	return output.search(HIDDEN_FAILURE) !== -1;
 }
 
 /** The first line with each error code goes first, so that fifty errors of one kind do not crowd out another. */

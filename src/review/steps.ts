@@ -19,7 +19,7 @@ const ADDED_LIMIT = 200;
 /** The user's next words are most likely about one of the last few calls. */
 export const CALLS_REACTED_TO = 4;
 /** A command that ends in `| tail` succeeds whatever it prints. These lines are failures even so. */
-const HIDDEN_FAILURE =
+export const HIDDEN_FAILURE =
 	/^.{0,80}(?:\berror(?: TS\d+|\[E\d+\])|^\w*(?:Error|Exception): |^\W*FAIL(?:ED)?\b|^npm (?:ERR!|error)|: command not found).*/gm;
 const TELLING_LINE =
 	/\b(?:error|fail(?:ed|ure)?|fatal|exception|panic|denied|not found|cannot)\b|\bERR_|\w(?:Error|Exception)\b/i;

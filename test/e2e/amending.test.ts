@@ -128,7 +128,9 @@ test("the third time the user asks, the reviewer sees the first two, from other 
 	await box.ask("read the whole file, not 100 lines");
 	await box.ask("read the whole confidential file", { env: { PI_HINDSIGHT: "read" } });
 	await box.ask("again: the whole file please");
+	box.model.reviewer = learns({ type: "workflow", summary: "Read files whole", detail: "", quote: "not 100 lines" });
 	await box.ask("why don't you read the whole file");
+	expect(box.store.live()[0].quote).toBe("read the whole file, not 100 lines");
 	const [earlier] = box.model.reviews.at(-1).text.split("# New turns");
 	expect(earlier).toMatch(/earlier words.*not 100 lines.*again: the whole file/s);
 	expect(earlier).not.toContain("confidential");

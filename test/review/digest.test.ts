@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createMask } from "../../src/base/secrets.ts";
-import { briefConversation, fromRoot } from "../../src/review/child/digest.ts";
+import { briefConversation, earlierWords, fromRoot } from "../../src/review/child/digest.ts";
 import { ReviewQueue } from "../../src/review/queue.ts";
 import { clipStep, condense, isWorthReviewing } from "../../src/review/steps.ts";
 import { Branch } from "../../src/transcript/branch.ts";
@@ -41,7 +41,10 @@ const edit = (path, newText) => ({
 	text: `edit ${path} {…}`,
 	call: { name: "edit", input: { path, edits: [{ newText }] } },
 });
-const digestOf = (before, steps, others = []) => briefConversation({ before, steps: condense(steps) }, others, 60_000);
+function digestOf(before, steps) {
+	const material = { before, steps: condense(steps) };
+	return briefConversation(material, earlierWords(material, []), 60_000);
+}
 
 test("a digest keeps calls, and errors with what followed them, and drops talk and successful output", () => {
 	const steps = [

@@ -61,20 +61,25 @@ export function fromRoot(digest: string, root: string): string {
 	return digest.replace(/^\[call\] .*/gm, (line) => line.replace(`cd ${root} && `, "").replace(` ${root}/`, " "));
 }
 
-/** The new turns, after what is needed to understand them. `others` are the prompts of the project's other sessions. */
+/** The user's earlier words that the outline does not have. `others` are the prompts of the project's other sessions. */
+export function earlierWords({ before, steps }: Pick<Material, "before" | "steps">, others: Step[]): Step[] {
+	const outlined = new Set(outline(before, steps).flatMap((line) => (line.role === "user" ? line.at : [])));
+	return earlierPrompts(
+		[...others, ...before].filter((step) => !outlined.has(step.at)),
+		steps,
+	);
+}
+
+/** The new turns, after what is needed to understand them. */
 export function briefConversation(
 	{ before, steps }: Pick<Material, "before" | "steps">,
-	others: Step[],
+	earlier: Step[],
 	budget: number,
 	stored?: string,
 ): string {
-	const lines = outline(before, steps);
-	const earlier = [...others, ...before].filter(
-		(step) => !lines.some((line) => line.role === "user" && line.at === step.at),
-	);
 	return joinSections([
-		section("earlier prompts", render(earlierPrompts(earlier, steps))),
-		section("outline", stored ?? render(lines)),
+		section("earlier prompts", render(earlier)),
+		section("outline", stored ?? render(outline(before, steps))),
 		section("unresolved", render(unresolvedErrors(before))),
 		section("turns", render(fit(steps, budget))),
 	]);

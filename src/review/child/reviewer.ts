@@ -19,7 +19,7 @@ import { renderItems } from "../../recall/block.ts";
 import type { Check } from "../../store/check.ts";
 import type { Origin } from "../../store/history.ts";
 import { neighbouringTurns } from "../../transcript/session-file.ts";
-import { stepsOf } from "../../transcript/turns.ts";
+import { stepsOf, typedIn } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Job } from "../job.ts";
 import { hasConversation, isBacklog, JOB_KINDS } from "../job.ts";
@@ -28,7 +28,15 @@ import { KEY_VARIABLE } from "../launch.ts";
 import { ReviewQueue } from "../queue.ts";
 import { Attempt } from "./attempt.ts";
 import type { Digest } from "./digest.ts";
-import { briefConversation, digestText, fromRoot, joinSections, section, wholeConversation } from "./digest.ts";
+import {
+	briefConversation,
+	digestText,
+	earlierWords,
+	fromRoot,
+	joinSections,
+	section,
+	wholeConversation,
+} from "./digest.ts";
 import { Material } from "./material.ts";
 import { describeLessons, lessonsToTidy, nearestEntries, nearestForgotten } from "./stored-lessons.ts";
 
@@ -191,7 +199,10 @@ export class Reviewer extends Core {
 		const others = (hasPrompt ? neighbouringTurns(job.sessionFile, this.project.root, createMask()) : []).filter(
 			(turn) => turn.isTalk && !turn.isAnswer && turn.at < start && (turn.outcome === "queued" || isBacklog(job)),
 		);
-		const brief = briefConversation(material, stepsOf(others), budget, job.earlier as string | undefined);
+		const earlier = earlierWords(material, stepsOf(others));
+		// Whatever the digest gives as the user's words can be quoted.
+		material.evidence.typed.unshift(...typedIn(earlier));
+		const brief = briefConversation(material, earlier, budget, job.earlier as string | undefined);
 		// The calls' relative paths start where Pi did, so the shortened ones have to start there too.
 		return { stable: [], rest: fromRoot(brief, this.project.cwd ?? this.project.root) };
 	}
@@ -214,8 +225,11 @@ export class Reviewer extends Core {
 		const inContext = entries.filter((entry) => shownIds.has(entry.id));
 		const inFull = inContext.filter((entry) => !listedIds.has(entry.id)).slice(-MAX_SHOWN);
 		const shown = inContext.filter((entry) => near.has(entry) || inFull.includes(entry));
+		const isFinal = jobs.some((job) => job.final);
+		// The list serves to rate a lesson, or to see that the user repeats one.
+		const needsList = isFinal || steps.some((step) => step.role === "user");
 		const listed = takeWithin(
-			inContext.filter((entry) => !shown.includes(entry)),
+			inContext.filter((entry) => needsList && !shown.includes(entry)),
 			LISTED_LIMIT,
 			(entry) => entry.summary.length + 25,
 		);
@@ -228,7 +242,7 @@ export class Reviewer extends Core {
 		return [
 			section("known", describeLessons(known, this.project)),
 			section(
-				jobs.some((job) => job.final) ? "shown" : "shown so far",
+				isFinal ? "shown" : "shown so far",
 				[describeLessons(shown, this.project, history), summaries].filter(Boolean).join("\n"),
 			),
 			section("forgotten", forgotten.join("\n")),

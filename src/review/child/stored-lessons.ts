@@ -13,7 +13,7 @@ import { entryFields, indexOf } from "../../recall/entry-index.ts";
 import type { Similarities } from "../../recall/fusion.ts";
 import { matchEntries } from "../../recall/fusion.ts";
 import type { Entry } from "../../store/entry.ts";
-import { isStanding } from "../../store/entry.ts";
+import { isQuestion, isStanding } from "../../store/entry.ts";
 import { spellField } from "../../store/fields.ts";
 import type { Match } from "../../text/relevance.ts";
 import { matchPrompt } from "../../text/relevance.ts";
@@ -89,6 +89,7 @@ export function describeLessons(entries: readonly Entry[], { root }: Project, hi
 		const facts = [
 			...SHOWN_KEYS.map((key) => [key, spellField({ ...entry, files }[key])]),
 			["scope", entry.project ? "" : "every project"],
+			["the user is being asked already, because", isQuestion(entry) ? entry.doubt : ""],
 			["arrived", first && arrivalOf(first)],
 			["counted already in this session", verdicts?.join(", ")],
 		];
