@@ -49,6 +49,9 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 			terminal.press("C-z");
 			await terminal.shows(/Undone/);
 			expect([entry().summary, entry().pinned, entry().project]).toEqual(["不要强制推送到 main", true, undefined]);
+			terminal.press("C-r");
+			await terminal.shows(/Redone/);
+			expect(entry()).toBeUndefined();
 		},
 	);
 

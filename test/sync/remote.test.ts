@@ -27,14 +27,14 @@ test("a server that never answers is given up on, and git is stopped", async () 
 test.each([
 	["git@example.com:me/lessons.git", "git@example.com:me/lessons.git"],
 	["https://example.com/me/lessons", "https://example.com/me/lessons"],
-	['"../my lessons.git"', "/work/my lessons.git"],
-	["./-lessons", "/work/shop/-lessons"],
+	['"../my lessons.git"', "/home/me/my lessons.git"],
+	["./-lessons", "/home/me/shop/-lessons"],
 ])("%s is the repository %s", (typed, url) => {
-	expect(parseUrl(typed, "/work/shop")).toBe(url);
+	expect(parseUrl(typed, "/home/me/shop")).toBe(url);
 });
 
 test.each(["-u", '""', "https://example.com/a --force", "a\nb"])("%j is no repository", (typed) => {
-	expect(() => parseUrl(typed, "/work")).toThrow("not a git URL");
+	expect(() => parseUrl(typed, "/home/me")).toThrow("not a git URL");
 });
 
 test("credentials are taken out wherever git repeats them", () => {

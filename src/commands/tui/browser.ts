@@ -155,17 +155,17 @@ class Browser implements Component, Focusable {
 	}
 
 	render(width: number): string[] {
-		const keys = [
-			{ key: EDIT_KEY, name: "edit" },
-			...this.#actions,
-			{ key: UNDO_KEY, name: "undo" },
-			{ key: REDO_KEY, name: "redo" },
-		];
+		// Eighty columns have room for only one of the two.
+		const back = this.message.startsWith("Undone") ? { key: REDO_KEY, name: "redo" } : { key: UNDO_KEY, name: "undo" };
+		const keys = [{ key: EDIT_KEY, name: "edit" }, ...this.#actions, back];
 		const moves = this.#page
 			? [selectHint("cancel", "back")]
 			: [selectHint("confirm", "details"), selectHint("cancel", "close")];
 		const hints = [...moves, ...keys.map(({ key, name }) => rawKeyHint(key.replace("ctrl+", "^"), name))].join("  ");
-		const message = truncateToWidth(` ${this.#theme.fg("warning", oneLine(safeText(this.message)))}`, width);
+		const message = truncateToWidth(
+			` ${this.#theme.fg("warning", oneLine(safeText(this.message).replaceAll("\n", " · ")))}`,
+			width,
+		);
 		return framed(this.#theme, width, `Hindsight · ${tally(this.#entries)}`, [...this.#body(width), message], hints);
 	}
 
