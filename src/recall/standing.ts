@@ -32,13 +32,13 @@ export function isArmed(entry: Entry): entry is CheckedLesson {
 }
 
 /**
- * What the user pinned, stated or had to repeat comes first, then what they taught. Among taught lessons and among the others, those that
- * will arrive in another way make room for those that have only this list.
+ * What the user pinned, stated or had to repeat comes first, then what they taught. Of the agent's own
+ * lessons, those that will arrive in another way make room for those that have only this list.
  */
 function tierOf(entry: Entry): number {
 	if (entry.repeated || isStanding(entry)) return 0;
-	if (isTaught(entry)) return isArmed(entry) ? 2 : 1;
-	return isArmed(entry) || entry.error || entry.files?.length ? 4 : 3;
+	if (isTaught(entry)) return 1;
+	return isArmed(entry) || entry.error || entry.files?.length ? 3 : 2;
 }
 
 export interface StandingList {
