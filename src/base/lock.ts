@@ -13,8 +13,6 @@ import { ifExists, tolerate } from "./errors.ts";
 import { listFolder, makeFolder } from "./files.ts";
 import { currentHost, isOwnHost, isRunning, processSpace, startOf } from "./processes.ts";
 
-export { isRunning };
-
 /** A holder touches its file this often, which exposes a dead holder on another machine or with a reused pid. */
 export const HEARTBEAT_MS = 5000;
 const ABANDONED_MS = 60_000;

@@ -40,7 +40,7 @@ export class RecordLog<T> {
 			const end = cache.unparsed.lastIndexOf(LINE_FEED);
 			const line = cache.unparsed.toString("utf8", end + 1);
 			cache.unparsed = cache.unparsed.subarray(0, Math.max(end, 0));
-			const record = parseLine<T>(line);
+			const record = parseRecord<T>(line);
 			if (record === undefined) continue;
 			cache.newestFirst.push(record);
 			yield record;
@@ -72,7 +72,7 @@ export class RecordLog<T> {
 	}
 }
 
-function parseLine<T>(line: string): T | undefined {
+export function parseRecord<T>(line: string): T | undefined {
 	try {
 		return line ? JSON.parse(line) : undefined;
 	} catch (error) {

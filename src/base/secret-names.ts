@@ -9,6 +9,7 @@ import {
 	looksMadeUp,
 	wordsOf,
 } from "./secret-values.ts";
+import { matchAt } from "./strings.ts";
 
 /** What a value must look like to be masked, from the least to the most demanding. */
 const ANYTHING = 0;
@@ -62,11 +63,6 @@ const NEARBY = /(?:[^\w,;.]{1,20}[a-z]{1,8}\b){0,2}[^\w,;.]{1,20}(?<![\w+/.-])([
 /** A lesson that only speaks of a token ends like this, and spares a first prompt the compiling of the other patterns. */
 const PLAIN_WORDS_TO_THE_END = /(?:[,;.]? [A-Za-z][a-z]{0,15}){0,40}\.?$/y;
 const EXPRESSION = /^[!&*@=]|^[\w.:?$>-]+[(<[{]|^[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+\W*$/;
-
-function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
-	pattern.lastIndex = at;
-	return pattern.exec(text);
-}
 
 function demandOfName(name: string): Demand | undefined {
 	const words = wordsOf(name).join(" ");

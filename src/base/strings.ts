@@ -73,3 +73,9 @@ export function memoize<T extends object>(compute: (text: string) => T): (text: 
 		return value;
 	};
 }
+
+/** Tries a sticky pattern at one place in the text. */
+export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+	pattern.lastIndex = at;
+	return pattern.exec(text);
+}

@@ -5,7 +5,7 @@ import { basename, isAbsolute } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type SessionInfo, SessionManager } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
-import { isRunning } from "../base/lock.ts";
+import { isRunning } from "../base/processes.ts";
 import { isRepository } from "../base/project.ts";
 import { belongsToProject } from "../base/project-folders.ts";
 import { count, oneLine, sum, takeWithin } from "../base/strings.ts";

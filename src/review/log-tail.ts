@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { parseRecord } from "../base/record-log.ts";
 
 /** Follows a file of lines that others append to, so that a look costs no more than what is new. */
 export class LogTail {
@@ -22,7 +23,7 @@ export class LogTail {
 		}
 		if (size === this.#offset) return [];
 		const lines = this.#read(size).split("\n");
-		const records = lines.map((line) => parseLine<T>(line));
+		const records = lines.map((line) => parseRecord<T>(line));
 		// A last line that does not parse may still be being written, so it is read again next time.
 		this.#offset = records.at(-1) === undefined ? size - Buffer.byteLength(lines.at(-1) ?? "") : size;
 		return records.filter((record) => record !== undefined);
@@ -36,14 +37,5 @@ export class LogTail {
 		} finally {
 			closeSync(file);
 		}
-	}
-}
-
-function parseLine<T>(line: string): T | undefined {
-	try {
-		return JSON.parse(line);
-	} catch {
-		// Half a line is from a writer that was killed or has not finished.
-		return undefined;
 	}
 }

@@ -1,6 +1,6 @@
 /** A lesson's check as it is stored: `{run: [npm install, npm i], unless: [-g]}`. src/checks/ matches it to calls. */
 
-import { clip } from "../base/strings.ts";
+import { clip, matchAt } from "../base/strings.ts";
 
 export interface Check {
 	/** Commands: a program, then words that must be among its arguments. */
@@ -28,11 +28,6 @@ const GAP = /(?:[\s,]|#(?=\s|$).*|(?<=^|\n)[ \t]*-[ \t]+|(?<=\n[ \t]*)-[ \t]+)*/
 const KEY = /(["']?)(?:(run|unless|edit|adds|needs)\1[ \t]*:(?!\w)|([\w-]+)\1[ \t]*:(?=[\s["']|$))/iy;
 const QUOTED = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'|“[^”\n]*”/y;
 const AFTER_ITEM = /[ \t]*(?:[,\]}\n#]|$)/y;
-
-function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
-	pattern.lastIndex = offset;
-	return pattern.exec(text);
-}
 
 function unquote(text: string): string {
 	const inner = text.slice(1, -1);

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { isRunning } from "../../src/base/lock.ts";
+import { isRunning } from "../../src/base/processes.ts";
 import { ReviewLog } from "../../src/review/log.ts";
 import { writeEntry } from "../../src/store/format.ts";
 import { Store } from "../../src/store/store.ts";

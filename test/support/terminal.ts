@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { isRunning } from "../../src/base/lock.ts";
+import { isRunning } from "../../src/base/processes.ts";
 import { until } from "./sandbox.ts";
 
 export const HAS_TMUX = spawnSync("tmux", ["-V"]).status === 0;

@@ -2,8 +2,8 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { ifExists } from "../../base/errors.ts";
-import { isRunning } from "../../base/lock.ts";
 import { lazily } from "../../base/package.ts";
+import { isRunning } from "../../base/processes.ts";
 import { clip, oneLine } from "../../base/strings.ts";
 import type { Marks } from "../../core/marks.ts";
 import { mark } from "../../core/marks.ts";
