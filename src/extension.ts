@@ -4,7 +4,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerChecks } from "./checks/hooks.ts";
 import { registerCommands } from "./commands/register.ts";
 import { Session } from "./core/session.ts";
-import { HistoryPlugin } from "./history/plugin.ts";
+import { PastSessions } from "./history/past-sessions.ts";
 import { Injector } from "./inject/injector.ts";
 import { registerRenderers } from "./inject/renderers.ts";
 import { MeaningPlugin } from "./meaning/plugin.ts";
@@ -25,11 +25,13 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	const transcript = new Transcript(session);
 	const notebooks = new NotebookPlugin(session, transcript);
 	const meaning = new MeaningPlugin(session);
-	const history = new HistoryPlugin(session, transcript);
-	const injector = new Injector(session, transcript);
+	const history = new PastSessions(session, transcript);
+	const injector = new Injector(session, transcript, () => notebooks.active);
 	const dispatcher = new Dispatcher(session);
 	const scheduler = new Scheduler(session, transcript, dispatcher);
-	session.plugins.push(notebooks, meaning, history);
+	session.plugins.push(notebooks);
+	session.meaning = meaning;
+	session.notes = notebooks;
 
 	registerCommands({ session, transcript, injector, dispatcher, scheduler }, async () => [
 		(await import("./history/command.ts")).searchCommand(history),
@@ -47,7 +49,12 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 		session.hook(() => session.refresh()),
 	);
 	registerRenderers(session, transcript);
-	registerAgentTools(session, transcript, (attempt) => dispatcher.reportAgentSave(attempt));
+	registerAgentTools(
+		session,
+		transcript,
+		(search, budget) => history.recall(search, budget),
+		(attempt) => dispatcher.reportAgentSave(attempt),
+	);
 	registerTypedWords(session);
 	for (const feature of [transcript, notebooks, history, injector, scheduler]) feature.register();
 	registerChecks(session, transcript, injector);

@@ -39,29 +39,24 @@ export interface PastAnswer {
 	remarks: string[];
 }
 
-/** How an optional feature joins in. */
-export interface Plugin {
-	/** How near a text is in meaning to each of this project's lessons. */
-	similarities?(text: string): Promise<Similarities | undefined>;
-	/** Results for the `recall` tool, to follow the lessons. */
+/** Recall by meaning, which is implemented in meaning/. */
+export interface Meaning {
+	/** How near a text is to each of this project's lessons. Undefined where the feature is off, failing or slow. */
+	similarities(text: string): Promise<Similarities | undefined>;
+	/** Loads the model and embeds new lessons, without anyone waiting. */
+	warmUp(): Promise<void>;
+	close(): void;
+}
+
+/** @deprecated Set `core.meaning` and `core.notes`, and pass anything else to the code that needs it. */
+export interface Plugin extends Partial<Meaning> {
 	search?(query: string, limit: number): string[];
-	/** Excerpts of past sessions for the `recall` tool, in `budget` characters. */
-	recallPast?(search: PastSearch, budget: number): Promise<PastAnswer | undefined>;
-	/** Called when a Pi with a UI has indexed its lessons and is idle. */
-	warmUp?(): Promise<void>;
-	/** Text for the system prompt. It is rendered again only when `edition` changes, which keeps the prompt cache. */
-	systemSection?(): { edition: string; render(): string } | undefined;
-	/** A line to send with every prompt. */
-	promptLine?(): string;
-	/** A line to add to a file that the agent has read. */
-	readNote?(path: string): string;
 	/** What the plugin stores in a review job. `mayAsk` says whether the user can be asked a question now. */
 	jobFields?(mayAsk: boolean): Promise<object>;
 	/** The further tools that the reviewer of a job needs. */
 	reviewerTools?(job: object): string[];
 	/** What the reviewer's system prompt and its digest gain. */
 	reviewDuty?(): { prompt: string; section: string } | undefined;
-	close?(): void;
 }
 
 function storeFolder(): string {
@@ -73,6 +68,9 @@ export abstract class Core {
 	readonly store: Store = new Store(storeFolder());
 	readonly projects: Projects = new Projects(this.store, (message) => this.warn(message));
 	readonly plugins: Plugin[] = [];
+	/** These two are set where the features are wired together, because their folders import this one. */
+	meaning?: Meaning;
+	notes?: { search(query: string, limit: number): string[] };
 	#config?: LoadedSettings & { version: string };
 	#catalog?: Catalog;
 
@@ -133,7 +131,7 @@ export abstract class Core {
 
 	/** Undefined where recall by meaning is off, failing or slow. */
 	async similarities(text: string): Promise<Similarities | undefined> {
-		return this.plugins.find((plugin) => plugin.similarities)?.similarities?.(text);
+		return (this.meaning ?? this.plugins.find((plugin) => plugin.similarities))?.similarities?.(text);
 	}
 
 	/** A search made on purpose. A store file that cannot be read is an error here, not an empty result. */
@@ -171,6 +169,7 @@ export abstract class Core {
 	}
 
 	close(): void {
+		this.meaning?.close();
 		for (const plugin of this.plugins) plugin.close?.();
 	}
 }

@@ -9,7 +9,7 @@ import { readQuestion } from "../recall/question.ts";
 import { remarksOn } from "./answer.ts";
 import { excerptOf, renderExcerpt } from "./excerpts.ts";
 import type { Results } from "./past.ts";
-import type { HistoryPlugin } from "./plugin.ts";
+import type { PastSessions } from "./past-sessions.ts";
 import { pickSession, withProgress } from "./screen.ts";
 
 const PRINTED_RESULTS = 10;
@@ -34,7 +34,7 @@ function printed(call: Invocation, results: Results): Answer {
 	return [[heading, ...remarksOn(results)].join(" "), ...texts].join("\n\n");
 }
 
-async function searchSessions(call: Invocation, history: HistoryPlugin): Promise<Answer> {
+async function searchSessions(call: Invocation, history: PastSessions): Promise<Answer> {
 	// It is taken first, because any event binds the session to a context that cannot switch sessions.
 	const ctx = call.session.ctx as ExtensionCommandContext;
 	const question = readQuestion(call.text.replace(WHEN, " ").trim(), WHEN.exec(call.text)?.[1]);
@@ -49,7 +49,7 @@ async function searchSessions(call: Invocation, history: HistoryPlugin): Promise
 	return isListed && results.hits.length > 0 ? pickSession(call, ctx, results) : printed(call, results);
 }
 
-export function searchCommand(history: HistoryPlugin): Command {
+export function searchCommand(history: PastSessions): Command {
 	return {
 		name: "search",
 		args: "<words>",

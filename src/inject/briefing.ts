@@ -33,6 +33,16 @@ import { lessonsOn, pathsOf } from "./file-lessons.ts";
 
 const INSTRUCTIONS_LIMIT = 16_000;
 
+/** What the open notebooks add to a briefing. It is implemented in notebooks/. */
+export interface NotesBriefing {
+	/** Text for the system prompt. It is rendered again only when `edition` changes, which keeps the prompt cache. */
+	systemSection(): { edition: string; render(): string };
+	/** A line to send with every prompt. */
+	clock(): string;
+	/** A line to add to a file that the agent has read. */
+	caution(path: string): string;
+}
+
 function standingInstructions(session: Session): string {
 	const path = session.store.path("INSTRUCTIONS.md");
 	try {
@@ -48,11 +58,15 @@ function standingInstructions(session: Session): string {
 }
 
 /** Our system prompt sections, by tag. Changes go into later messages instead, which keeps the prompt cache whole. */
-export function stableSections(session: Session, transcript: Transcript): [tag: string, text: string][] {
-	const extras = session.plugins.flatMap((plugin) => plugin.systemSection?.() ?? []);
+export function stableSections(
+	session: Session,
+	transcript: Transcript,
+	notes?: NotesBriefing,
+): [tag: string, text: string][] {
+	const notesSection = notes?.systemSection();
 	// When Pi loads a promoted lesson its own sections change, so the list can drop that lesson at no further cost.
 	const loaded = session.catalog.promoted().filter(({ id }) => !session.catalog.unloaded.has(id));
-	const edition = [...extras.map((extra) => extra.edition), ...loaded.map(({ id }) => id)].join("\n") || undefined;
+	const edition = [notesSection?.edition, ...loaded.map(({ id }) => id)].filter(Boolean).join("\n") || undefined;
 	let snapshot = transcript.snapshot();
 	if (!snapshot || snapshot.edition !== edition) {
 		const preferences = renderPart("preferences", standingEntries(session.catalog.entries()).within);
@@ -69,7 +83,7 @@ export function stableSections(session: Session, transcript: Transcript): [tag: 
 		]
 			.filter(Boolean)
 			.join("\n\n");
-		snapshot = { text, notes: extras.map((extra) => extra.render()).join("\n\n"), edition };
+		snapshot = { text, notes: notesSection?.render() ?? "", edition };
 		mark(session.pi, "hindsight-snapshot", snapshot);
 	}
 	const sections = { [BLOCK_TAG]: snapshot.text, [`${BLOCK_TAG}_notes`]: snapshot.notes ?? "" };
@@ -110,7 +124,12 @@ async function rank(
 	return { topic, choices: choose(session.catalog, topic, session.settings, isShown, similarities) };
 }
 
-export async function briefPrompt(session: Session, transcript: Transcript, prompt: string): Promise<PromptBriefing> {
+export async function briefPrompt(
+	session: Session,
+	transcript: Transcript,
+	prompt: string,
+	notes?: NotesBriefing,
+): Promise<PromptBriefing> {
 	const shown = transcript.shown();
 	const standing = standingEntries(session.catalog.entries());
 	if (standing.beyond > 0) {
@@ -127,7 +146,7 @@ export async function briefPrompt(session: Session, transcript: Transcript, prom
 	const relevant = choices.filter((choice) => !choice.leftOut).map((choice) => choice.item);
 	const news = list.within.filter((entry) => !shown.hasSummary(entry) && !relevant.includes(entry));
 	const text = wrapBlock([
-		...session.plugins.map((plugin) => plugin.promptLine?.() ?? ""),
+		notes?.clock() ?? "",
 		renderWithdrawals(withdrawn(session, shown)),
 		renderPart("preferences", fresh),
 		renderList(news, list.quoted, session.toolName("recall")),
@@ -137,21 +156,25 @@ export async function briefPrompt(session: Session, transcript: Transcript, prom
 }
 
 /** What to append to a tool's result. */
-export async function briefResult(session: Session, event: ToolResultEvent, shownNow: () => Shown): Promise<string> {
-	const { catalog, project, settings, plugins } = session;
+export async function briefResult(
+	session: Session,
+	event: ToolResultEvent,
+	shownNow: () => Shown,
+	notes?: NotesBriefing,
+): Promise<string> {
+	const { catalog, project, settings } = session;
 	const paths = pathsOf(session, event.toolName, event.input);
-	const notes =
-		event.toolName === "read" ? paths.flatMap((path) => plugins.map((plugin) => plugin.readNote?.(path) ?? "")) : [];
+	const cautions = notes && event.toolName === "read" ? paths.map((path) => notes.caution(path)) : [];
 	const answers = event.isError
 		? (await lazily(() => import("../recall/failures.ts"))).answersTo(textOf(event.content), catalog.entries())
 		: [];
 	const related = [
 		...new Set([...answers.filter((entry) => !heldBack(entry, project, settings)), ...lessonsOn(session, paths)]),
 	];
-	if (related.length === 0) return wrapBlock(notes);
+	if (related.length === 0) return wrapBlock(cautions);
 	const shown = shownNow();
 	const wanted = related.slice(0, settings.maxInjected).filter((entry) => !shown.has(entry));
 	const forError = wanted.filter((entry) => answers.includes(entry));
 	const forFile = wanted.filter((entry) => !answers.includes(entry));
-	return wrapBlock([...notes, renderLessons("failure", forError), renderLessons("file", forFile)]);
+	return wrapBlock([...cautions, renderLessons("failure", forError), renderLessons("file", forFile)]);
 }

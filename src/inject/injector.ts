@@ -16,7 +16,7 @@ import type { Session } from "../core/session.ts";
 import type { Catalog } from "../recall/catalog.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { MESSAGE_TYPE, textOf } from "../transcript/turns.ts";
-import type { PromptBriefing } from "./briefing.ts";
+import type { NotesBriefing, PromptBriefing } from "./briefing.ts";
 import { briefPrompt, briefResult, stableSections } from "./briefing.ts";
 import { visitRepositories } from "./file-lessons.ts";
 
@@ -38,7 +38,7 @@ function indexInBackground(session: Session): void {
 		const { indexSome } = await lazily(() => import("../recall/entry-index.ts"));
 		if (!indexSome(session.catalog)) return indexInBackground(session);
 		await session.refresh();
-		for (const plugin of session.plugins) await plugin.warmUp?.();
+		await session.meaning?.warmUp();
 	};
 	setTimeout(() => session.inBackground(step), 1).unref();
 }
@@ -53,6 +53,7 @@ async function findUnloaded(catalog: Catalog, event: BeforeAgentStartEvent): Pro
 export class Injector {
 	readonly #session: Session;
 	readonly #transcript: Transcript;
+	readonly #notes: () => NotesBriefing | undefined;
 	#last?: PromptBriefing & { withResults: string[] };
 	#promptOptions?: NormalizedBuildSystemPromptOptions;
 	#sections: [tag: string, text: string][] = [];
@@ -62,9 +63,10 @@ export class Injector {
 	readonly #forScripts = new Map<string, string[]>();
 	#isSteering = false;
 
-	constructor(session: Session, transcript: Transcript) {
+	constructor(session: Session, transcript: Transcript, notes: () => NotesBriefing | undefined) {
 		this.#session = session;
 		this.#transcript = transcript;
+		this.#notes = notes;
 	}
 
 	/** What the last prompt got, for `/hindsight why`. */
@@ -115,7 +117,7 @@ export class Injector {
 	}
 
 	async #brief(prompt: string): Promise<string> {
-		this.#last = { ...(await briefPrompt(this.#session, this.#transcript, prompt)), withResults: [] };
+		this.#last = { ...(await briefPrompt(this.#session, this.#transcript, prompt, this.#notes())), withResults: [] };
 		return this.#last.text;
 	}
 
@@ -125,7 +127,7 @@ export class Injector {
 		this.#promptOptions = event.systemPromptOptions;
 		if (!this.#session.switches.inject) return undefined;
 		await findUnloaded(this.#session.catalog, event);
-		this.#sections = stableSections(this.#session, this.#transcript);
+		this.#sections = stableSections(this.#session, this.#transcript, this.#notes());
 		Object.assign(event.systemPromptOptions.sections, Object.fromEntries(this.#sections));
 		const text = event.messageType === "user" ? await this.#brief(event.prompt) : "";
 		return text ? { message: hidden(text) } : undefined;
@@ -169,7 +171,7 @@ export class Injector {
 
 	async #afterTool(event: ToolResultEvent): Promise<ToolResultEventResult | undefined> {
 		if (!this.#session.switches.inject) return undefined;
-		const text = await briefResult(this.#session, event, () => this.#transcript.shown(this.#underway));
+		const text = await briefResult(this.#session, event, () => this.#transcript.shown(this.#underway), this.#notes());
 		const isNew = text !== "" && !this.#underway.includes(text);
 		if (isNew) this.deliver(text, event);
 		const texts = [...(this.#forScripts.get(event.toolCallId) ?? []), ...(isNew ? [text] : [])];

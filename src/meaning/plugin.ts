@@ -1,11 +1,11 @@
 /** Recall by meaning as a plugin. Its code is loaded only where it is on, so a default install starts no slower. */
 
 import { lazily } from "../base/package.ts";
-import type { Core, Plugin } from "../core/core.ts";
+import type { Core, Meaning } from "../core/core.ts";
 import type { Similarities } from "../recall/fusion.ts";
 import type { MeaningSearch } from "./search.ts";
 
-export class MeaningPlugin implements Plugin {
+export class MeaningPlugin implements Meaning {
 	readonly #core: Core;
 	readonly #budgetMs?: number;
 	/** Kept for as long as the settings name the same model. */

@@ -31,10 +31,10 @@ export class NotebookPlugin implements Plugin {
 		);
 		pi.on(
 			"agent_settled",
-			session.hook(() => this.#active?.runEnds()),
+			session.hook(() => this.active?.runEnds()),
 		);
 		pi.on("tool_result", ({ isError, toolName }) => {
-			if (!isError) this.#active?.toolWorked(toolName);
+			if (!isError) this.active?.toolWorked(toolName);
 		});
 	}
 
@@ -50,7 +50,7 @@ export class NotebookPlugin implements Plugin {
 		};
 	}
 
-	get #active(): Notekeeper | undefined {
+	get active(): Notekeeper | undefined {
 		return this.#keeper?.books.length ? this.#keeper : undefined;
 	}
 
@@ -68,23 +68,11 @@ export class NotebookPlugin implements Plugin {
 			session.addTool(notesTool(this.#keeper, this.#transcript));
 		}
 		this.#keeper?.setOpen(books, this.place);
-		return this.#active;
-	}
-
-	systemSection(): ReturnType<Notekeeper["systemSection"]> | undefined {
-		return this.#active?.systemSection();
-	}
-
-	promptLine(): string {
-		return this.#active?.clock() ?? "";
-	}
-
-	readNote(path: string): string {
-		return this.#active?.caution(path) ?? "";
+		return this.active;
 	}
 
 	search(query: string, limit: number): string[] {
-		return this.#active?.find(query, limit) ?? [];
+		return this.active?.find(query, limit) ?? [];
 	}
 
 	async jobFields(mayAsk: boolean): Promise<JournalFields> {

@@ -10,7 +10,7 @@ import { stepsOf } from "../transcript/turns.ts";
 import { forgetLessonTool } from "./forget-lesson.ts";
 import type { SaveAttempt } from "./learn-pattern.ts";
 import { learnPatternTool } from "./learn-pattern.ts";
-import { recallWithPastTool } from "./recall.ts";
+import { recallTool, type SearchPast } from "./recall.ts";
 
 /** Takes our tools away where hindsight is off. Only `/hindsight on` adds them, so the user's own choice stands. */
 export function setToolsActive({ pi, toolNames }: Session, active: boolean): void {
@@ -21,6 +21,7 @@ export function setToolsActive({ pi, toolNames }: Session, active: boolean): voi
 export function registerAgentTools(
 	session: Session,
 	transcript: Transcript,
+	searchPast: SearchPast,
 	onSave: (attempt: SaveAttempt) => void,
 ): void {
 	const { pi } = session;
@@ -44,10 +45,10 @@ export function registerAgentTools(
 			},
 		});
 	};
-	const recall = recallWithPastTool((ctx) => {
+	const recall = recallTool((ctx) => {
 		if (isOff(session.bind(ctx))) throw new Error("Hindsight is off in this project.");
 		return session;
-	});
+	}, searchPast);
 	const tools =
 		session.mode === "on" ? [learnPatternTool(context, onSave), forgetLessonTool(context), recall] : [recall];
 	const register = session.hook((_event: unknown): undefined => {

@@ -1,6 +1,5 @@
 import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-import { describe } from "../base/errors.ts";
 import { lazily } from "../base/package.ts";
 import { isWithin } from "../base/period.ts";
 import { clip, count } from "../base/strings.ts";
@@ -18,6 +17,9 @@ const ANSWER_CHARACTERS = 4400;
 const STORED_CHARACTERS = 3000;
 const REMARK_CHARACTERS = 500;
 const SCOPES = ["lessons", "sessions", "all-projects"] as const;
+
+/** Gives excerpts of past sessions in `budget` characters, or undefined where that search is off. */
+export type SearchPast = (search: PastSearch, budget: number) => Promise<PastAnswer | undefined>;
 
 interface RecallArguments {
 	query: string;
@@ -38,25 +40,16 @@ function resultLimit(maxResults: number = DEFAULT_RESULTS): number {
 	return Math.min(Math.max(Math.floor(maxResults), 1), MAX_RESULTS);
 }
 
-async function findStored(core: Core, query: string, limit: number): Promise<Stored> {
-	const entries = await core.search(query, limit);
-	const isById = entries.some((entry) => query.includes(entry.id));
-	return {
-		entries,
-		isById,
-		notes: isById ? [] : core.plugins.flatMap((plugin) => plugin.search?.(query, limit) ?? []),
-	};
-}
-
 /** With no words, these are the lessons that count most. */
-async function storedFor(core: Core, { query, period }: Question, maxResults?: number): Promise<Stored> {
+async function findStored(core: Core, { query, period }: Question, maxResults?: number): Promise<Stored> {
 	const limit = resultLimit(maxResults ?? (query ? DEFAULT_RESULTS : MAX_RESULTS));
-	const stored = query
-		? await findStored(core, query, period ? MAX_RESULTS : limit)
-		: { entries: core.catalog.entries().toSorted(byRank), notes: [], isById: false };
-	if (stored.isById) return stored;
-	const entries = stored.entries.filter((entry) => isWithin(Date.parse(entry.created ?? ""), period));
-	return { ...stored, entries: entries.slice(0, limit), notes: stored.notes.slice(0, limit) };
+	const found = query
+		? await core.search(query, period ? MAX_RESULTS : limit)
+		: core.catalog.entries().toSorted(byRank);
+	if (found.some((entry) => query.includes(entry.id))) return { entries: found, notes: [], isById: true };
+	const entries = found.filter((entry) => isWithin(Date.parse(entry.created ?? ""), period)).slice(0, limit);
+	const notes = query && (core.notes ?? core.plugins.find((plugin) => plugin.search))?.search?.(query, limit);
+	return { entries, notes: notes || [], isById: false };
 }
 
 /** Drops results from the end until the rest fit. The best one always stays, and stays whole. */
@@ -71,16 +64,6 @@ function sizeOf({ entries, notes }: Stored): number {
 	return entries.length + notes.length;
 }
 
-/** A fault in the search of sessions does not cost the lessons. */
-async function findPast(core: Core, search: PastSearch, budget: number): Promise<PastAnswer | undefined> {
-	try {
-		return await core.plugins.find((plugin) => plugin.recallPast)?.recallPast?.(search, budget);
-	} catch (error) {
-		search.signal?.throwIfAborted();
-		return { found: 0, text: "", remarks: [`Past sessions were not searched: ${describe(error)}`] };
-	}
-}
-
 function renderStored({ entries, notes }: Stored): string {
 	return wrapBlock([renderLessons("recalled", entries), ...notes]);
 }
@@ -89,57 +72,45 @@ function heading(total: number): string {
 	return total > 0 ? `Found ${count(total, "match", "matches")}.` : "Nothing stored matches.";
 }
 
-function basicArguments(given: Record<string, unknown>): RecallArguments {
-	const query = asText(given.query ?? given.id ?? given.reference) ?? "";
-	return { query, maxResults: Number(given.maxresults) || undefined };
+function recallArguments(raw: unknown): RecallArguments {
+	const given = tidyArguments(raw);
+	// "lesson" and "all_projects" are understood. A bare "all" means no narrowing, and not other projects.
+	const start = asText(given.scope)?.toLowerCase().replace(/[_ ]/, "-").slice(0, 5);
+	return {
+		query: asText(given.query ?? given.id ?? given.reference) ?? "",
+		maxResults: Number(given.maxresults) || undefined,
+		scope: SCOPES.find((known) => known.slice(0, 5) === start),
+		when: asText(given.when),
+	};
 }
 
-const BASIC_PARAMETERS = { query: Type.String(), maxResults: Type.Optional(Type.Number()) };
-
-/** The reviewer's tool, which stays with lessons and notes. */
-export function recallTool(coreFor: (ctx: ExtensionContext) => Core): ToolDefinition {
+/** Without `searchPast`, as in the reviewer, the tool stays with lessons and notes, and offers no `scope` or `when`. */
+export function recallTool(coreFor: (ctx: ExtensionContext) => Core, searchPast?: SearchPast): ToolDefinition {
+	const pastParameters = {
+		scope: Type.Optional(oneOf(SCOPES)),
+		when: Type.Optional(Type.String({ description: toolText("recall when") })),
+	};
 	return defineTool({
 		name: "recall",
 		label: "Recall",
-		description: toolText("recall"),
-		parameters: Type.Object(BASIC_PARAMETERS),
-		prepareArguments: (raw) => basicArguments(tidyArguments(raw)),
-		async execute(_id, { query, maxResults }, _signal, _onUpdate, ctx) {
-			const stored = await findStored(coreFor(ctx), query, resultLimit(maxResults));
-			return textResult(heading(sizeOf(stored)), renderStored(stored));
-		},
-		renderCall: (args, theme) => renderCall("recall", args.query, theme),
-		renderResult,
-	});
-}
-
-/** The working agent's tool, which also searches past sessions. */
-export function recallWithPastTool(coreFor: (ctx: ExtensionContext) => Core): ToolDefinition {
-	return defineTool({
-		name: "recall",
-		label: "Recall",
-		description: toolText("recall with past"),
-		parameters: Type.Object({
-			...BASIC_PARAMETERS,
-			scope: Type.Optional(oneOf(SCOPES)),
-			when: Type.Optional(Type.String({ description: toolText("recall when") })),
-		}),
-		prepareArguments(raw): RecallArguments {
-			const given = tidyArguments(raw);
-			// "lesson" and "all_projects" are understood. A bare "all" means no narrowing, and not other projects.
-			const start = asText(given.scope)?.toLowerCase().replace(/[_ ]/, "-").slice(0, 5);
-			const scope = SCOPES.find((known) => known.slice(0, 5) === start);
-			return { ...basicArguments(given), scope, when: asText(given.when) };
-		},
+		description: toolText(searchPast ? "recall with past" : "recall"),
+		parameters: Type.Unsafe<RecallArguments>(
+			Type.Object({
+				query: Type.String(),
+				maxResults: Type.Optional(Type.Number()),
+				...(searchPast && pastParameters),
+			}),
+		),
+		prepareArguments: recallArguments,
 		async execute(_id, { query, maxResults, scope, when }, signal, onUpdate, ctx) {
 			const core = coreFor(ctx);
 			const { isReference, readQuestion } = await lazily(() => import("../recall/question.ts"));
-			const question = readQuestion(query, when);
-			const skipsStored = scope === "sessions" || isReference(query);
-			const all = skipsStored ? NOTHING_STORED : await storedFor(core, question, maxResults);
+			const question = searchPast ? readQuestion(query, when) : { query };
+			const skipsStored = searchPast && (scope === "sessions" || isReference(query));
+			const all = skipsStored ? NOTHING_STORED : await findStored(core, question, maxResults);
 			const skipsPast = !skipsStored && (all.isById || scope === "lessons");
-			// A caller who names lessons, or asks for more than usual, gets them all.
-			const wantsAll = all.isById || (maxResults ?? 0) > DEFAULT_RESULTS;
+			// A caller who names lessons, or asks for more than usual, gets them all. So does the reviewer.
+			const wantsAll = !searchPast || all.isById || (maxResults ?? 0) > DEFAULT_RESULTS;
 			const stored = wantsAll ? all : within(skipsPast ? ANSWER_CHARACTERS : STORED_CHARACTERS, all);
 			const block = renderStored(stored);
 			const search = {
@@ -149,7 +120,7 @@ export function recallWithPastTool(coreFor: (ctx: ExtensionContext) => Core): To
 				signal,
 				onProgress: (message: string) => onUpdate?.(textResult(message)),
 			};
-			const past = skipsPast ? undefined : await findPast(core, search, ANSWER_CHARACTERS - block.length);
+			const past = skipsPast ? undefined : await searchPast?.(search, ANSWER_CHARACTERS - block.length);
 			const dropped = sizeOf(all) - sizeOf(stored);
 			const remarks = [
 				...(dropped > 0 ? [`${dropped} more did not fit: raise maxResults.`] : []),

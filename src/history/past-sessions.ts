@@ -1,13 +1,14 @@
-/** The search of past sessions as a plugin. Nothing is loaded, opened or read until the first search. */
+/** The search of past sessions. Nothing is loaded, opened or read until the first search. */
 
 import { rmSync } from "node:fs";
+import { describe } from "../base/errors.ts";
 import { lazily } from "../base/package.ts";
-import type { PastAnswer, PastSearch, Plugin } from "../core/core.ts";
+import type { PastAnswer, PastSearch } from "../core/core.ts";
 import type { Session } from "../core/session.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { Searcher } from "./searcher.ts";
 
-export class HistoryPlugin implements Plugin {
+export class PastSessions {
 	readonly #session: Session;
 	readonly #transcript: Transcript;
 	#searcher?: Searcher;
@@ -24,6 +25,7 @@ export class HistoryPlugin implements Plugin {
 				rmSync(session.store.cachePath("sessions"), { recursive: true, force: true });
 		});
 		session.pi.on("before_agent_start", deleteUnwantedCache);
+		session.pi.on("session_shutdown", () => this.#searcher?.close());
 	}
 
 	async searcher(): Promise<Searcher> {
@@ -32,11 +34,14 @@ export class HistoryPlugin implements Plugin {
 		return this.#searcher;
 	}
 
-	async recallPast(search: PastSearch, budget: number): Promise<PastAnswer | undefined> {
-		return this.#session.settings.searchSessions ? (await this.searcher()).recall(search, budget) : undefined;
-	}
-
-	close(): void {
-		this.#searcher?.close();
+	/** For the `recall` tool, where a fault in this search must not cost the lessons. */
+	async recall(search: PastSearch, budget: number): Promise<PastAnswer | undefined> {
+		if (!this.#session.settings.searchSessions) return undefined;
+		try {
+			return await (await this.searcher()).recall(search, budget);
+		} catch (error) {
+			search.signal?.throwIfAborted();
+			return { found: 0, text: "", remarks: [`Past sessions were not searched: ${describe(error)}`] };
+		}
 	}
 }
