@@ -14,6 +14,8 @@ import { RpcPi } from "./rpc-pi.ts";
 import { ScriptedModel } from "./scripted-model.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+/** What Pi loads: in tests the bundle that global-setup.ts has built, and in benchmarks the checkout. */
+export const PACKAGE = process.env.HINDSIGHT_TEST_PACKAGE ?? ROOT;
 export const PI = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
 /** Compiled code is shared between sandboxes, as it is between a user's runs. */
 const SHARED_TEMP = join(ROOT, ".cache", "tmp");
@@ -47,6 +49,7 @@ export class Sandbox {
 		HOME: this.home,
 		PATH: "/usr/bin:/bin",
 		TMPDIR: SHARED_TEMP,
+		NODE_OPTIONS: process.env.HINDSIGHT_TEST_NODE_OPTIONS ?? "",
 		PI_OFFLINE: "1",
 		LANG: "C.UTF-8",
 		// The scripted model is on loopback, but it answers many requests at once.
@@ -81,7 +84,7 @@ export class Sandbox {
 		write(join(this.agentDir, "settings.json"), {
 			defaultProvider: "scripted",
 			defaultModel: "main",
-			packages: [ROOT],
+			packages: [PACKAGE],
 			...settings,
 		});
 	}
