@@ -2,12 +2,15 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
 	test: {
-		include: ["test/**/*.test.ts"],
 		globalSetup: "test/support/global-setup.ts",
 		testTimeout: 90_000,
 		hookTimeout: 60_000,
 		maxWorkers: 2,
-		// Each file would load the source anew, and no test leaves anything in a module.
-		isolate: false,
+		projects: [
+			// These mock no module, so their files can share a worker, and with it a warm Pi.
+			{ extends: true, test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], isolate: false } },
+			{ extends: true, test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/{e2e,full}/**"] } },
+			{ extends: true, test: { name: "full", include: ["test/full/**/*.test.ts"] } },
+		],
 	},
 });
