@@ -12,7 +12,7 @@ import { editedSince } from "../store/commit.ts";
 import type { Draft } from "../store/draft.ts";
 import { appliesTo, type Entry, type StoreFile } from "../store/entry.ts";
 import { bodyText, patchEntry, RATING_KEYS, readEntry, textWithout } from "../store/format.ts";
-import type { Change, EntryChange, Origin } from "../store/history.ts";
+import { type Change, type EntryChange, isRating, type Origin } from "../store/history.ts";
 import { LINKS_FILE } from "../store/links.ts";
 import type { Store } from "../store/store.ts";
 
@@ -22,7 +22,6 @@ const DIRECTIONS = {
 } as const;
 type Direction = keyof typeof DIRECTIONS;
 
-const LABEL = /^(?:Undone|Redone): /;
 const MASKED = "[secret]";
 
 function countMasks(text: string | null): number {
@@ -38,14 +37,6 @@ function concerns(change: Change, project: Project): boolean {
 	return change.steps.some((step) => versionsIn(step).some((entry) => appliesTo(entry, project)));
 }
 
-function isRating({ evidence, steps }: Change): boolean {
-	const changesRatingOnly = ({ before, after, file }: EntryChange): boolean =>
-		before !== null &&
-		after !== null &&
-		textWithout(before, file, RATING_KEYS) === textWithout(after, file, RATING_KEYS);
-	return Boolean(evidence?.length) && steps.every(changesRatingOnly);
-}
-
 function nextToRevert(history: readonly Change[], direction: Direction, project: Project): Change | undefined {
 	const reverted = new Set(history.map((change) => change.undoes ?? change.redoes));
 	return history.findLast(
@@ -56,6 +47,12 @@ function nextToRevert(history: readonly Change[], direction: Direction, project:
 			!isRating(change) &&
 			concerns(change, project),
 	);
+}
+
+/** The change that a chain of undos and redos began with, as far back as the history goes. */
+function originalOf(change: Change, history: readonly Change[]): Change {
+	const reverted = history.find(({ id }) => id === (change.undoes ?? change.redoes));
+	return reverted ? originalOf(reverted, history) : change;
 }
 
 /** Such as "in MEMORY.md and ARCHIVE.md, for this project". */
@@ -103,11 +100,12 @@ function inverse(step: EntryChange, current: Entry | undefined, mask: Mask): Ent
 
 function draftRevert(store: Store, project: Project, direction: Direction, draft: Draft): string | Refusal {
 	const { key, label, opposite } = DIRECTIONS[direction];
-	const change = nextToRevert(store.history.read(), direction, project);
+	const history = store.history.read();
+	const change = nextToRevert(history, direction, project);
 	if (!change) return `Nothing to ${direction}.`;
 	// A change that cannot be reverted is marked too, or it would bar the way to those before it.
 	draft[key] = change.id;
-	const notes = change.notes.map((note) => note.replace(LABEL, ""));
+	const notes = originalOf(change, history).notes;
 	const files = new Set<StoreFile>(change.steps.map((step) => step.file));
 	const entries = new Map(
 		[...files].flatMap((file) => store.entries(file).map((entry) => [`${file} ${entry.id}`, entry])),

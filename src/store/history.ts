@@ -9,6 +9,7 @@ import { rmSync } from "node:fs";
 import { RecordLog } from "../base/record-log.ts";
 import { createMask } from "../base/secrets.ts";
 import type { Entry, StoreFile } from "./entry.ts";
+import { RATING_KEYS, textWithout } from "./format.ts";
 import type { LinkChange } from "./links.ts";
 
 export interface EntryChange {
@@ -46,6 +47,15 @@ export interface Change extends Origin {
 	undoes?: string;
 	/** The id of the undo that this one reverts. */
 	redoes?: string;
+}
+
+/** It counted a verdict, and changed nothing else. */
+export function isRating({ evidence, steps }: Change): boolean {
+	const changesRatingOnly = ({ before, after, file }: EntryChange): boolean =>
+		before !== null &&
+		after !== null &&
+		textWithout(before, file, RATING_KEYS) === textWithout(after, file, RATING_KEYS);
+	return Boolean(evidence?.length) && steps.every(changesRatingOnly);
 }
 
 const HISTORY_BYTES = 8 * 1024 * 1024;
