@@ -8,18 +8,17 @@ import { safeText } from "../base/secrets.ts";
 import { mayBeMisfiled } from "../recall/cited.ts";
 import { Core } from "./core.ts";
 import { lastMark, mark } from "./marks.ts";
+import { watchForSubagent } from "./subagent.ts";
 import type { Mode, Switches } from "./switches.ts";
 import { isOff, parseMode, resolveSwitches } from "./switches.ts";
 
-/** Holds the pid of the first Pi in a process tree. Subagents that extensions start have no other mark. */
-const PARENT_VARIABLE = "PI_HINDSIGHT_PARENT";
 const IDLE_MS = 500;
 
 export class Session extends Core {
 	readonly pi: ExtensionAPI;
 	/** Whoever sets an unknown value wants less than the default, so it counts as `read`. */
 	readonly mode: Mode = parseMode(process.env.PI_HINDSIGHT) ?? "read";
-	readonly isSubagent: boolean;
+	readonly #isSubagent: () => boolean;
 	readonly #warned = new Set<string>();
 	readonly #toolNames = new Map<string, string>();
 	#ctx?: ExtensionContext;
@@ -31,8 +30,7 @@ export class Session extends Core {
 	constructor(pi: ExtensionAPI) {
 		super();
 		this.pi = pi;
-		process.env[PARENT_VARIABLE] ??= String(process.pid);
-		this.isSubagent = Boolean(process.env.PI_SESSION_ID) || process.env[PARENT_VARIABLE] !== String(process.pid);
+		this.#isSubagent = watchForSubagent(pi);
 		if (this.mode !== "off") this.#resolveProjectWhenIdle();
 	}
 
@@ -88,6 +86,10 @@ export class Session extends Core {
 	setPaused(paused: boolean): void {
 		this.#paused = paused;
 		mark(this.pi, "hindsight-pause", { paused });
+	}
+
+	get isSubagent(): boolean {
+		return this.#isSubagent();
 	}
 
 	/** A subagent, whose "user" is a model, or a run that the user asked to leave no trace. */
