@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { lendOwnModel } from "../../scripts/own-model.ts";
 import { tolerate } from "../../src/base/errors.ts";
-import { pathWithin } from "../../src/base/project.ts";
+import { pathWithin } from "../../src/base/paths.ts";
 import { Sandbox, until, write } from "../../test/support/sandbox.ts";
 import { never, textOf } from "../../test/support/scripted-model.ts";
 

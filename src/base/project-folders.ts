@@ -1,87 +1,83 @@
 /** Tells whether a past session ran in this project, from its folder alone. The folder may be gone. */
 
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Checkout } from "./checkouts.ts";
-import { ifExists, tolerate } from "./errors.ts";
-import { listFolder, realTarget } from "./files.ts";
+import { describe, tolerate } from "./errors.ts";
+import { realTarget } from "./files.ts";
+import { askGit } from "./git.ts";
+import { BAD_PATH } from "./paths.ts";
 import type { Project, Repository } from "./project.ts";
-import { findRepository, isRepository, normaliseProjectName, ownNames, readGitFile } from "./project.ts";
+import { findRepository, isRepository, ownNames } from "./project.ts";
+import { normaliseProjectName } from "./remotes.ts";
 import type { Settings } from "./settings.ts";
 
-interface Surroundings {
+interface ProjectLookup {
 	project: Project;
 	settings: Settings;
 	projects: { checkouts: readonly Checkout[] };
 	projectAt(folder: string): Project;
-}
-
-/** Git lists a worktree that was deleted by hand until it is pruned. */
-function listedWorktrees({ gitFolder }: Repository): string[] {
-	const list = join(gitFolder, "worktrees");
-	return listFolder(list).flatMap((name) => {
-		const dotGit = readGitFile(join(list, name, "gitdir"));
-		return dotGit ? dirname(resolve(list, name, dotGit)) : [];
-	});
-}
-
-function branchesOf({ gitFolder }: Repository): string[] {
-	const loose =
-		ifExists(() => readdirSync(join(gitFolder, "refs", "heads"), { recursive: true, encoding: "utf8" })) ?? [];
-	const packed = readGitFile(join(gitFolder, "packed-refs"))?.match(/(?<= refs\/heads\/).+/g) ?? [];
-	return [...loose, ...packed].filter((branch) => branch !== "main" && branch !== "master");
+	warn(message: string): void;
 }
 
 /**
  * A removed worktree leaves its branch behind. For the branch `fix/login` of `app`, these are the places where people
  * and their tools put it: `fix-login` or `login` beside `app`, `app-login`, and `app.worktrees/login`.
  */
-function usualWorktrees(repository: Repository): string[] {
-	const { mainRoot } = repository;
+function usualWorktrees({ mainRoot, gitFolder }: Repository): string[] {
 	const leads = [
 		join(mainRoot, "..", "/"),
 		...["-", "_", ".", ".worktrees/", "-worktrees/"].map((joint) => mainRoot + joint),
 	];
-	const spellings = branchesOf(repository).flatMap((branch) => [
-		branch,
-		branch.replace(/[/\\]/g, "-"),
-		basename(branch),
-	]);
+	const branches = askGit(gitFolder, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split("\n");
+	const spellings = branches
+		.filter((branch) => !["", "main", "master"].includes(branch))
+		.flatMap((branch) => [branch, branch.replaceAll("/", "-"), basename(branch)]);
 	return spellings.flatMap((spelling) => leads.map((lead) => resolve(lead + spelling)));
 }
 
-function withParents(folder: string): string[] {
-	return dirname(folder) === folder ? [] : [folder, ...withParents(dirname(folder))];
-}
-
-/** Gives a test for whether a folder that is gone was in one of the project's worktrees. */
-function wasWorktree({ project, projects: { checkouts } }: Surroundings): (cwd: string) => boolean {
-	const repository = isRepository(project) ? findRepository(project.root) : undefined;
-	if (!repository) return () => false;
+/** The folders that are, or probably were, the project's worktrees and clones. */
+function worktreesOf(core: ProjectLookup): Set<string> {
+	const { project, projects, settings } = core;
+	const repository = settings.projectScope === "repository" && isRepository(project) && findRepository(project.root);
+	if (!repository) return new Set();
 	const names = ownNames(project);
 	const foldersOf = (clones: Checkout[] = []): string[] =>
 		clones.flatMap((clone) => [clone.mainRoot, ...clone.worktrees]);
-	const { ours, theirs } = Object.groupBy(checkouts, ({ name }) => (names.includes(name) ? "ours" : "theirs"));
+	const { ours, theirs } = Object.groupBy(projects.checkouts, ({ name }) => (names.includes(name) ? "ours" : "theirs"));
 	const foreign = new Set(foldersOf(theirs));
-	const guessed = usualWorktrees(repository).filter((folder) => !foreign.has(folder));
-	const worktrees = new Set([...names, ...foldersOf(ours), ...listedWorktrees(repository), ...guessed]);
-	return (cwd) => withParents(cwd).some((folder) => worktrees.has(folder) && !existsSync(folder));
+	const known = [...names, ...foldersOf(ours)];
+	try {
+		// Git lists a worktree that was deleted by hand until it is pruned.
+		const listed = askGit(repository.gitFolder, "worktree", "list", "--porcelain").match(/(?<=^worktree ).+/gm) ?? [];
+		const guessed = usualWorktrees(repository).filter((folder) => !foreign.has(folder));
+		return new Set([...known, ...listed.map((folder) => resolve(folder)), ...guessed]);
+	} catch (error) {
+		core.warn(
+			`Sessions of removed worktrees may be left out (${describe(error)}). Make \`git worktree list\` work here.`,
+		);
+		return new Set(known);
+	}
 }
 
 /** Gives a test for a session's `cwd`. Make it once for a batch of sessions: it looks at each folder only once. */
-export function belongsToProject(core: Surroundings): (cwd: string) => boolean {
+export function belongsToProject(core: ProjectLookup): (cwd: string) => boolean {
 	const { project, settings } = core;
 	const names = ownNames(project);
 	const off = settings.disabledProjects.map(normaliseProjectName).filter((name) => !project.names.includes(name));
-	const wasOurs = settings.projectScope === "repository" ? wasWorktree(core) : () => false;
+	let worktrees: Set<string> | undefined;
+	const wasOurs = (folder: string): boolean => {
+		if (existsSync(folder)) return false;
+		worktrees ??= worktreesOf(core);
+		return worktrees.has(folder) || (dirname(folder) !== folder && wasOurs(dirname(folder)));
+	};
 	const belongs = (cwd: string): boolean => {
 		const other = core.projectAt(cwd);
 		return !other.names.some((name) => off.includes(name)) && (names.includes(other.name) || wasOurs(realTarget(cwd)));
 	};
 	const answers = new Map<string, boolean>();
 	return (cwd) => {
-		const answer =
-			answers.get(cwd) ?? (isAbsolute(cwd) && tolerate(["ENOTDIR", "EACCES", "ELOOP"], () => belongs(cwd)));
+		const answer = answers.get(cwd) ?? (isAbsolute(cwd) && tolerate(BAD_PATH, () => belongs(cwd)));
 		answers.set(cwd, answer ?? false);
 		return answer ?? false;
 	};

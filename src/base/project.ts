@@ -1,14 +1,13 @@
-/** Which project a folder belongs to. Git's files are read directly: starting git would delay every Pi. */
+/** Which project a folder belongs to. */
 
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import { basename, dirname, join, resolve } from "node:path";
 import { ifExists } from "./errors.ts";
 import { realTarget } from "./files.ts";
-import type { Remote } from "./remotes.ts";
-import { hostAndPath, PUBLIC_HOST, parseRemotes, remoteName, shortName } from "./remotes.ts";
-import { hash } from "./strings.ts";
+
+export { expandHome, pathWithin, shellPath } from "./paths.ts";
+export { normaliseProjectName } from "./remotes.ts";
 
 export interface Project {
 	/** New lessons are scoped to this name. It is the remote, or the root if there is no remote. */
@@ -21,7 +20,7 @@ export interface Project {
 	cwd?: string;
 	/** Names that may be this project's too. Only the user can tell. */
 	related?: string[];
-	/** Those of `names` that all folders of a dotfiles home once shared, and the home that their paths start from. */
+	/** If the home is a dotfiles repository: its names, whose lessons apply in every plain folder, and its path. */
 	inherited?: { names: string[]; root: string };
 }
 
@@ -33,44 +32,13 @@ export interface Repository {
 	mainRoot: string;
 	/** The folder that all worktrees share. */
 	gitFolder: string;
-	remotes: Remote[];
 }
 
-/** What a repository's own files do not tell. */
-export interface Background {
-	/** The name that it had when it was last seen. */
-	name?: string;
-	/** By the hash of a remote's URL, the name that git and ssh turn it into. */
-	resolved?: Record<string, string>;
-}
-
-/** Converts a typed project name to the spelling that `Project.names` uses. */
-export function normaliseProjectName(name: string): string {
-	const path = expandHome(name);
-	return isAbsolute(path) ? resolve(path) : remoteName(name);
-}
-
-export function expandHome(path: string): string {
-	return path.replace(/^~(?=$|[/\\])/, () => homedir());
-}
-
-/** A path as a shell would take it. On Windows, Git Bash's `/c/x`, Cygwin's `/cygdrive/c/x` and WSL's `/mnt/c/x` are `C:/x`. */
-export function shellPath(path: string): string {
-	const drive = process.platform === "win32" && /^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/([^\\]*))?$/i.exec(path);
-	return drive ? `${drive[1]?.toUpperCase()}:/${drive[2] ?? ""}` : expandHome(path);
-}
-
-/** Resolves a path as Pi's file tools do. */
-export function toolPath(path: string, cwd: string): string {
-	const plain = path.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
-	return resolve(cwd, plain.startsWith("file:///") ? fileURLToPath(plain) : shellPath(plain));
-}
-
-export function readGitFile(path: string): string | undefined {
+function readGitFile(path: string): string | undefined {
 	return ifExists(() => readFileSync(path, "utf8").trim());
 }
 
-/** The folder that all worktrees of the repository share. */
+/** Follows a worktree's pointers without starting git, since the cache of git's answers is found by this folder. */
 function commonGitFolder(root: string): string {
 	const dotGit = join(root, ".git");
 	const own = statSync(dotGit).isFile() ? resolve(root, readGitFile(dotGit)?.replace(/^gitdir:\s*/, "") ?? "") : dotGit;
@@ -87,17 +55,7 @@ export function findRepository(folder: string): Repository | undefined {
 	if (!root) return undefined;
 	const gitFolder = commonGitFolder(root);
 	const mainRoot = basename(gitFolder) === ".git" ? dirname(gitFolder) : gitFolder;
-	return { root, mainRoot, gitFolder, remotes: parseRemotes(readGitFile(join(gitFolder, "config")) ?? "") };
-}
-
-/** Every name that a remote goes by, with the best first. */
-function namesOf({ url }: Remote, { gitFolder }: Repository, { resolved }: Background): string[] {
-	const written = normaliseProjectName(url.startsWith(".") ? resolve(gitFolder, "..", url) : url);
-	if (isAbsolute(written)) return [written];
-	const target = resolved?.[hash(url)] ?? written;
-	// A real host that is sent to a mirror or a gateway keeps its name, which its other clones have too.
-	const isAlias = PUBLIC_HOST.test(target) || !/^[^/]+\.[a-z]{2,}\//.test(written);
-	return [isAlias ? target : written, written, target, hostAndPath(url)];
+	return { root, mainRoot, gitFolder };
 }
 
 export interface RepositoryNames {
@@ -109,29 +67,10 @@ export interface RepositoryNames {
 	others: string[];
 }
 
-export function nameRepository(repository: Repository, background: Background = {}): RepositoryNames {
-	const remotes = repository.remotes.map((remote) => ({ ...remote, names: namesOf(remote, repository, background) }));
-	const origin = remotes.find(({ label }) => label === "origin");
-	// Unrelated repositories can share an `upstream`, so new lessons are never filed under it.
-	const candidates = remotes.filter(({ label }) => label !== "upstream");
-	const chosen = origin ?? candidates.find(({ names }) => names[0] === background.name) ?? candidates[0];
-	const own = chosen?.names ?? [repository.mainRoot];
-	const isFork = (names: string[]): boolean =>
-		chosen !== undefined && shortName(names[0] ?? "") === shortName(own[0] ?? "");
-	// Release 1.0 filed lessons under the first remote where there was no `origin`.
-	const same = remotes.filter((remote) => isFork(remote.names) || remote === (origin ?? remotes[0]));
-	return {
-		own,
-		same: [...same.flatMap(({ names }) => names), repository.mainRoot, repository.root],
-		others: remotes.filter((remote) => !same.includes(remote)).flatMap(({ names }) => names),
-	};
-}
-
-/** `nameOf` can add what is remembered about a repository to what its files say. */
 export function identifyProject(
 	start: string,
 	scope: Scope,
-	nameOf: (repository: Repository) => RepositoryNames = nameRepository,
+	nameOf: (repository: Repository) => RepositoryNames,
 ): Project {
 	const cwd = realTarget(start);
 	const folder = { name: cwd, names: [...new Set([cwd, resolve(start)])], root: cwd, cwd };
@@ -143,8 +82,8 @@ export function identifyProject(
 	const names = [...new Set([...own, ...same])];
 	if (root !== realTarget(homedir())) return { name, names, root, cwd, related: others };
 
-	// A home that is a dotfiles repository does not make one project of all the folders in it. What was filed under its
-	// plain names applies in all of them, so the home's own new lessons need another name.
+	// If the home is a dotfiles repository, each folder in it is still a project of its own. Older lessons under the
+	// repository's names apply in all those folders, so the home itself files new ones under "<name> (home)".
 	const home = { ...folder, name: `${name} (home)`, names: names.map((plain) => `${plain} (home)`) };
 	const project = cwd === root ? home : folder;
 	return { ...project, names: [...project.names, ...names], related: [], inherited: { names, root } };
@@ -158,10 +97,4 @@ export function ownNames({ names, inherited }: Project): string[] {
 /** Whether the project is a git repository, and not a plain folder that may hold several. */
 export function isRepository({ root, inherited }: Project): boolean {
 	return !inherited && existsSync(join(root, ".git"));
-}
-
-/** `path` relative to `folder`, with forward slashes. Undefined when it lies outside. */
-export function pathWithin(folder: string, path: string): string | undefined {
-	const inner = relative(folder, resolve(folder, path));
-	return inner.split(sep)[0] === ".." || isAbsolute(inner) ? undefined : inner.replaceAll(sep, "/");
 }

@@ -1,13 +1,11 @@
 /** What a tool call would do, in the terms that checks speak of: the commands it runs and the files it changes. */
 
-import { lstatSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
 import { tolerate } from "../base/errors.ts";
-import { realTarget } from "../base/files.ts";
-import { toolPath } from "../base/project.ts";
+import { BAD_PATH, toolPath, withoutLinks } from "../base/paths.ts";
 import type { Call } from "../transcript/turns.ts";
 import type { Command, Script } from "./shell.ts";
-import { BAD_PATH, readScript } from "./shell.ts";
+import { readScript } from "./shell.ts";
 
 export interface Write {
 	/** Absolute, as the call names it. */
@@ -73,16 +71,10 @@ function textOnDisk(path: string): string | undefined {
 	return stats.size > MAX_COMPARED_BYTES ? undefined : tolerate(BAD_PATH, () => readFileSync(path, "utf8"));
 }
 
-/** Starts from the nearest folder that exists, because each missing one would cost `realTarget` two exceptions. */
-function withoutLinks(path: string): string {
-	const exists = dirname(path) === path || lstatSync(path, { throwIfNoEntry: false });
-	return exists ? realTarget(path) : join(withoutLinks(dirname(path)), basename(path));
-}
-
 function toAction({ commands, changes }: Script, replacedText: (path: string) => string | undefined): Action {
 	const writes = changes.map(({ path, oldText = "", newText = "", replaces, removes = false, position }) => ({
 		path,
-		realPath: tolerate(BAD_PATH, () => withoutLinks(path)) ?? path,
+		realPath: withoutLinks(path),
 		oldText: replaces && newText ? (replacedText(path) ?? newText) : oldText,
 		newText,
 		removes,

@@ -1,8 +1,6 @@
-/** Matches a changed file against a check's globs. Node's own `matchesGlob` skips dotfiles and compiles at each call. */
+/** Matches a changed file against a check's globs, and against the text that it looks for. */
 
-import { sep } from "node:path";
-import { library } from "../base/package.ts";
-import { expandHome, pathWithin } from "../base/project.ts";
+import { expandHome, type Glob, globOf, pathWithin, withSlashes } from "../base/paths.ts";
 import type { Write } from "./action.ts";
 
 function occurrences(text: string, part: string): number {
@@ -13,18 +11,17 @@ function occurrences(text: string, part: string): number {
 
 /** A write, with what every pattern asks of it worked out once. */
 export class ChangedFile {
-	/** Its paths from the project's root. There are none if it lies outside, and several if links lead to it. */
-	readonly inner: string[];
-	readonly absolute: string[];
+	/** Absolute and from the project's root, as it was named and with its links followed. */
+	readonly paths: string[];
 	readonly isRemoved: boolean;
 	private readonly oldText: string;
 	private readonly newText: string;
 	private readonly gained = new Map<string, boolean>();
 
 	constructor(write: Write, roots: string[]) {
-		const paths = [...new Set([write.path, write.realPath])];
-		this.inner = [...new Set(paths.flatMap((path) => roots.flatMap((root) => pathWithin(root, path) ?? [])))];
-		this.absolute = paths.map((path) => path.replaceAll(sep, "/"));
+		const absolute = [write.path, write.realPath];
+		const inner = absolute.flatMap((path) => roots.flatMap((root) => pathWithin(root, path) ?? []));
+		this.paths = [...new Set([...inner, ...absolute.map(withSlashes)])];
 		this.isRemoved = write.removes;
 		this.oldText = write.oldText.replaceAll("\r\n", "\n");
 		this.newText = write.newText.replaceAll("\r\n", "\n");
@@ -37,44 +34,10 @@ export class ChangedFile {
 	}
 }
 
-class Glob {
-	private readonly text: string;
-	private readonly start: "inner" | "absolute";
-	/** The folders before the first wildcard, with a closing slash. */
-	private readonly base: string;
-	/** The longest run of plain characters. A path that lacks it is ruled out before the glob is even compiled. */
-	private readonly literal: string;
-	private expression: RegExp | undefined;
-
-	constructor(glob: string) {
-		this.text = glob.replace(/^\.\/|\/$/g, "").replace(/^\.?$/, "**");
-		this.start = /^(?:[a-z]:)?\//i.test(this.text) ? "absolute" : "inner";
-		this.base = `${this.text}/`.replace(/[^/]*[*?[{].*/s, "");
-		this.literal = this.text.split(/[[{].*[\]}]|[*?/]/).reduce((a, b) => (b.length > a.length ? b : a));
-	}
-
-	covers(file: ChangedFile): boolean {
-		return file[this.start].some((path) => path.includes(this.literal) && this.compiled().test(path));
-	}
-
-	/** Whether all that the glob covers is inside `folder`, as `src/gen/**` is inside `src`. */
-	liesBelow(folder: ChangedFile): boolean {
-		return folder[this.start].some((path) => this.base.startsWith(`${path}/`));
-	}
-
-	private compiled(): RegExp {
-		if (this.expression) return this.expression;
-		// Round brackets are part of a name, as in `app/(shop)/`. A last name with no `*` may be a folder's.
-		const glob = this.text.replace(/[()]/g, "[$&]") + (/\*[^/]*$/.test(this.text) ? "" : "/**");
-		this.expression = library("picomatch").makeRe(glob, { dot: true, windows: false });
-		return this.expression;
-	}
-}
-
 /** `/gen` may be an absolute path or, as in .gitignore, start at the root. */
 function toGlobs(text: string): Glob[] {
-	const readings = text.startsWith("/") ? [text, text.slice(1)] : [expandHome(text).replaceAll(sep, "/")];
-	return readings.map((reading) => new Glob(reading));
+	const readings = text.startsWith("/") ? [text, text.slice(1)] : [withSlashes(expandHome(text))];
+	return readings.map(globOf);
 }
 
 export class FilePattern {
@@ -89,8 +52,11 @@ export class FilePattern {
 	}
 
 	matches(file: ChangedFile): boolean {
-		if (!this.included.some((glob) => glob.covers(file) || (file.isRemoved && glob.liesBelow(file)))) return false;
-		if (this.excluded.some((glob) => glob.covers(file))) return false;
+		const covers = (glob: Glob): boolean => file.paths.some(glob.covers);
+		// Removing `src` removes all that `src/gen/**` covers.
+		const isRemoved = (glob: Glob): boolean =>
+			file.isRemoved && file.paths.some((path) => path !== "" && glob.base.startsWith(`${path}/`));
+		if (!this.included.some((glob) => covers(glob) || isRemoved(glob)) || this.excluded.some(covers)) return false;
 		return this.adds?.some((text) => file.gains(text)) ?? true;
 	}
 }

@@ -3,7 +3,7 @@
  * It only picks the calls that a check is tried on, and in doubt it picks none.
  */
 
-import { pathWithin } from "../base/project.ts";
+import { globOf, pathWithin } from "../base/paths.ts";
 import { NEGATOR } from "../learn/negation.ts";
 import type { Command } from "./shell.ts";
 
@@ -56,7 +56,7 @@ export class LessonWording {
 		if (!inner) return false;
 		return this.forbidden.some((words) =>
 			words.some((word, index) => {
-				const isNamed = word === inner || (word.includes("/") && inner.startsWith(word.replace(/\/?\**$/, "/")));
+				const isNamed = word === inner || (/[^./]\//.test(word) && globOf(word.replace(/\/\*$/, "")).covers(inner));
 				return isNamed && PLAIN_ENDING.test(words.slice(index + 1).join(" "));
 			}),
 		);

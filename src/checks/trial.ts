@@ -4,7 +4,7 @@
  */
 
 import { existsSync } from "node:fs";
-import { toolPath } from "../base/project.ts";
+import { toolPath } from "../base/paths.ts";
 import { clip, oneLine, percent } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";
 import type { Call } from "../transcript/turns.ts";

@@ -1,15 +1,12 @@
-/** Names a folder's project from git's files, from what this machine remembers, and from the user's links. */
+/** Names a folder's project from git's remotes, from what this machine remembers, and from the user's links. */
 
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Checkout } from "../base/checkouts.ts";
-import { findCheckout, recallCheckout } from "../base/checkouts.ts";
+import { type Checkout, identifyCheckout } from "../base/checkouts.ts";
 import { describe } from "../base/errors.ts";
 import { fileVersion, readJson, readText, replaceFile } from "../base/files.ts";
-import { lazily } from "../base/package.ts";
 import type { Project, Repository } from "../base/project.ts";
 import { findRepository, identifyProject, ownNames } from "../base/project.ts";
+import { askForRemotes, type GitAnswer, versionOf } from "../base/remotes.ts";
 import type { Settings } from "../base/settings.ts";
 import { localDay } from "../base/time.ts";
 import type { Link } from "../store/links.ts";
@@ -17,85 +14,88 @@ import { LINKS_FILE, linkedNames, parseLinks, partners } from "../store/links.ts
 import type { Store } from "../store/store.ts";
 import { isDisabled } from "./switches.ts";
 
+const CHECKOUTS_FILE = "checkouts.json";
 const MAX_CHECKOUTS = 500;
-const USER_SETTINGS = [".gitconfig", ".config/git/config", ".ssh/config"];
 
-/** A list that is read again when its file changes. A file that cannot be read gives an empty list and a problem. */
-class ListFile<Item> {
-	readonly path: string;
-	readonly #parse: (path: string) => { items: Item[]; problem?: string };
-	#last?: { version: string; items: Item[]; problem?: string };
+interface List<Item> {
+	items: Item[];
+	problem?: string;
+}
 
-	constructor(path: string, parse: (path: string) => { items: Item[]; problem?: string }) {
-		this.path = path;
-		this.#parse = parse;
-	}
-
-	read(): { items: Item[]; problem?: string } {
+/** Reads the file again only when it has changed. One that cannot be read gives an empty list and a problem. */
+function listIn<Item>(path: string, parse: (path: string) => List<Item>): () => List<Item> {
+	let last: (List<Item> & { version: string }) | undefined;
+	return () => {
 		try {
-			const version = fileVersion(this.path);
-			if (this.#last?.version !== version) this.#last = { version, ...this.#parse(this.path) };
-			return this.#last;
+			const version = fileVersion(path);
+			if (last?.version !== version) last = { version, ...parse(path) };
+			return last;
 		} catch (error) {
 			return { items: [], problem: describe(error) };
 		}
-	}
+	};
 }
 
-function readLinks(path: string): { items: Link[]; problem?: string } {
+function readLinks(path: string): List<Link> {
 	const { links, faulty } = parseLinks(readText(path) ?? "");
 	const problem = `${path}:${faulty[0]} does not have two names, and is ignored. Write it like "- link: github.com/me/app | github.com/acme/app".`;
 	return { items: links, problem: faulty.length > 0 ? problem : undefined };
 }
 
-function readCheckouts(path: string): { items: Checkout[] } {
+function readCheckouts(path: string): List<Checkout> {
 	const items = readJson<Checkout[]>(path) ?? [];
 	if (!Array.isArray(items) || !items.every((item) => item?.names && item.doubted && item.left && item.worktrees))
 		throw new Error(`${path} is damaged. Delete it.`);
 	return { items };
 }
 
-/** The day is part of it because settings can include other files, which are not watched. */
-function settingsVersion({ gitFolder }: Repository): string {
-	const files = [join(gitFolder, "config"), ...USER_SETTINGS.map((file) => join(homedir(), file))];
-	return [localDay(), ...files.map(fileVersion)].join(" ");
-}
-
 export class Projects {
 	readonly #store: Store;
 	readonly #warn: (message: string) => void;
-	readonly #links: ListFile<Link>;
-	readonly #checkouts: ListFile<Checkout>;
-	/** This Pi's own clone. It is ahead of the file where that may not or cannot be written. */
+	readonly #links: () => List<Link>;
+	readonly #checkouts: () => List<Checkout>;
+	/** By git folder, what git has said to this Pi. */
+	readonly #answers = new Map<string, GitAnswer>();
+	/** The record of this Pi's own clone, which holds even if the file cannot be written. */
 	#current?: Checkout;
 
 	constructor(store: Store, warn: (message: string) => void) {
 		this.#store = store;
 		this.#warn = warn;
-		this.#links = new ListFile(store.path(LINKS_FILE), readLinks);
-		this.#checkouts = new ListFile(store.statePath("checkouts.json"), readCheckouts);
+		this.#links = listIn(store.path(LINKS_FILE), readLinks);
+		this.#checkouts = listIn(store.statePath(CHECKOUTS_FILE), readCheckouts);
 	}
 
 	get links(): readonly Link[] {
-		return this.#links.read().items;
+		return this.#links().items;
 	}
 
 	get checkouts(): readonly Checkout[] {
-		const [current, { items }] = [this.#current, this.#checkouts.read()];
+		const [current, { items }] = [this.#current, this.#checkouts()];
 		return current ? [...items.filter(({ mainRoot }) => mainRoot !== current.mainRoot), current] : items;
 	}
 
 	problems(): string[] {
-		return [this.#links, this.#checkouts].flatMap((file) => file.read().problem ?? []);
+		return [this.#links, this.#checkouts].flatMap((read) => read().problem ?? []);
+	}
+
+	/** Starts git only if its settings have changed since its last answer, or if that answer is not from `day`. */
+	#identify(repository: Repository, day?: string): ReturnType<typeof identifyCheckout> {
+		const { gitFolder, mainRoot } = repository;
+		const { checkouts } = this;
+		const saved = checkouts.find((other) => other.mainRoot === mainRoot)?.git;
+		// If git failed for an earlier Pi, this one tries again.
+		let answer = this.#answers.get(gitFolder) ?? (saved?.day ? saved : undefined);
+		if (!answer || answer.version !== versionOf(answer.files) || (day && answer.day !== day)) {
+			answer = askForRemotes(gitFolder, (answer ?? saved)?.remotes ?? [], this.#warn);
+			this.#answers.set(gitFolder, answer);
+		}
+		return identifyCheckout(repository, answer, checkouts);
 	}
 
 	/** `links` is for trying out a change before it is made. */
 	at(folder: string, settings: Settings, links: readonly Link[] = this.links): Project {
-		const found = identifyProject(
-			folder,
-			settings.projectScope,
-			(repository) => recallCheckout(repository, this.checkouts).names,
-		);
+		const found = identifyProject(folder, settings.projectScope, (repository) => this.#identify(repository).names);
 		const own = ownNames(found);
 		const apart = partners(links, "apart", own).filter((name) => name !== found.name);
 		const inherited = found.inherited?.names.filter((name) => !apart.includes(name)) ?? [];
@@ -120,34 +120,22 @@ export class Projects {
 	remember(project: Project): void {
 		const repository = this.#repositoryOf(project);
 		if (!repository) return;
-		const last = findCheckout(repository, this.checkouts);
-		const { checkout } = recallCheckout(repository, this.checkouts);
+		const { last, checkout } = this.#identify(repository);
 		this.#current = checkout;
-		const { items, problem } = this.#checkouts.read();
+		const { items, problem } = this.#checkouts();
 		if (problem || items.some((item) => isDeepStrictEqual(item, checkout))) return;
 		const others = items.filter(({ mainRoot }) => mainRoot !== checkout.mainRoot && mainRoot !== last?.mainRoot);
 		try {
 			this.#store.create();
-			replaceFile(this.#checkouts.path, JSON.stringify([...others, checkout].slice(-MAX_CHECKOUTS)));
+			replaceFile(this.#store.statePath(CHECKOUTS_FILE), JSON.stringify([...others, checkout].slice(-MAX_CHECKOUTS)));
 		} catch (error) {
 			this.#warn(describe(error));
 		}
 	}
 
-	/** Starts git, unless nothing has changed since it was last asked. */
-	async resolve(project: Project): Promise<void> {
+	/** Asks git again once a day, because the files that ssh's settings include are not watched. */
+	resolve(project: Project): void {
 		const repository = this.#repositoryOf(project);
-		if (!repository?.remotes.length) return;
-		const { checkout } = recallCheckout(repository, this.checkouts);
-		const resolvedAt = settingsVersion(repository);
-		if (checkout.resolvedAt === resolvedAt) return;
-		this.#current = { ...checkout, resolvedAt };
-		try {
-			const { resolveRemotes } = await lazily(() => import("../base/resolve-remotes.ts"));
-			const resolved = await resolveRemotes(repository);
-			this.#current = { ...this.#current, resolved };
-		} catch (error) {
-			this.#warn(describe(error));
-		}
+		if (repository) this.#identify(repository, localDay());
 	}
 }

@@ -1,15 +1,15 @@
 /** Corrects stored lessons whose paths start at the subfolder where Pi ran, or at a folder above their repository. */
 
 import { open } from "node:fs/promises";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { getAgentDir, parseSessionEntries } from "@earendil-works/pi-coding-agent";
 import { listFolder, realTarget } from "../base/files.ts";
-import type { Project } from "../base/project.ts";
-import { pathWithin, repositoryRoot, shellPath } from "../base/project.ts";
+import { pathWithin, resolvePath } from "../base/paths.ts";
+import { type Project, repositoryRoot } from "../base/project.ts";
 import { count } from "../base/strings.ts";
 import { differing, noteOn } from "../learn/context.ts";
-import { citesOf, locate, mapCites, outerRootOf, repositoryBelow, rootOf } from "../recall/cited.ts";
+import { citesOf, fromRoot, mapCites, outerRootOf, repositoryBelow, rootOf } from "../recall/cited.ts";
 import type { Content, Entry } from "../store/entry.ts";
 import type { Core } from "./core.ts";
 import { isDisabled } from "./switches.ts";
@@ -41,17 +41,14 @@ async function cwdOf(sessionFile: string): Promise<string | undefined> {
 
 /** What has to change in a lesson whose paths should start at `root`, and that was learned in `cwd`. */
 function correction(entry: Entry, root: string, cwd: string, project: Project): Partial<Content> {
-	const placeOf = (path: string): string =>
-		isAbsolute(shellPath(path)) ? shellPath(path) : locate(path, root, cwd, false);
+	const placeOf = (path: string): string => resolvePath(path, { root, cwd });
 	if (project.names.includes(entry.project ?? "")) {
-		const fromRoot = (path: string): string | undefined => pathWithin(root, placeOf(path));
-		return differing(
-			entry,
-			mapCites(entry, (path) => (fromRoot(path) === pathWithin(root, shellPath(path)) ? path : fromRoot(path) || path)),
-		);
+		const isRight = (path: string): boolean => placeOf(path) === resolvePath(path, { root });
+		const cites = mapCites(entry, (path) => (isRight(path) ? path : pathWithin(root, placeOf(path)) || path));
+		return differing(entry, cites);
 	}
 	if (!citesOf(entry).every((path) => repositoryBelow(root, placeOf(path)) === project.root)) return {};
-	const cites = mapCites(entry, (path) => (pathWithin(project.root, placeOf(path)) ?? path) || ".");
+	const cites = mapCites(entry, (path) => fromRoot(path, project.root, { root, cwd }));
 	return { ...differing(entry, cites), project: project.name };
 }
 

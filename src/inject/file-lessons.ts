@@ -1,9 +1,7 @@
 /** The lessons that cite the files of a tool call. */
 
-import { matchesGlob, resolve } from "node:path";
-import { tolerate } from "../base/errors.ts";
-import { realTarget } from "../base/files.ts";
-import { isRepository, pathWithin, shellPath, toolPath } from "../base/project.ts";
+import { globOf, pathWithin, resolvePath, toolPath, withoutLinks } from "../base/paths.ts";
+import { isRepository } from "../base/project.ts";
 import type { Session } from "../core/session.ts";
 import { isDisabled } from "../core/switches.ts";
 import { citesOf, repositoryBelow } from "../recall/cited.ts";
@@ -18,8 +16,9 @@ const MAX_WORDS = 300;
 function wordsAsPaths(command: string, cwd: string): string[] {
 	const quoted = Array.from(command.matchAll(/"([^"\n]+)"|'([^'\n]+)'/g), (match) => match[1] ?? match[2] ?? "");
 	const words = [...new Set([...command.split(/[\s"'`;&|<>()=]+/), ...quoted])].filter(Boolean).slice(0, MAX_WORDS);
-	const entered = Array.from(command.matchAll(/\bcd +["']?([^\s"';&|]+)/g), (match) => shellPath(match[1] ?? ""));
-	return ["", ...entered.slice(0, 3)].flatMap((folder) => words.map((word) => resolve(cwd, folder, shellPath(word))));
+	const entered = Array.from(command.matchAll(/\bcd +["']?([^\s"';&|]+)/g), (match) => match[1] ?? "");
+	const folders = ["", ...entered.slice(0, 3)].map((folder) => resolvePath(folder, { root: cwd }));
+	return folders.flatMap((root) => words.map((word) => resolvePath(word, { root })));
 }
 
 /** Where Pi started above some repositories, a call that reaches into one brings in its lessons on files. */
@@ -41,12 +40,11 @@ export function visitRepositories(session: Session, tool: string, input: Record<
 export function pathsOf({ ctx, catalog }: Session, tool: string, input: Record<string, unknown>): string[] {
 	if (typeof input.command === "string") {
 		return catalog.entries().some((entry) => entry.files?.length)
-			? wordsAsPaths(input.command, realTarget(ctx.cwd))
+			? wordsAsPaths(input.command, withoutLinks(ctx.cwd))
 			: [];
 	}
 	if (!FILE_TOOLS.includes(tool) || typeof input.path !== "string") return [];
-	const path = toolPath(input.path, ctx.cwd);
-	return tolerate(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () => [realTarget(path)]) ?? [];
+	return [withoutLinks(toolPath(input.path, ctx.cwd))];
 }
 
 /** A lesson cites a file by its path, by a folder above it, or by a glob. */
@@ -54,9 +52,8 @@ export function lessonsOn({ catalog, project, settings }: Session, paths: string
 	const files = paths.flatMap((path) => pathWithin(project.root, path) || []);
 	if (files.length === 0) return [];
 	const cites = (name: string): boolean => {
-		const own = pathWithin(project.root, shellPath(name)) ?? "";
-		const isGlob = /[*?{]/.test(own);
-		return files.some((file) => file === own || file.startsWith(`${own}/`) || (isGlob && matchesGlob(file, own)));
+		const own = pathWithin(project.root, resolvePath(name, { root: project.root }));
+		return own ? files.some(globOf(own).covers) : false;
 	};
 	return catalog
 		.entries()

@@ -1,10 +1,9 @@
 /** Files a proposed lesson by the paths that it cites, which a model gives as Pi's tools take them. */
 
-import { isAbsolute } from "node:path";
 import { Refusal } from "../base/errors.ts";
-import type { Project } from "../base/project.ts";
-import { isRepository, pathWithin, shellPath } from "../base/project.ts";
-import { citedPath, citesOf, locate, mapCites, repositoryBelow } from "../recall/cited.ts";
+import { resolvePath } from "../base/paths.ts";
+import { isRepository, type Project } from "../base/project.ts";
+import { citedPath, citesOf, fromRoot, mapCites, repositoryBelow } from "../recall/cited.ts";
 import type { Check } from "../store/check.ts";
 import { toCheck } from "../store/check.ts";
 import type { LearningContext } from "./context.ts";
@@ -19,27 +18,17 @@ function readCheck(given: unknown): Check | undefined {
 	}
 }
 
-/** Models are told to give globs from the root, so that reading wins where both fit. */
-function globPath(glob: string, { root, cwd = root }: Project): string {
-	return isAbsolute(shellPath(glob)) ? shellPath(glob) : locate(glob, root, cwd, false);
-}
-
-/** The check with its globs from `root`. Those that lie outside it, or are right already, stay as they were written. */
+/** The check with its globs from `root`. Models are told to give them so, and that reading wins where two fit. */
 export function checkFromRoot(given: unknown, project: Project, root: string = project.root): unknown {
 	const check = readCheck(given);
-	if (!check?.edit) return given;
-	const fromRoot = (glob: string): string => {
-		const inner = pathWithin(root, globPath(glob, project));
-		return inner === undefined || (!isAbsolute(glob) && inner === pathWithin(root, glob)) ? glob : inner || ".";
-	};
-	return mapCites({ check }, fromRoot).check;
+	return check?.edit ? mapCites({ check }, (glob) => fromRoot(glob, root, project)).check : given;
 }
 
 /** Where Pi started above some repositories, the one that holds all that the lesson cites. */
 function repositoryOf({ files = [], check }: Proposal, { project, projectAt }: LearningContext): Project | undefined {
 	if (!projectAt || isRepository(project)) return undefined;
 	const globs = citesOf({ check: readCheck(check) }).filter((glob) => !glob.startsWith("**"));
-	const paths = [...files.map((file) => citedPath(file, project)), ...globs.map((glob) => globPath(glob, project))];
+	const paths = [...files.map((file) => citedPath(file, project)), ...globs.map((glob) => resolvePath(glob, project))];
 	const [root, ...others] = new Set(paths.map((path) => repositoryBelow(project.root, path)));
 	if (!root || others.length > 0) return undefined;
 	const repository = projectAt(root);

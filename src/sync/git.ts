@@ -3,11 +3,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { errorCode, tolerate } from "../base/errors.ts";
+import { gitEnvironment } from "../base/git.ts";
 
 const TIMEOUT_SECONDS = 120;
-/** A hook or a dotfiles alias may have set these, and they would lead git to another repository. */
-const REPOSITORY_VARIABLE =
-	/^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|SHALLOW_FILE)$/;
 const NO_PROMPTS = {
 	GIT_TERMINAL_PROMPT: "0",
 	GIT_ASKPASS: "",
@@ -29,8 +27,7 @@ function stop(child: ChildProcess): void {
 }
 
 export async function git(cwd: string, args: string[], input?: string | Buffer): Promise<Buffer> {
-	const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
-	const env = { ...Object.fromEntries(inherited), ...NO_PROMPTS, LC_ALL: "C" };
+	const env = { ...gitEnvironment(), ...NO_PROMPTS, LC_ALL: "C" };
 	// A detached process has no terminal, so ssh cannot ask for a passphrase behind Pi's screen.
 	const child = spawn("git", args, { cwd, env, detached: HAS_PROCESS_GROUPS, windowsHide: true });
 	const [output, complaints]: [Buffer[], Buffer[]] = [[], []];

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, chmodSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { belongsToProject } from "../../src/base/project-folders.ts";
@@ -21,11 +21,40 @@ async function open(box, cwd, given = {}) {
 	const projectAt = (folder) => projects.at(folder, settings);
 	const first = projectAt(cwd);
 	projects.remember(first);
-	await projects.resolve(first);
+	projects.resolve(first);
 	const project = projectAt(cwd);
 	projects.remember(project);
-	return { ...project, first, project, projects, settings, projectAt, warnings, isOff: isDisabled(project, settings) };
+	const warn = (warning) => warnings.push(warning);
+	return {
+		...project,
+		warn,
+		first,
+		project,
+		projects,
+		settings,
+		projectAt,
+		warnings,
+		isOff: isDisabled(project, settings),
+	};
 }
+
+test("subfolders and worktrees share a project, which survives a move once it has a remote", ({ box }) => {
+	const at = (folder, projectScope = "repository") =>
+		new Projects(box.store, expect.fail).at(folder, { ...DEFAULTS, projectScope });
+	const nameOf = (folder, scope) => at(folder, scope).name;
+	const [inner, worktree, moved] = [join(box.project, "src"), join(box.home, "worktree"), join(box.home, "moved")];
+	mkdirSync(inner);
+	expect(nameOf(inner)).toBe(inner);
+	box.git("init");
+	box.git("commit", "--allow-empty", "-m", "First");
+	box.git("worktree", "add", worktree);
+	expect([nameOf(inner), nameOf(worktree), nameOf(inner, "directory")]).toEqual([box.project, box.project, inner]);
+	box.git("remote", "add", "fork", "git@example.com:you/app.git");
+	box.git("remote", "add", "origin", "git@example.com:me/app.git");
+	expect(at(worktree).names).toEqual(["example.com/me/app", "example.com/you/app", box.project, worktree]);
+	renameSync(box.project, moved);
+	expect(nameOf(moved)).toBe("example.com/me/app");
+});
 
 const CHANGES = {
 	"a new URL": ({ git }) => git("remote", "set-url", "origin", url("other/store")),
@@ -130,24 +159,85 @@ test("git and ssh resolve shorthands and aliases, and run no command of ssh's se
 		const { cwd } = repository(box, `clone-${at}`, { origin });
 		const opened = await open(box, cwd);
 		expect([opened.name, opened.warnings]).toEqual([name, []]);
-		expect(opened.names).toContain(opened.first.name);
+		expect(opened.first.name).toBe(name);
 		expect((await open(box, cwd)).first.name).toBe(name);
 	}
 	expect([existsSync(trace), box.everything().includes("hunter2")]).toEqual([false, false]);
 });
 
-test("git is asked again only after a change, and its failure is a warning", async ({ box }) => {
+test.for([
+	["a comment after the URL", `[remote "origin"]\n\turl = ${url("acme/shop")} # the main one\n`],
+	["a quoted URL and a comment", `[remote "origin"]\n\turl = "${url("acme/shop")}" ; the main one\n`],
+	["capitalised keys", `[Remote "origin"]\r\n\tURL = ${url("acme/shop")}\r\n`],
+	["the key on the section's line", `[remote "origin"] url = ${url("acme/shop")}\n`],
+	["the old form of a section", `[remote.origin]\n\turl = ${url("acme/shop")}\n`],
+	["a continued line", '[remote "origin"]\n\turl = git@example.com:\\\nacme/shop.git\n'],
+	["a second URL", `[remote "origin"]\n\turl = ${url("acme/shop")}\n\turl = ${url("me/backup")}\n`],
+	["an included file", "[include]\n\tpath = ../../remotes\n"],
+])("a remote with %s names the project", async ([, config], { box }) => {
+	const shop = repository(box, "shop");
+	write(join(box.home, "remotes"), `[remote "origin"]\n\turl = ${url("acme/shop")}\n`);
+	appendFileSync(join(shop.cwd, ".git/config"), config);
+	const { first, warnings } = await open(box, shop.cwd);
+	expect([first.names, warnings]).toEqual([["example.com/acme/shop", shop.cwd], []]);
+});
+
+test("a change in an included file counts at once, and one in a file that ssh includes on the next day", async ({
+	box,
+}) => {
+	const shop = repository(box, "shop");
+	const [remotes, hosts] = [join(box.home, "remotes"), join(box.home, "hosts")];
+	shop.git("config", "include.path", write(remotes, `[remote "origin"]\n\turl = ${url("acme/shop")}\n`));
+	write(join(box.home, ".ssh/config"), `Include ${write(hosts, "Host work\n  HostName github.com\n")}\n`);
+	await open(box, shop.cwd);
+	write(remotes, '[remote "origin"]\n\turl = work:acme/store\n');
+	expect((await open(box, shop.cwd)).first.name).toBe("github.com/acme/store");
+	write(hosts, "Host work\n  HostName gitlab.com\n");
+	vi.setSystemTime(Date.now() + 2 * 86_400_000);
+	onTestFinished(() => vi.useRealTimers());
+	const { first, name } = await open(box, shop.cwd);
+	expect([first.name, name]).toEqual(["github.com/acme/store", "gitlab.com/acme/store"]);
+});
+
+/** Puts a program that always fails first on the PATH, and gives the function that takes it away. */
+function breakProgram(box, name) {
+	const path = write(join(box.home, "bin", name), "#!/bin/sh\necho broken >&2; exit 1\n");
+	chmodSync(path, 0o755);
+	vi.stubEnv("PATH", `${join(box.home, "bin")}:${process.env.PATH}`);
+	return () => rmSync(path);
+}
+
+test("git is asked again only after a change, and while it fails its last answer holds", async ({ box }) => {
 	const shop = repository(box, "shop", { origin: url("acme/shop") });
 	await open(box, shop.cwd);
-	chmodSync(write(join(box.home, "bin/git"), "#!/bin/sh\necho broken >&2; exit 1\n"), 0o755);
-	vi.stubEnv("PATH", join(box.home, "bin"));
+	const mend = breakProgram(box, "git");
 	expect((await open(box, shop.cwd)).warnings).toEqual([]);
 	CHANGES["a new URL"](shop);
 	const { name, warnings } = await open(box, shop.cwd);
-	expect([name, warnings]).toEqual(["example.com/other/store", [expect.stringMatching(/^git could not.*broken/)]]);
+	expect([name, warnings.at(-1)]).toEqual(["example.com/acme/shop", expect.stringContaining("git: broken")]);
+	mend();
+	expect((await open(box, shop.cwd)).first.name).toBe("example.com/other/store");
 });
 
-test("a damaged record is reported and left alone, and git's files still name the project", async ({ box }) => {
+test("if ssh fails, a URL counts as it is written", async ({ box }) => {
+	const shop = repository(box, "shop", { origin: url("acme/shop") });
+	write(join(box.home, ".ssh/config"), "");
+	breakProgram(box, "ssh");
+	const { name, warnings } = await open(box, shop.cwd);
+	expect([name, warnings]).toEqual(["example.com/acme/shop", [expect.stringContaining("ssh: broken")]]);
+});
+
+test("a file in the place of refs/heads, as reftable has it, does not stop the search for sessions", async ({
+	box,
+}) => {
+	const shop = repository(box, "shop", { origin: url("acme/shop") });
+	rmSync(join(shop.cwd, ".git/refs/heads"), { recursive: true });
+	write(join(shop.cwd, ".git/refs/heads"), "this repository uses the reftable format\n");
+	const belongs = belongsToProject(await open(box, shop.cwd));
+	expect([shop.cwd, join(box.home, "gone")].map(belongs)).toEqual([true, false]);
+});
+
+test("a damaged record is reported and left alone, and git still names the project", async ({ box }) => {
 	const shop = repository(box, "shop", { origin: url("acme/shop") });
 	write(box.store.statePath("checkouts.json"), "{");
 	const { name, projects } = await open(box, shop.cwd);

@@ -5,6 +5,11 @@ import { lessonsOn, pathsOf } from "../../src/inject/file-lessons.ts";
 vi.mock("node:path", async (original) => (await original()).win32);
 // There is no drive C: here whose links could be resolved.
 vi.mock("../../src/base/files.ts", async (original) => ({ ...(await original()), realTarget: (path) => path }));
+// With Windows paths, the package cannot find its own folder here.
+vi.mock("../../src/base/package.ts", async () => {
+	const { default: picomatch } = await import("picomatch");
+	return { library: () => picomatch, promptSections: () => undefined };
+});
 
 const root = "C:\\Users\\me\\app";
 const lesson = { id: "hint_gen", confidence: 0.6, files: ["gen/*.ts"] };

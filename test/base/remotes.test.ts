@@ -1,8 +1,5 @@
-import { mkdirSync, renameSync } from "node:fs";
-import { join } from "node:path";
-import { expect } from "vitest";
-import { identifyProject, normaliseProjectName } from "../../src/base/project.ts";
-import { test } from "../support/fixtures.ts";
+import { expect, test } from "vitest";
+import { normaliseProjectName } from "../../src/base/remotes.ts";
 
 test.each([
 	"git@Example.com:me/app.git",
@@ -36,25 +33,4 @@ test.each([
 	["gitlab.com/scm/tools/app", "git@gitlab.com:scm/tools/app.git"],
 ])("every form of %s has that name, which stays as it is", (...forms) => {
 	expect(forms.map(normaliseProjectName)).toEqual(forms.map(() => forms[0]));
-});
-
-test("subfolders and worktrees share a project, which survives a move once it has a remote", ({ box }) => {
-	const nameOf = (folder, scope = "repository") => identifyProject(folder, scope).name;
-	const [inner, worktree, moved] = [join(box.project, "src"), join(box.home, "worktree"), join(box.home, "moved")];
-	mkdirSync(inner);
-	expect(nameOf(inner)).toBe(inner);
-	box.git("init");
-	box.git("commit", "--allow-empty", "-m", "First");
-	box.git("worktree", "add", worktree);
-	expect([nameOf(inner), nameOf(worktree), nameOf(inner, "directory")]).toEqual([box.project, box.project, inner]);
-	box.git("remote", "add", "fork", "git@example.com:you/app.git");
-	box.git("remote", "add", "origin", "git@example.com:me/app.git");
-	expect(identifyProject(worktree, "repository").names).toEqual([
-		"example.com/me/app",
-		"example.com/you/app",
-		box.project,
-		worktree,
-	]);
-	renameSync(box.project, moved);
-	expect(nameOf(moved)).toBe("example.com/me/app");
 });

@@ -1,0 +1,101 @@
+/** Where a path leads that a user, a model or a lesson gives, and which paths a glob or a folder covers. */
+
+import { existsSync, lstatSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { tolerate } from "./errors.ts";
+import { realTarget } from "./files.ts";
+import { library } from "./package.ts";
+import { memoize } from "./strings.ts";
+
+/** What the system says of a path that leads nowhere, or that we may not follow. */
+export const BAD_PATH = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
+const ABSOLUTE = /^(?:[a-z]:)?\//i;
+
+export function expandHome(path: string): string {
+	return path.replace(/^~(?=$|[/\\])/, () => homedir());
+}
+
+/** A path as a shell would take it. On Windows, Git Bash's `/c/x`, Cygwin's `/cygdrive/c/x` and WSL's `/mnt/c/x` are `C:/x`. */
+export function shellPath(path: string): string {
+	const drive = process.platform === "win32" && /^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/([^\\]*))?$/i.exec(path);
+	return drive ? `${drive[1]?.toUpperCase()}:/${drive[2] ?? ""}` : expandHome(path);
+}
+
+/** How many of the path's leading parts exist in the folder. Infinity if they all do. */
+export function depthIn(folder: string, path: string): number {
+	const parts = path.split(/[/\\]/).filter((part) => part && part !== ".");
+	const missing = parts.findIndex((_, at) => !existsSync(join(folder, ...parts.slice(0, at + 1))));
+	return missing === -1 ? Number.POSITIVE_INFINITY : missing;
+}
+
+/**
+ * Makes a path or a glob absolute. A relative one starts at `root` or at `cwd`, wherever more of it exists.
+ * `ifInBoth` decides for one that exists whole in both.
+ */
+export function resolvePath(
+	given: string,
+	{ root, cwd = root }: { root: string; cwd?: string },
+	ifInBoth: "root" | "cwd" = "root",
+): string {
+	const path = shellPath(given);
+	if (cwd === root || isAbsolute(path) || path.startsWith("../")) return resolve(cwd, path);
+	const depth = depthIn(cwd, path);
+	const startsAtCwd = depth > depthIn(root, path) || (depth === Number.POSITIVE_INFINITY && ifInBoth === "cwd");
+	return resolve(startsAtCwd ? cwd : root, path);
+}
+
+/** Resolves a path as Pi's file tools do, which also take `@path`, file URLs and no-break spaces. */
+export function toolPath(path: string, cwd: string): string {
+	const plain = path.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
+	return resolvePath(plain.startsWith("file:///") ? fileURLToPath(plain) : plain, { root: cwd });
+}
+
+/** Follows the links in an absolute path as far as that is possible. The file need not exist. */
+export function withoutLinks(path: string): string {
+	// Each missing folder would cost `realTarget` two exceptions, so it starts from the nearest one that exists.
+	const follow = (): string =>
+		dirname(path) === path || lstatSync(path, { throwIfNoEntry: false })
+			? realTarget(path)
+			: join(withoutLinks(dirname(path)), basename(path));
+	return tolerate(BAD_PATH, follow) ?? path;
+}
+
+export function withSlashes(path: string): string {
+	return path.replaceAll(sep, "/");
+}
+
+/** `path` relative to `folder`, with forward slashes. Undefined when it lies outside. */
+export function pathWithin(folder: string, path: string): string | undefined {
+	const inner = relative(folder, resolve(folder, path));
+	return inner.split(sep)[0] === ".." || isAbsolute(inner) ? undefined : withSlashes(inner);
+}
+
+export interface Glob {
+	/** The folders before the first wildcard, with a closing slash. */
+	base: string;
+	/** Takes forward slashes. A relative glob covers no absolute path. */
+	covers(path: string): boolean;
+}
+
+/** A file, a folder with all that is in it, or a pattern. Node's `matchesGlob` skips dotfiles and compiles at each call. */
+export const globOf: (text: string) => Glob = memoize((given) => {
+	const text = given.replace(/^\.\/|\/$/g, "").replace(/^\.?$/, "**");
+	const base = `${text}/`.replace(/[^/]*[*?[{].*/s, "");
+	const hasWildcard = base !== `${text}/`;
+	// A path that lacks the longest run of plain characters is ruled out before the library is even loaded.
+	const literal = text.split(/[[{].*[\]}]|[*?/]/).reduce((a, b) => (b.length > a.length ? b : a));
+	// Round brackets are part of a name, as in `app/(shop)/`. A last name with no `*` may be a folder's.
+	const pattern = text.replace(/[()]/g, "[$&]") + (/\*[^/]*$/.test(text) ? "" : "/**");
+	let expression: RegExp | undefined;
+	const covers = (path: string): boolean => {
+		if (!path.includes(literal)) return false;
+		// Square brackets may be part of a name too, as in `app/[...slug]/`.
+		if (path === text || path.startsWith(`${text}/`)) return true;
+		if (!hasWildcard || ABSOLUTE.test(path) !== ABSOLUTE.test(text)) return false;
+		expression ??= library("picomatch").makeRe(pattern, { dot: true, windows: false });
+		return expression.test(path);
+	};
+	return { base, covers };
+});
