@@ -3,10 +3,11 @@ import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
 import { count, sum } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
+import { showTickList } from "../commands/tui/tick-list.ts";
 import type { Session } from "../core/session.ts";
 import { standingEntries } from "../recall/block.ts";
 import { appliesTo } from "../store/entry.ts";
-import { chooseAdditions } from "./checklist.ts";
+import { rowsOf } from "./checklist.ts";
 import { isFact } from "./fact.ts";
 import { KnownLessons } from "./known.ts";
 import { foldersPiRanIn, type Here, projectFinder } from "./owners.ts";
@@ -53,7 +54,13 @@ function crowding({ store, project }: Session, additions: Addition[]): string | 
 async function choose(call: Invocation, plans: FilePlan[], additions: Addition[]): Promise<Addition[]> {
 	const { session } = call;
 	if (call.has("--yes")) return additions;
-	if (session.ctx.mode === "tui") return chooseAdditions(session, plans, (chosen) => crowding(session, chosen));
+	if (session.ctx.mode === "tui")
+		return showTickList(session.ctx, {
+			title: (ticked) => `Import ${ticked.length.toLocaleString("en-US")} of ${count(additions.length, "lesson")}?`,
+			rows: rowsOf(plans, session.project),
+			warning: (ticked) => crowding(session, ticked),
+			confirmName: "import",
+		});
 	const preview = [...account(plans, session.project, true), crowding(session, additions)].filter(Boolean).join("\n");
 	return (await call.confirm(`Import ${count(additions.length, "lesson")}?`, preview)) ? additions : [];
 }

@@ -1,26 +1,12 @@
 /** What our screens share, made of Pi's own components. */
 
 import { DynamicBorder, getSelectListTheme, rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
-import {
-	type Component,
-	type Focusable,
-	getKeybindings,
-	Input,
-	type SelectItem,
-	SelectList,
-	sliceByColumn,
-	Text,
-	type TUI,
-	visibleWidth,
-} from "@earendil-works/pi-tui";
+import { getKeybindings, Input, SelectList, sliceByColumn, Text, visibleWidth } from "@earendil-works/pi-tui";
 
 const LIST_KEYS = ["up", "down", "pageUp", "pageDown", "confirm", "cancel"] as const;
 
-/** The rows that the frame, the filter, the hints and Pi's footer take. */
-const CHROME_ROWS = 12;
-
-export function listRows(tui: TUI): number {
-	return Math.min(Math.max(tui.terminal.rows - CHROME_ROWS, 4), 20);
+export function isPressed(data: string, name: (typeof LIST_KEYS)[number]): boolean {
+	return getKeybindings().matches(data, `tui.select.${name}`);
 }
 
 /** It names the first binding alone, so that the hints are one line at 80 columns. */
@@ -35,97 +21,63 @@ export function framed(theme: Theme, width: number, title: string, body: readonl
 }
 
 /** `truncateToWidth` resets the colour before its own ellipsis, which would end the row's highlight early. */
-function withEllipsis(text: string, width: number): string {
+export function withEllipsis(text: string, width: number): string {
 	return visibleWidth(text) > width ? `${sliceByColumn(text, 0, width - 1, true)}…` : text;
 }
 
-/** A list that typing filters. An item stays if its label or keywords have every typed word. */
-export class FilterList implements Component, Focusable {
+export interface Choice {
+	value: string;
+	label: string;
+	/** What the filter looks through, where that is not the label. */
+	keywords?: string;
+}
+
+/** A text field with a list below it, which keeps the choices that have every typed word. */
+export class FilterList<T extends Choice> extends Input {
 	readonly capturesViewportInput = true;
-	onSelect?: (value: string) => void;
-	onCancel?: () => void;
-	readonly #input = new Input({ placeholder: "type to filter" });
-	readonly #rows: number;
-	#items: (SelectItem & { keywords: string })[] = [];
+	readonly #height: number;
+	#all: T[] = [];
+	#shown: T[] = [];
 	#list?: SelectList;
-	#values: string[] = [];
 
-	constructor(rows: number) {
-		this.#rows = rows;
+	constructor(height: number) {
+		super({ placeholder: "type to filter" });
+		this.#height = height;
 	}
 
-	get focused(): boolean {
-		return this.#input.focused;
+	get selected(): T | undefined {
+		const value = this.#list?.getSelectedItem()?.value;
+		return this.#shown.find((choice) => choice.value === value);
 	}
 
-	set focused(focused: boolean) {
-		this.#input.focused = focused;
-	}
-
-	get selected(): string | undefined {
-		return this.#list?.getSelectedItem()?.value;
-	}
-
-	/** The selection stays on its item, or on its row if the item is gone. */
-	setItems(items: (SelectItem & { keywords?: string })[], wanted: string | undefined = this.selected): void {
-		const row = this.#values.indexOf(wanted ?? "");
-		this.#items = items.map((item) => ({ ...item, keywords: (item.keywords ?? item.label).toLowerCase() }));
-		this.#filter();
-		const kept = this.#values.indexOf(wanted ?? "");
-		this.#list?.setSelectedIndex(kept === -1 ? row : kept);
-	}
-
-	#filter(): void {
-		const words = this.#input.getValue().toLowerCase().split(/\s+/);
-		const items = this.#items.filter(({ keywords }) => words.every((word) => keywords.includes(word)));
-		this.#values = items.map((item) => item.value);
+	/** Selects the choice with the value `wanted`, or its row if it is gone. */
+	setChoices(choices: T[], wanted?: string): void {
+		const isWanted = ({ value }: T): boolean => value === wanted;
+		const row = this.#shown.findIndex(isWanted);
+		const words = this.getValue().toLowerCase().split(/\s+/);
+		this.#all = choices;
+		this.#shown = choices.filter(({ label, keywords = label }) =>
+			words.every((word) => keywords.toLowerCase().includes(word)),
+		);
 		this.#list = new SelectList(
-			items,
-			this.#rows,
+			this.#shown,
+			this.#height,
 			{ ...getSelectListTheme(), noMatch: () => "  Nothing matches" },
 			{ truncatePrimary: ({ text, maxWidth }) => withEllipsis(text, maxWidth) },
 		);
-		this.#list.onSelect = (item) => this.onSelect?.(item.value);
-		this.#list.onCancel = () => this.onCancel?.();
+		this.#list.onSelect = ({ value }) => this.onSubmit?.(value);
+		this.#list.onCancel = () => this.onEscape?.();
+		this.#list.setSelectedIndex(this.#shown.some(isWanted) ? this.#shown.findIndex(isWanted) : row);
 	}
 
-	handleInput(data: string): void {
-		const before = this.#input.getValue();
-		const isListKey = LIST_KEYS.some((key) => getKeybindings().matches(data, `tui.select.${key}`));
-		(isListKey ? this.#list : this.#input)?.handleInput(data);
-		if (this.#input.getValue() !== before) this.#filter();
+	override handleInput(data: string): void {
+		const before = this.getValue();
+		if (LIST_KEYS.some((key) => isPressed(data, key))) this.#list?.handleInput(data);
+		else super.handleInput(data);
+		if (this.getValue() !== before) this.setChoices(this.#all);
 	}
 
-	render(width: number): string[] {
-		return [...this.#input.render(width), ...(this.#list?.render(width) ?? [])];
-	}
-
-	invalidate(): void {}
-}
-
-/** A text that scrolls, opened from a list. */
-export class Page {
-	readonly #text: Text;
-	#scroll = 0;
-
-	constructor(text: string) {
-		this.#text = new Text(text, 1, 0);
-	}
-
-	handleInput(data: string): "open" | "closed" {
-		const pressed = (name: (typeof LIST_KEYS)[number]): boolean => getKeybindings().matches(data, `tui.select.${name}`);
-		this.#scroll += Number(pressed("down")) - Number(pressed("up"));
-		return pressed("cancel") || pressed("confirm") ? "closed" : "open";
-	}
-
-	render(width: number, height: number, theme: Theme): string[] {
-		const lines = this.#text.render(width);
-		this.#scroll = Math.max(0, Math.min(this.#scroll, lines.length - height));
-		const end = this.#scroll + height;
-		return [...lines.slice(this.#scroll, end), end < lines.length ? theme.fg("dim", " ↓ more") : ""];
-	}
-
-	invalidate(): void {
-		this.#text.invalidate();
+	override render(width: number): string[] {
+		return [...super.render(width), ...(this.#list?.render(width) ?? [])];
 	}
 }

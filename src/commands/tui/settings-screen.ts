@@ -27,8 +27,8 @@ function modelPicker(session: Session, current: string, done: Done): Component {
 	const models = session.ctx.modelRegistry
 		.getAvailable()
 		.map((model) => ({ value: modelName(model), label: modelName(model) }));
-	picker.setItems([{ value: FOLLOW, label: "The session's model" }, ...models], current);
-	return Object.assign(picker, { focused: true, onSelect: done, onCancel: () => done() });
+	picker.setChoices([{ value: FOLLOW, label: "The session's model" }, ...models], current);
+	return Object.assign(picker, { focused: true, onSubmit: done, onEscape: () => done() });
 }
 
 function textField(key: SettingKey, current: string, done: Done): Component {
