@@ -2,7 +2,8 @@
 
 import { basename } from "node:path";
 import { printable } from "../base/strings.ts";
-import { parseMarkdown } from "../text/markdown.ts";
+import { splitFrontMatter } from "../markdown/front-matter.ts";
+import { parseMarkdown } from "../markdown/notes.ts";
 import type { Part } from "./fact.ts";
 import { readClaudeMemory } from "./formats/claude.ts";
 import { hasTaskGroups, readCodex } from "./formats/codex.ts";
@@ -11,8 +12,6 @@ import { readLearnings, recordsAmong } from "./formats/learnings.ts";
 import { readNotes, STAMP } from "./formats/notes.ts";
 import { readPiMemory } from "./formats/pi-memory.ts";
 import { RAW_JSON, readProfile } from "./formats/workbuddy.ts";
-
-const FRONT_MATTER = /^\s*---[^\S\n]*\n([\s\S]*?)\n---[^\S\n]*(?=\n|$)/;
 
 export interface Reading {
 	/** Absent when the file has no shape that we know. */
@@ -28,13 +27,13 @@ function tidy(text: string): string {
 
 function readBody(name: string, source: string, isMemory: boolean): Reading {
 	const type = name === "user.md" ? "preference" : name === "failures.md" ? "common-error" : "workflow";
-	const { headings } = parseMarkdown(source);
 	if (name === "standing.md") return { format: "standing rules", parts: readStanding(source) };
 	if (hasHermesEntries(source)) return { format: "Hermes entries", parts: readHermes(source, type) };
 	if (STAMP.test(source)) return { format: "stamped notes", parts: readPiMemory(source) };
-	if (hasTaskGroups(headings)) return { format: "task groups", parts: readCodex(source) };
-	if (recordsAmong(headings, name === "learnings.md" || name === "errors.md").size > 0)
-		return { format: "learning records", parts: readLearnings(source) };
+	const outline = parseMarkdown(source);
+	if (hasTaskGroups(outline.headings)) return { format: "task groups", parts: readCodex(outline) };
+	if (recordsAmong(outline.headings, name === "learnings.md" || name === "errors.md").size > 0)
+		return { format: "learning records", parts: readLearnings(outline) };
 	if (RAW_JSON.test(source)) return { format: "a profile", parts: readProfile(source) };
 	const takesParagraphs = isMemory || name === "memory.md" || name === "user.md";
 	const parts = readNotes(source, { type, takesParagraphs, isIndex: name === "memory.md" });
@@ -45,12 +44,11 @@ function readBody(name: string, source: string, isMemory: boolean): Reading {
 export function readMemory(path: string, text: string, isMemory: boolean): Reading {
 	const source = tidy(text);
 	const name = basename(path).toLowerCase();
-	const [block = "", frontMatter = ""] = FRONT_MATTER.exec(source) ?? [];
-	if (!/^\s*\w+:/.test(frontMatter)) return readBody(name, source, isMemory);
-	const body = source.slice(block.length);
-	const memory = readClaudeMemory(frontMatter, body);
+	const { head, fields, body } = splitFrontMatter(source);
+	if (!/^\s*---\s*\w+:/.test(head)) return readBody(name, source, isMemory);
+	const memory = readClaudeMemory(head, fields, body);
 	if (memory) return { format: "one memory", parts: [memory] };
 	// The front matter's line ends stay, so that the lines below it keep their numbers.
-	const { format, parts } = readBody(name, block.replace(/[^\n]+/g, "") + body, isMemory);
+	const { format, parts } = readBody(name, head.replace(/[^\n]+/g, "") + body, isMemory);
 	return { format, parts: [{ reason: "It is front matter.", line: 1 }, ...parts] };
 }

@@ -8,8 +8,8 @@ import { basename } from "node:path";
 import type { BeforeAgentStartEvent, Skill } from "@earendil-works/pi-coding-agent";
 import { loadSkillsFromDir } from "@earendil-works/pi-coding-agent";
 import { safeText } from "../base/secrets.ts";
+import { essence, parseMarkdown } from "../markdown/notes.ts";
 import type { Entry } from "../store/entry.ts";
-import { essence, parseMarkdown } from "../text/markdown.ts";
 
 /** The agent reads a skill from disk, but is led there by the description that Pi loaded, which may be outdated. */
 function skillText({ baseDir, filePath, description }: Skill): string {

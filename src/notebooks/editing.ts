@@ -1,7 +1,8 @@
 /** Edits to a page's text. Each follows the page's own line ends and bullets, and leaves every other byte. */
 
 import { lineEndOf } from "../base/files.ts";
-import { BULLET, essence, type Heading, liveText, type Note, parseMarkdown } from "../text/markdown.ts";
+import { BULLET } from "../markdown/blocks.ts";
+import { essence, type Heading, liveText, type Note, parseMarkdown } from "../markdown/notes.ts";
 import { promptText } from "./reading.ts";
 
 function splice(source: string, start: number, end: number, text: string): string {

@@ -4,8 +4,8 @@ import { fileVersion, readText } from "../base/files.ts";
 import { promptSections } from "../base/package.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, takeWithin } from "../base/strings.ts";
+import { essence, liveText, parseMarkdown } from "../markdown/notes.ts";
 import { escapeLabels, escapeTags } from "../recall/block.ts";
-import { essence, liveText, parseMarkdown } from "../text/markdown.ts";
 import { matchPrompt } from "../text/relevance.ts";
 import { TermIndex } from "../text/term-index.ts";
 import type { Page } from "./layouts.ts";
@@ -30,8 +30,7 @@ function readPage(page: Page): PageNote[] {
 	const source = promptText((readText(page.path) ?? "").replace(RAW_JSON, ""));
 	return parseMarkdown(source).notes.flatMap((note) => {
 		const text = liveText(note.text);
-		const deleted =
-			!text.trim() || /^<!--.*-->$/s.test(text) || note.headings.some(({ title }) => /^~~.*~~$/.test(title));
+		const deleted = !text.trim() || note.headings.some(({ title }) => /^~~.*~~$/.test(title));
 		return deleted
 			? []
 			: { page, text, headings: note.headings.map(({ level, title }) => `${"#".repeat(level)} ${title}`) };

@@ -1,8 +1,9 @@
 /** Writes lessons as a skill: a description that tells Pi's model when to open it, and numbered steps. */
 
+import type { Document } from "yaml";
 import { lineEndOf } from "../base/files.ts";
-import { library } from "../base/package.ts";
 import { clip, oneLine } from "../base/strings.ts";
+import { splitFrontMatter } from "../markdown/front-matter.ts";
 import { addEntry } from "../notebooks/editing.ts";
 import { cleanNote } from "../notebooks/writing.ts";
 import type { Entry } from "../store/entry.ts";
@@ -13,7 +14,6 @@ export const SKILL_NAME = /^(?=.{1,64}$)[a-z\d]+(?:-[a-z\d]+)*$/;
 const DESCRIPTION_LIMIT = 1024;
 const SUMMARIES_LIMIT = 400;
 const NAME_WORDS = 4;
-const FRONTMATTER = /^---[ \t]*\r?\n(.*?)(?<=\n)---[ \t]*(?:\r?\n|$)/s;
 
 export function suggestName({ summary, tags, id }: Entry): string {
 	const slug = (text: string): string => (text.toLowerCase().match(/[a-z\d]+/g) ?? []).slice(0, NAME_WORDS).join("-");
@@ -39,8 +39,7 @@ function description(existing: string, entries: Entry[]): string {
 	);
 }
 
-function frontmatter(source: string, name: string, entries: Entry[]): string {
-	const fields = library("yaml").parseDocument(source);
+function frontmatter(fields: Document, name: string, entries: Entry[]): string {
 	const [fault] = fields.errors;
 	if (fault) throw new Error(`The frontmatter of the skill ${name} is not valid YAML. Repair it: ${fault.message}`);
 	if (!fields.has("name")) fields.set("name", name);
@@ -58,9 +57,8 @@ function addLesson(body: string, name: string, { summary, detail }: Entry): stri
 
 /** The text of a SKILL.md with these lessons in it. `source` is empty for a new skill. */
 export function skillWith(source: string, name: string, entries: Entry[]): string {
-	const text = source.replaceAll("\r\n", "\n");
-	const [head = "", fields = ""] = FRONTMATTER.exec(text) ?? [];
-	const start = text.slice(head.length).trim() ? text.slice(head.length) : `\n# ${name}\n`;
+	const { fields, body: written } = splitFrontMatter(source.replaceAll("\r\n", "\n"));
+	const start = written.trim() ? written : `\n# ${name}\n`;
 	const body = entries.reduce((soFar, entry) => addLesson(soFar, name, entry), start);
 	return (frontmatter(fields, name, entries) + body).replaceAll("\n", lineEndOf(source));
 }

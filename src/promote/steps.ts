@@ -1,6 +1,6 @@
 /** Finds the steps of a procedure in a lesson's detail. Only the layout changes, and the user confirms the result. */
 
-import { parseMarkdown } from "../text/markdown.ts";
+import { parseMarkdown } from "../markdown/notes.ts";
 
 const NUMBERED = /^\s*\d+(?:[.)]\s|、)/;
 const CODE = /`[^`]*`/g;

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { DEFAULTS } from "../../src/base/settings.ts";
 import { localDay } from "../../src/base/time.ts";
+import { liveText, parseMarkdown } from "../../src/markdown/notes.ts";
 import { addEntry, findNote, replaceText, strike } from "../../src/notebooks/editing.ts";
 import { openNotebooks, projectNotebook } from "../../src/notebooks/layouts.ts";
 import { projectOutline } from "../../src/notebooks/outline.ts";
 import { notebookSnapshot } from "../../src/notebooks/snapshot.ts";
 import { changePages, journalEntry } from "../../src/notebooks/writing.ts";
-import { liveText, parseMarkdown } from "../../src/text/markdown.ts";
 import { tempFolder, tempStore } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 

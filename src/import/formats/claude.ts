@@ -1,6 +1,6 @@
 /** A memory of Claude Code: one fact to a file, described by its front matter. */
 
-import { library } from "../../base/package.ts";
+import type { Document } from "yaml";
 import { parseBoolean } from "../../base/settings.ts";
 import { oneLine } from "../../base/strings.ts";
 import type { Fact } from "../fact.ts";
@@ -8,8 +8,7 @@ import type { Fact } from "../fact.ts";
 /** These hold what the user said about themselves or about the agent's work. */
 const FROM_USER = ["user", "feedback", "pinned"];
 
-export function readClaudeMemory(frontMatter: string, body: string): Fact | undefined {
-	const document = library("yaml").parseDocument(frontMatter, { schema: "failsafe" });
+export function readClaudeMemory(frontMatter: string, document: Document, body: string): Fact | undefined {
 	const field = (key: string): string | undefined => {
 		// A description with a colon in it is not YAML, and Claude Code writes those.
 		const line = new RegExp(`^[^\\S\\n]*${key}:[^\\S\\n]*(.+)`, "im").exec(frontMatter)?.[1];

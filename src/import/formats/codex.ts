@@ -1,7 +1,7 @@
 /** Codex's MEMORY.md: task groups, each with its folders, an index of past tasks, and what was learned in them. */
 
+import type { Heading, Note, Outline } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
-import { type Heading, type Note, parseMarkdown, splitComments } from "../../text/markdown.ts";
 import type { Owner, Part } from "../fact.ts";
 import { factOfNote, omitComments } from "./notes.ts";
 
@@ -48,11 +48,8 @@ function readGroup(group: Heading, notes: Note[]): Part[] {
 	});
 }
 
-export function readCodex(source: string): Part[] {
-	const { text, comments } = splitComments(source);
-	const groups = Map.groupBy(parseMarkdown(text).notes, (note) =>
-		note.headings.findLast(({ title }) => GROUP.test(title)),
-	);
+export function readCodex({ notes, comments }: Outline): Part[] {
+	const groups = Map.groupBy(notes, (note) => note.headings.findLast(({ title }) => GROUP.test(title)));
 	const parts = [...groups].flatMap(([group, notes]) =>
 		group
 			? readGroup(group, notes)

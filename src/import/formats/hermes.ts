@@ -1,7 +1,8 @@
 /** The files of Hermes Agent and pi-hermes-memory: entries between `§` lines, and STANDING.md with one rule a line. */
 
+import { BULLET, blocksOf } from "../../markdown/blocks.ts";
+import { liveText } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
-import { BULLET, liveText, splitComments } from "../../text/markdown.ts";
 import { dayIn, type Fact, isFact, ownerIn, type Part, splitTrailingComment, wordingOf } from "../fact.ts";
 import { omitComments, readNotes, STAMP } from "./notes.ts";
 
@@ -64,7 +65,12 @@ export function readHermes(source: string, type: EntryType): Part[] {
 }
 
 export function readStanding(source: string): Part[] {
-	const { text, comments } = splitComments(source);
+	const comments = blocksOf(source).filter(({ kind }) => kind === "comment");
+	// A comment's line ends stay, so that the rules below it keep their numbers.
+	const text = comments.reduceRight(
+		(rest, { start, end, text }) => rest.slice(0, start) + text.replace(/[^\n]+/g, "") + rest.slice(end),
+		source,
+	);
 	const rules = text.split("\n").flatMap((row, index): Part[] => {
 		const line = index + 1;
 		if (!/[\p{L}\p{N}]/u.test(row)) return [];

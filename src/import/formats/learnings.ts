@@ -1,7 +1,8 @@
 /** The records in a `.learnings/` folder: `## [LRN-20260105-001] category`, some fields, and sections below them. */
 
+import { BULLET } from "../../markdown/blocks.ts";
+import { type Heading, liveText, type Note, type Outline } from "../../markdown/notes.ts";
 import { splitList } from "../../store/fields.ts";
-import { BULLET, type Heading, liveText, type Note, parseMarkdown, splitComments } from "../../text/markdown.ts";
 import { dayIn, type Part, wordingOf } from "../fact.ts";
 import { omitComments } from "./notes.ts";
 
@@ -107,9 +108,7 @@ function readRecord(record: Heading, notes: Note[]): Part {
 	};
 }
 
-export function readLearnings(source: string): Part[] {
-	const { text, comments } = splitComments(source);
-	const { headings, notes } = parseMarkdown(text);
+export function readLearnings({ headings, notes, comments }: Outline): Part[] {
 	const records = recordsAmong(headings, true);
 	const byRecord = Map.groupBy(notes, (note) => note.headings.findLast((heading) => records.has(heading)));
 	const strays = (byRecord.get(undefined) ?? []).map(({ line, text }) => ({

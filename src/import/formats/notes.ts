@@ -1,15 +1,8 @@
 /** Free-form Markdown, in which each list item is a fact. In a file that is known to be memory, so is each paragraph. */
 
+import { type Block, BULLET } from "../../markdown/blocks.ts";
+import { type Heading, liveText, type Note, parseMarkdown } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
-import {
-	BULLET,
-	type Comment,
-	type Heading,
-	liveText,
-	type Note,
-	parseMarkdown,
-	splitComments,
-} from "../../text/markdown.ts";
 import { dayIn, type Fact, ownerIn, type Part, splitTrailingComment, wordingOf } from "../fact.ts";
 
 /** pi-memory puts this above each thing that it saves. */
@@ -44,12 +37,12 @@ export function factOfNote(note: Note, type: EntryType, titles: string[] = title
 /** A note with the code and tables that belong to it, and what stands above it. */
 interface Passage {
 	note: Note;
-	stamp?: Comment;
+	stamp?: Block;
 	leadIn?: string;
 	attached: string[];
 }
 
-function passagesOf(notes: Note[], stamps: Comment[], takesParagraphs: boolean): Passage[] {
+function passagesOf(notes: Note[], stamps: Block[], takesParagraphs: boolean): Passage[] {
 	const passages: Passage[] = [];
 	let passed = 0;
 	for (const note of notes) {
@@ -94,13 +87,12 @@ function partOf({ note, stamp, leadIn, attached }: Passage, options: NoteOptions
 	};
 }
 
-export function omitComments(comments: Comment[]): Part[] {
+export function omitComments(comments: Pick<Block, "line" | "text">[]): Part[] {
 	return comments.map(({ line, text }) => ({ reason: "It is a comment.", line, text }));
 }
 
 export function readNotes(source: string, options: NoteOptions): Part[] {
-	const { text, comments } = splitComments(source);
-	const { notes, headings } = parseMarkdown(text);
+	const { notes, headings, comments } = parseMarkdown(source);
 	const { stamps = [], others = [] } = Object.groupBy(comments, ({ text }) => (STAMP.test(text) ? "stamps" : "others"));
 	const used = new Set(notes.flatMap((note) => note.headings));
 	return [
