@@ -5,6 +5,7 @@ import { test as base, onTestFinished } from "vitest";
 import { Store } from "../../src/store/store.ts";
 import { Sandbox } from "./sandbox.ts";
 import { call } from "./scripted-model.ts";
+import { WarmPi } from "./warm-pi.ts";
 
 export const test = base.extend({
 	// biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
@@ -13,6 +14,13 @@ export const test = base.extend({
 		await use(box);
 		await box.dispose();
 	},
+});
+
+const warmPi = new WarmPi();
+
+/** Its `box.ask` and `box.command` start no process. Use `test` where the end of Pi's process is part of the subject. */
+export const warmTest = test.extend({
+	box: ({ box }, use) => use(Object.assign(box, { warmPi })),
 });
 
 export function tempFolder() {
@@ -34,6 +42,12 @@ export const PNPM = {
 	type: "workflow",
 	detail: "npm makes a second lockfile.",
 	when: "installing packages, adding dependencies",
+};
+
+export const REFLOG = {
+	id: "hint_reflog",
+	summary: "Recover lost commits with git reflog",
+	when: "work disappeared after a reset or rebase",
 };
 
 /** A model that calls a tool once, and then ends its turn. */

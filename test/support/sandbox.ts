@@ -17,6 +17,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** What Pi loads: in tests the bundle that global-setup.ts has built, and in benchmarks the checkout. */
 export const PACKAGE = process.env.HINDSIGHT_TEST_PACKAGE ?? ROOT;
 export const PI = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
+const NODE_OPTIONS = process.env.HINDSIGHT_TEST_NODE_OPTIONS ?? "";
 /** Compiled code is shared between sandboxes, as it is between a user's runs. */
 const SHARED_TEMP = join(ROOT, ".cache", "tmp");
 
@@ -49,7 +50,7 @@ export class Sandbox {
 		HOME: this.home,
 		PATH: "/usr/bin:/bin",
 		TMPDIR: SHARED_TEMP,
-		NODE_OPTIONS: process.env.HINDSIGHT_TEST_NODE_OPTIONS ?? "",
+		NODE_OPTIONS,
 		PI_OFFLINE: "1",
 		LANG: "C.UTF-8",
 		// The scripted model is on loopback, but it answers many requests at once.
@@ -57,6 +58,8 @@ export class Sandbox {
 	};
 	/** The program that is Pi, with its leading arguments. */
 	pi = [process.execPath, PI];
+	/** A `WarmPi`, in which `ask` and `command` then run. */
+	warmPi;
 	onDispose = [];
 	#children = [];
 
@@ -127,6 +130,10 @@ export class Sandbox {
 		return filesUnder(this.store.statePath("jobs")).filter((path) => path.endsWith(".json"));
 	}
 
+	changeJobs(fields) {
+		for (const path of this.jobs) write(path, { ...JSON.parse(fs.readFileSync(path, "utf8")), ...fields });
+	}
+
 	/** The pids of this sandbox's living reviewers, from the locks that they hold. */
 	reviewers() {
 		const list = (path) => (fs.existsSync(path) ? fs.globSync(`${path}/*/*`) : []);
@@ -167,9 +174,17 @@ export class Sandbox {
 		return { stdout, stderr, code };
 	}
 
+	/** Another program, other options for Node, or a run beside another needs a process of its own. */
+	#runWarm(args, options) {
+		const { env, cwd = this.project, stdin } = options;
+		const request = { args, cwd, stdin, env: { ...this.env, ...env } };
+		const isUsual = this.pi[1] === PI && request.env.NODE_OPTIONS === NODE_OPTIONS;
+		return this.warmPi && !this.warmPi.isBusy && isUsual ? this.warmPi.run(PI, request) : this.run(args, options);
+	}
+
 	/** `pi -p`, and then its review. */
 	async ask(prompt, { args = [], ...options } = {}) {
-		const result = await this.run([...args, "-p", ...[prompt].flat()], options);
+		const result = await this.#runWarm([...args, "-p", ...[prompt].flat()], options);
 		await this.idle();
 		return result;
 	}
@@ -186,6 +201,7 @@ export class Sandbox {
 
 	async dispose() {
 		for (const close of this.onDispose) close();
+		this.warmPi?.interrupt();
 		for (const child of this.#children) child.kill("SIGKILL");
 		const reviewers = this.reviewers().filter((pid) => pid !== process.pid);
 		for (const pid of reviewers) if (isRunning(pid)) process.kill(pid, "SIGKILL");
