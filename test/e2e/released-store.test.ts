@@ -1,13 +1,11 @@
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { expect } from "vitest";
-import { learns, test } from "../support/fixtures.ts";
-import { filesUnder, ROOT, until, write } from "../support/sandbox.ts";
+import { learns, warmTest as test } from "../support/fixtures.ts";
+import { installSample } from "../support/samples.ts";
+import { until, write } from "../support/sandbox.ts";
 import { call } from "../support/scripted-model.ts";
 
-const SAMPLE = join(ROOT, "test/samples/format-1");
-const WRITTEN = Date.parse("2026-12-25T14:34:00Z");
-const HOUR = 3_600_000;
 const PURGED = "Deploy staging from the bastion named heron";
 const ARCHIVED = [
 	"Install packages with yarn",
@@ -16,23 +14,9 @@ const ARCHIVED = [
 ];
 const lesson = (summary) => ({ summary, type: "workflow", detail: "The user said so." });
 
-/** Copies the sample as if it had been written an hour ago, because lessons age and jobs expire. */
-function install(box, { withJobs = false } = {}) {
-	const shift = Math.round((Date.now() - HOUR - WRITTEN) / 1000) * 1000;
-	box.git("init");
-	box.git("remote", "add", "origin", "https://example.com/team/shop.git");
+function install(box, options) {
+	installSample(box, "format-1", options);
 	write(join(box.project, "prisma/schema.prisma"), "// models\n");
-	for (const path of filesUnder(SAMPLE)) {
-		const file = relative(SAMPLE, path).replace("gitignore", ".gitignore");
-		if (file === "README.md" || (file.startsWith("state/jobs") && !withJobs)) continue;
-		const text = readFileSync(path, "utf8")
-			.replaceAll("{{HOME}}", box.home)
-			.replace(/(?<="(?:at|created)":)\d+/g, (time) => String(Number(time) + shift))
-			.replace(/\d{4}-\d\d-\d\dT[\d:]+Z/g, (time) =>
-				new Date(Date.parse(time) + shift).toISOString().replace(".000", ""),
-			);
-		write(box.store.path(file), text);
-	}
 }
 
 test("every lesson, the log and the unread notice are shown, and the files stay as they are", async ({ box }) => {
