@@ -147,7 +147,7 @@ export function spell(value: Settings[keyof Settings]): string {
 	return (Array.isArray(value) ? value : Object.entries(value).map((pair) => pair.join("="))).join(", ");
 }
 
-function parseObject(path: string, source: string): Record<string, unknown> {
+export function parseConfig(path: string, source: string): Record<string, unknown> {
 	const errors: ParseError[] = [];
 	let value: unknown;
 	try {
@@ -173,7 +173,7 @@ const GUARDING_KEYS: (SettingKey | undefined)[] = [
 	"provider",
 	"model",
 ];
-const UNTIL_MENDED = "Until then nothing is saved, and these turns will not be reviewed.";
+const UNTIL_CORRECTED = "Until then nothing is saved, and these turns will not be reviewed.";
 
 export interface LoadedSettings {
 	settings: Settings;
@@ -188,37 +188,39 @@ export function loadSettings(folder: string): LoadedSettings {
 	const problems: string[] = [];
 	let unreadable: true | undefined;
 	try {
-		for (const [name, value] of Object.entries(parseObject(path, readStoreText(path) ?? "{}"))) {
+		for (const [name, value] of Object.entries(parseConfig(path, readStoreText(path) ?? "{}"))) {
 			try {
 				if (!/^(\$|\/\/|_)/.test(name)) Object.assign(settings, parseSetting(name, value));
 			} catch (error) {
 				const isGuarding = GUARDING_KEYS.includes(findKey(name));
 				if (isGuarding) unreadable = true;
 				problems.push(
-					`${path}: ${describe(error)} ${isGuarding ? `Correct it. ${UNTIL_MENDED}` : "The default applies."}`,
+					`${path}: ${describe(error)} ${isGuarding ? `Correct it. ${UNTIL_CORRECTED}` : "The default applies."}`,
 				);
 			}
 		}
 	} catch (error) {
 		unreadable = true;
-		problems.push(`${describe(error)} ${UNTIL_MENDED}`);
+		problems.push(`${describe(error)} ${UNTIL_CORRECTED}`);
 	}
 	return { settings, problems, unreadable };
 }
 
-/** Changes these keys and leaves the rest of the file, comments included. A broken file is refused. */
+/** Sets one key in the text of config.json, or removes it for undefined. The rest stays, comments included. */
+export function withKey(source: string, name: string, value: unknown): string {
+	const { applyEdits, modify } = library("jsonc-parser");
+	const formattingOptions = { insertSpaces: !source.includes("\t"), tabSize: 2, eol: lineEndOf(source) };
+	const text = source.trim() ? source : "{}\n";
+	return applyEdits(text, modify(text, [name], value, { formattingOptions }));
+}
+
+/** A key keeps the spelling that the user gave it. A broken file is refused. */
 export async function saveSettings(folder: string, changes: Partial<Settings>): Promise<void> {
 	const path = settingsPath(folder);
-	const { applyEdits, modify } = library("jsonc-parser");
 	const apply = (source: string): string => {
-		const names = Object.keys(parseObject(path, source));
-		const formattingOptions = { insertSpaces: !source.includes("\t"), tabSize: 2, eol: lineEndOf(source) };
-		let changed = source.trim() ? source : "{}\n";
-		for (const [key, value] of Object.entries(changes)) {
-			const name = names.findLast((spelled) => findKey(spelled) === key) ?? key;
-			changed = applyEdits(changed, modify(changed, [name], value, { formattingOptions }));
-		}
-		return changed;
+		const names = Object.keys(parseConfig(path, source));
+		const spelling = (key: string): string => names.findLast((name) => findKey(name) === key) ?? key;
+		return Object.entries(changes).reduce((text, [key, value]) => withKey(text, spelling(key), value), source);
 	};
 	await withFolderLock(folder, () => editText(path, apply));
 }

@@ -16,11 +16,16 @@ import type { Answer, Command, Invocation } from "./invocation.ts";
 const USAGE = "Usage: /hindsight project [link <name> | unlink <name>]";
 const MAX_NAME = 1000;
 
+/** The project as it would be with these links. */
+function withLinks(links: readonly Link[], { projects, ctx, settings }: Session): Project {
+	return projects.at(ctx.cwd, settings, links);
+}
+
 function show(call: Invocation): Answer {
 	const { session } = call;
 	const { project } = session;
 	const lessons = lessonsByName(session);
-	const unlinked = session.projects.at(session.ctx.cwd, session.settings, []).names;
+	const unlinked = withLinks([], session).names;
 	const roleOf = (name: string): string | undefined => {
 		if (name === project.name) return "new lessons go here";
 		if (project.inherited?.names.includes(name)) return "the home folder's repository";
@@ -54,8 +59,7 @@ function nameFrom(text: string, session: Session): string {
 }
 
 function after({ added, removed }: LinkChange, session: Session): Project {
-	const links = [...session.projects.links.filter((link) => !removed.includes(link)), ...added];
-	return session.projects.at(session.ctx.cwd, session.settings, links);
+	return withLinks([...session.projects.links.filter((link) => !removed.includes(link)), ...added], session);
 }
 
 function between(links: readonly Link[], kind: Link["kind"], name: string, others: readonly string[]): Link[] {
@@ -81,7 +85,7 @@ async function link(call: Invocation, name: string): Promise<string> {
 	const { session } = call;
 	const { project, projects } = session;
 	if (project.names.includes(name)) return `${name} is a name of this project already.`;
-	const own = ownNames(projects.at(session.ctx.cwd, session.settings, []));
+	const own = ownNames(withLinks([], session));
 	const change = {
 		added: [makeLink("link", project.name, name)],
 		removed: between(projects.links, "apart", name, own),
@@ -115,13 +119,9 @@ async function unlink({ session }: Invocation, name: string): Promise<string> {
 	if (!project.names.includes(name) && !isOffered) {
 		throw new Error(`${clip(name, 200)} is not a name of this project. /hindsight project lists the names.`);
 	}
-	const removed = between(
-		projects.links,
-		"link",
-		name,
-		linkedNames(projects.links, ownNames(projects.at(session.ctx.cwd, session.settings, [])), [name]),
-	);
-	// A name that git's files or this machine's memory bring in would come back, or be offered again.
+	const reachable = linkedNames(projects.links, ownNames(withLinks([], session)), [name]);
+	const removed = between(projects.links, "link", name, reachable);
+	// A name that git's remotes or this machine's memory bring in would come back, or be offered again.
 	const rest = after({ added: [], removed }, session);
 	const comesBack = isOffered || rest.names.includes(name) || rest.related?.includes(name);
 	const added = comesBack ? [makeLink("apart", project.name, name)] : [];

@@ -21,17 +21,7 @@ import {
 	toSnapshot,
 	toSources,
 } from "./snapshot.ts";
-import {
-	type Base,
-	baseSnapshot,
-	hasReached,
-	readState,
-	type State,
-	saveState,
-	syncChanges,
-	toBase,
-	writerName,
-} from "./state.ts";
+import { type Base, baseSnapshot, hasReached, readState, saveState, syncChanges, toBase, writerName } from "./state.ts";
 
 const ROUNDS = 5;
 const ATTEMPTS_KEPT = 3;
@@ -56,101 +46,75 @@ export interface Outcome {
 	stopped?: "declined" | "busy";
 }
 
-class Exchange {
-	readonly #store: Store;
-	readonly #remote: Remote;
-	readonly #origin: Origin;
-	readonly #state: State;
-
-	constructor(store: Store, remote: Remote, origin: Origin) {
-		this.#store = store;
-		this.#remote = remote;
-		this.#origin = origin;
-		this.#state = readState(store);
-	}
-
-	#adopt(base: Base): void {
-		saveState(this.#store, Object.assign(this.#state, { url: this.#remote.url, base, attempts: [] }));
-	}
-
-	/** Gives the base that holds once the repository has the plan, or undefined if another machine pushed first. */
-	async #push(fetched: Fetched, plan: Plan, changes: string[]): Promise<Base | undefined> {
-		const state = this.#state;
-		if (differingFiles(plan.theirs, plan.merged).length === 0) return toBase(plan.ours, fetched.clock, changes);
-		// Under the old name, this push would vouch for earlier ones that the repository has lost.
-		if (plan.isRewritten) state.seed = nanoid();
-		const writer = writerName(this.#store, state);
-		state.pushes = Math.max(state.pushes, fetched.clock[writer] ?? 0) + 1;
-		const base = toBase(plan.ours, { ...fetched.clock, [writer]: state.pushes }, changes);
-		state.attempts = [...state.attempts, { writer, base }].slice(-ATTEMPTS_KEPT);
-		saveState(this.#store, state);
-		return (await fetched.push(toSources(plan.merged), base.clock)) ? base : undefined;
-	}
-
-	/** Gives false if the store has changed since it was read. */
-	async #apply(sources: Sources, plan: Plan, base: Base): Promise<boolean> {
-		const store = this.#store;
-		const steps = stepsTo(sources, plan.ours, plan.merged);
-		if (steps.length === 0) return true;
-		const sync = nanoid(10);
-		const isApplied = await store.change({ ...this.#origin, sync }, (draft) => {
-			if (!isDeepStrictEqual(readSources(store), sources)) return false;
-			for (const step of steps) draft.put(step);
-			draft.notes.push(`Sync: ${headline(plan.ours, plan.merged)}`);
-			return true;
-		});
-		if (!isApplied) return false;
-		const own = store.history.read().filter((change) => change.sync === sync);
-		this.#adopt(toBase(plan.merged, base.clock, [...base.included, ...own.map(({ id }) => id)]));
+/** Gives the ids of the changes that it made, or undefined if the store has changed since `sources` were read. */
+async function receive(store: Store, origin: Origin, sources: Sources, plan: Plan): Promise<string[] | undefined> {
+	const steps = stepsTo(sources, plan.ours, plan.merged);
+	if (steps.length === 0) return [];
+	const sync = nanoid(10);
+	const isApplied = await store.change({ ...origin, sync }, (draft) => {
+		if (!isDeepStrictEqual(readSources(store), sources)) return false;
+		for (const step of steps) draft.put(step);
+		draft.notes.push(`Sync: ${headline(plan.ours, plan.merged)}`);
 		return true;
-	}
-
-	async run(approve: (plan: Plan) => Promise<boolean>): Promise<Outcome> {
-		const [store, state] = [this.#store, this.#state];
-		const plans: Plan[] = [];
-		for (let round = 0; round < ROUNDS; round++) {
-			const fetched = await this.#remote.fetch();
-			const { sources, changes } = await store.change({}, () => ({
-				sources: readSources(store),
-				changes: syncChanges(store.history.read()),
-			}));
-			const arrived = state.attempts.find(({ writer, base }) => fetched.clock[writer] === base.clock[writer]);
-			const last = arrived?.base ?? state.base;
-			const isAncestor = last !== undefined && hasReached(fetched.clock, last.clock);
-			const [ours, theirs] = [toSnapshot(sources), toSnapshot(fetched.sources)];
-			const { snapshot, notices } = mergeSnapshots({ base: baseSnapshot(last, changes), ours, theirs, isAncestor });
-			const plan: Plan = {
-				...{ ours, theirs, merged: snapshot, notices, others: fetched.others },
-				isNewUrl: state.url !== this.#remote.url,
-				isRewritten: !isAncestor && Object.keys(last?.clock ?? {}).length > 0,
-			};
-			refuseSecrets(store, sources, snapshot, theirs);
-			if (!(await approve(plan))) return { plans, stopped: "declined" };
-			// The attempt that arrived must not be pushed out of the list by new ones.
-			if (arrived) this.#adopt(arrived.base);
-
-			const base = await this.#push(
-				fetched,
-				plan,
-				changes.map(({ id }) => id),
-			);
-			if (!base) continue;
-			this.#adopt(base);
-			plans.push(plan);
-			if (!(await this.#apply(sources, plan, base))) continue;
-			await erasePurged(store);
-			return { plans };
-		}
-		return { plans, stopped: "busy" };
-	}
+	});
+	return isApplied ? store.history.read().flatMap((change) => (change.sync === sync ? change.id : [])) : undefined;
 }
 
 /** `approve` sees each plan before anything is sent. The caller lets only one exchange run at a time. */
-export function exchange(
+export async function exchange(
 	store: Store,
 	remote: Remote,
 	origin: Origin,
 	approve: (plan: Plan) => Promise<boolean>,
 ): Promise<Outcome> {
-	return new Exchange(store, remote, origin).run(approve);
+	const state = readState(store);
+	const adopt = (base: Base): void => saveState(store, Object.assign(state, { url: remote.url, base, attempts: [] }));
+
+	/** Gives the base that holds once the repository has the plan, or undefined if another machine pushed first. */
+	const send = async (fetched: Fetched, plan: Plan, included: string[]): Promise<Base | undefined> => {
+		if (differingFiles(plan.theirs, plan.merged).length === 0) return toBase(plan.ours, fetched.clock, included);
+		// Under the old name, this push would vouch for earlier ones that the repository has lost.
+		if (plan.isRewritten) state.seed = nanoid();
+		const writer = writerName(store, state);
+		state.pushes = Math.max(state.pushes, fetched.clock[writer] ?? 0) + 1;
+		const base = toBase(plan.ours, { ...fetched.clock, [writer]: state.pushes }, included);
+		state.attempts = [...state.attempts, { writer, base }].slice(-ATTEMPTS_KEPT);
+		saveState(store, state);
+		return (await fetched.push(toSources(plan.merged), base.clock)) ? base : undefined;
+	};
+
+	const plans: Plan[] = [];
+	for (let round = 0; round < ROUNDS; round++) {
+		const fetched = await remote.fetch();
+		const { sources, changes } = await store.change({}, () => ({
+			sources: readSources(store),
+			changes: syncChanges(store.history.read()),
+		}));
+		const arrived = state.attempts.find(({ writer, base }) => fetched.clock[writer] === base.clock[writer]);
+		const last = arrived?.base ?? state.base;
+		const isAncestor = last !== undefined && hasReached(fetched.clock, last.clock);
+		const [ours, theirs] = [toSnapshot(sources), toSnapshot(fetched.sources)];
+		const { snapshot, notices } = mergeSnapshots({ base: baseSnapshot(last, changes), ours, theirs, isAncestor });
+		const plan: Plan = {
+			...{ ours, theirs, merged: snapshot, notices, others: fetched.others },
+			isNewUrl: state.url !== remote.url,
+			isRewritten: !isAncestor && Object.keys(last?.clock ?? {}).length > 0,
+		};
+		refuseSecrets(store, sources, snapshot, theirs);
+		if (!(await approve(plan))) return { plans, stopped: "declined" };
+		// The attempt that arrived must not be pushed out of the list by new ones.
+		if (arrived) adopt(arrived.base);
+
+		const included = changes.map(({ id }) => id);
+		const base = await send(fetched, plan, included);
+		if (!base) continue;
+		adopt(base);
+		plans.push(plan);
+		const received = await receive(store, origin, sources, plan);
+		if (!received) continue;
+		adopt(toBase(plan.merged, base.clock, [...included, ...received]));
+		await erasePurged(store);
+		return { plans };
+	}
+	return { plans, stopped: "busy" };
 }

@@ -26,7 +26,7 @@ function stop(child: ChildProcess): void {
 	child.stderr?.destroy();
 }
 
-export async function git(cwd: string, args: string[], input?: string | Buffer): Promise<Buffer> {
+export async function git(cwd: string, args: string[], input?: string): Promise<Buffer> {
 	const env = { ...gitEnvironment(), ...NO_PROMPTS, LC_ALL: "C" };
 	// A detached process has no terminal, so ssh cannot ask for a passphrase behind Pi's screen.
 	const child = spawn("git", args, { cwd, env, detached: HAS_PROCESS_GROUPS, windowsHide: true });

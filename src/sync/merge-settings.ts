@@ -1,16 +1,16 @@
 /** Settings never travel, but git can leave a conflict in config.json as in any file. It is merged key by key. */
 
 import { isDeepStrictEqual } from "node:util";
-import type { ParseError } from "jsonc-parser";
 import { Refusal } from "../base/errors.ts";
-import { library } from "../base/package.ts";
+import { parseConfig, withKey } from "../base/settings.ts";
 
 function parseSettings(path: string, text: string): Record<string, unknown> {
-	const errors: ParseError[] = [];
-	const value =
-		library("jsonc-parser").parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-	if (errors.length === 0 && typeof value === "object" && !Array.isArray(value)) return value;
-	throw new Refusal(`One side of the conflict in ${path} is not valid JSON. Nothing was changed. Resolve it by hand.`);
+	try {
+		return parseConfig(path, text);
+	} catch (cause) {
+		const message = `One side of the conflict in ${path} is not valid JSON. Nothing was changed. Resolve it by hand.`;
+		throw new Refusal(message, { cause });
+	}
 }
 
 /** The result keeps our side's comments. `base` is empty where it is not known. */
@@ -18,7 +18,6 @@ export function mergeSettings(
 	path: string,
 	texts: { base: string; ours: string; theirs: string },
 ): { text: string; notices: string[] } {
-	const { applyEdits, modify } = library("jsonc-parser");
 	const base = parseSettings(path, texts.base);
 	const ours = parseSettings(path, texts.ours);
 	const theirs = parseSettings(path, texts.theirs);
@@ -36,7 +35,7 @@ export function mergeSettings(
 	let text = texts.ours;
 	for (const key of Object.keys({ ...ours, ...theirs })) {
 		const value = merge(key);
-		if (value !== ours[key]) text = applyEdits(text, modify(text, [key], value, { formattingOptions: {} }));
+		if (value !== ours[key]) text = withKey(text, key, value);
 	}
 	return { text, notices };
 }

@@ -16,7 +16,7 @@ import { shownUrl, withoutCredentials } from "./url.ts";
 const CLOCK_FILE = ".hindsight-sync.json";
 const FORMAT = 1;
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
-const TREE_ROW = /^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s;
+const TREE_ROW = /(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g;
 const OVERTAKEN =
 	/fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|already exists/;
 const LOGIN_FAULT =
@@ -40,10 +40,9 @@ export interface Remote {
 }
 
 interface TreeRow {
-	mode: string;
-	type: string;
+	mode?: string;
 	object: string;
-	size?: number;
+	size: number;
 }
 
 function parseClock(text: string | undefined): Clock {
@@ -69,12 +68,12 @@ export class GitRemote implements Remote {
 		rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
 	}
 
-	#run(args: string[], input?: string | Buffer): Promise<Buffer> {
+	#run(args: string[], input?: string): Promise<Buffer> {
 		return git(this.#copy, ["--git-dir=repository", ...args], input);
 	}
 
-	async #ask(args: string[], input?: string | Buffer): Promise<string> {
-		return (await this.#run(args, input)).toString().trim();
+	async #ask(args: string[]): Promise<string> {
+		return (await this.#run(args)).toString().trim();
 	}
 
 	#explain(action: string, error: unknown): unknown {
@@ -98,22 +97,16 @@ export class GitRemote implements Remote {
 	}
 
 	async #tree(ref: string): Promise<Map<string, TreeRow>> {
-		// Latin-1 keeps every byte of a name that is not UTF-8.
-		const rows = (await this.#run(["ls-tree", "-z", "--long", ref])).toString("latin1").split("\0").filter(Boolean);
-		return new Map(
-			rows.map((row) => {
-				const [, mode = "", type = "", object = "", size, name = ""] = TREE_ROW.exec(row) ?? [];
-				return [name, { mode, type, object, size: Number(size) }];
-			}),
-		);
+		const rows = (await this.#ask(["ls-tree", "-z", "--long", ref])).matchAll(TREE_ROW);
+		return new Map(rows.map(([, mode, object = "", size, name = ""]) => [name, { mode, object, size: Number(size) }]));
 	}
 
 	async #read<T>(name: string, row: TreeRow | undefined, parse: (text: string | undefined) => T): Promise<T> {
 		const path = join(this.#copy, name);
 		try {
 			if (!row) return parse(undefined);
-			if (!row.mode.startsWith("100")) throw new Error("it is a link or a folder");
-			if ((row.size ?? 0) > MAX_FILE_BYTES) throw new Error("it is over the limit of 32 MB");
+			if (!row.mode?.startsWith("100")) throw new Error("it is a link or a folder");
+			if (row.size > MAX_FILE_BYTES) throw new Error("it is over the limit of 32 MB");
 			writeFileSync(path, await this.#run(["cat-file", "blob", row.object]));
 			return parse(readAnyEncoding(path));
 		} catch (error) {
@@ -124,28 +117,21 @@ export class GitRemote implements Remote {
 		}
 	}
 
-	async #commit(tree: Map<string, TreeRow>, parent: string[], files: [string, string][]): Promise<string> {
-		const rows = new Map(tree);
-		for (const [name, text] of files) {
-			if (!text) rows.delete(name);
-			else
-				rows.set(name, {
-					mode: "100644",
-					type: "blob",
-					object: await this.#ask(["hash-object", "-w", "--stdin"], text),
-				});
-		}
-		const listing = [...rows].map(([name, { mode, type, object }]) => `${mode} ${type} ${object}\t${name}\0`).join("");
-		const written = await this.#ask(["mktree", "-z"], Buffer.from(listing, "latin1"));
-		const name = await this.#ask(["config", "--default=", "user.name"]);
-		const email = await this.#ask(["config", "--default=", "user.email"]);
-		const identity = [
-			"-c",
-			`user.name=${name || "pi-hindsight"}`,
-			"-c",
-			`user.email=${email || "pi-hindsight@localhost"}`,
+	/** Commits these files to the copy's branch, and deletes those that are empty. Git keeps all others as they are. */
+	async #commit(ref: string, hasParent: boolean, files: Record<string, string>): Promise<void> {
+		const name = (await this.#ask(["config", "--default=", "user.name"])) || "pi-hindsight";
+		const email = (await this.#ask(["config", "--default=", "user.email"])) || "pi-hindsight@localhost";
+		const identity = ["-c", `user.name=${name}`, "-c", `user.email=${email}`, "var"];
+		const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
+		const lines = [
+			`commit ${ref}`,
+			`author ${await this.#ask([...identity, "GIT_AUTHOR_IDENT"])}`,
+			`committer ${await this.#ask([...identity, "GIT_COMMITTER_IDENT"])}`,
+			data("Sync lessons\n"),
+			...(hasParent ? [`from ${ref}^0`] : []),
+			...Object.entries(files).map(([file, text]) => (text ? `M 100644 inline ${file}\n${data(text)}` : `D ${file}`)),
 		];
-		return this.#ask([...identity, "commit-tree", ...parent, "-m", "Sync lessons", written]);
+		await this.#run(["fast-import", "--quiet"], `${lines.join("\n")}\n`);
 	}
 
 	async fetch(): Promise<Fetched> {
@@ -168,12 +154,9 @@ export class GitRemote implements Remote {
 			others: new Set(tree.keys()).difference(ownNames).size,
 			push: async (sources, pushes) => {
 				const clock = `${JSON.stringify({ format: FORMAT, pushes }, null, "\t")}\n`;
-				const commit = await this.#commit(tree, exists ? ["-p", ref] : [], [
-					...Object.entries(sources),
-					[CLOCK_FILE, clock],
-				]);
+				await this.#commit(ref, exists, { ...sources, [CLOCK_FILE]: clock });
 				try {
-					await this.#run(["push", "--quiet", "--no-signed", "--", this.url, `${commit}:${ref}`]);
+					await this.#run(["push", "--quiet", "--no-signed", "--", this.url, `${ref}:${ref}`]);
 					return true;
 				} catch (error) {
 					if (error instanceof GitFailure && OVERTAKEN.test(error.message)) return false;
