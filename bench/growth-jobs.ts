@@ -55,11 +55,10 @@ async function readingTheLog(reviews) {
 	const { log } = new ReviewQueue(box.store);
 	const review = { kind: "review", session: "s", project: "p", outcome: "nothing", spending: [{ totalTokens: 1 }] };
 	for (let index = 0; index < reviews; index++) log.add(review);
-	const news = log.follow(0);
 	const times = Array.from({ length: 201 }, () => {
 		log.add(review);
 		const start = performance.now();
-		news();
+		log.since(0);
 		log.tokensToday();
 		return performance.now() - start;
 	});

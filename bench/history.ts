@@ -20,12 +20,12 @@ import { writeCorpus, writer } from "./history-corpus.ts";
 const QUERIES = 200;
 const NO_HURRY = 3_600_000;
 
-function surroundings(folder) {
+function searchContext(folder) {
 	const purged = { edition: "", erase: (text) => text };
 	return {
 		root: folder,
 		folders: [folder],
-		standingOf: () => "here",
+		placeOf: () => "here",
 		mask: createMask(),
 		purged,
 		inContext: new Set(),
@@ -47,7 +47,7 @@ async function accuracy(folder) {
 		.map((line) => JSON.parse(line));
 	const past = new Past(undefined);
 	for (const question of questions) {
-		const { hits, sessions } = await answer(past, surroundings(folder), question.question, NO_HURRY);
+		const { hits, sessions } = await answer(past, searchContext(folder), question.question, NO_HURRY);
 		if (sessions === 0) throw new Error(`${folder} holds no session.`);
 		question.rank = hits.findIndex(
 			({ file, lines }) => basename(file.path) === question.session && question.at.includes(lines[0].at),
@@ -116,7 +116,7 @@ function megabytes(bytes) {
 
 /** It runs in a process of its own, so that its memory can be told from that of writing the sessions. */
 async function speed(folder, path) {
-	const [past, around] = [new Past(path), surroundings(folder)];
+	const [past, around] = [new Past(path), searchContext(folder)];
 	globalThis.gc();
 	const before = process.memoryUsage.rss();
 	let peak = before;

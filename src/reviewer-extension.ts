@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { MeaningPlugin } from "./meaning/plugin.ts";
-import { JournalPlugin } from "./notebooks/journal.ts";
+import { ReviewerNotebooks } from "./notebooks/journal.ts";
 import { registerReviewer } from "./review/child/hooks.ts";
 import { Reviewer } from "./review/child/reviewer.ts";
 import type { Launch } from "./review/launch.ts";
@@ -12,7 +12,9 @@ const MEANING_BUDGET_MS = 15_000;
 
 export function reviewerExtension(pi: ExtensionAPI, launch: Launch): void {
 	const reviewer = new Reviewer(launch);
-	const journal = new JournalPlugin(reviewer);
-	reviewer.plugins.push(journal, new MeaningPlugin(reviewer, MEANING_BUDGET_MS));
-	registerReviewer(pi, reviewer, [journal.tool()]);
+	const notebooks = new ReviewerNotebooks(reviewer);
+	reviewer.notes = notebooks;
+	reviewer.journal = notebooks;
+	reviewer.meaning = new MeaningPlugin(reviewer, MEANING_BUDGET_MS);
+	registerReviewer(pi, reviewer);
 }

@@ -12,7 +12,11 @@ export class RecordLog<T> {
 	readonly path: string;
 	readonly #maxBytes: number;
 	/** The file is parsed from its end, as far back as anyone has asked. */
-	#cache?: { version: string; unparsed: Buffer; newestFirst: T[] };
+	#cache: { version?: string; bytes: Buffer; unparsed: Buffer; newestFirst: T[] } = {
+		bytes: Buffer.alloc(0),
+		unparsed: Buffer.alloc(0),
+		newestFirst: [],
+	};
 
 	constructor(path: string, maxBytes: number) {
 		this.path = path;
@@ -29,11 +33,23 @@ export class RecordLog<T> {
 		return recent.reverse();
 	}
 
-	*#newestFirst(): Generator<T> {
+	/** While the file only grows, what has been parsed stays parsed. */
+	#refresh(): void {
 		const version = fileVersion(this.path);
-		if (this.#cache?.version !== version) {
-			this.#cache = { version, unparsed: ifExists(() => readFileSync(this.path)) ?? Buffer.alloc(0), newestFirst: [] };
-		}
+		const known = this.#cache;
+		if (version === known.version) return;
+		const bytes = ifExists(() => readFileSync(this.path)) ?? Buffer.alloc(0);
+		const end = known.bytes.length;
+		const hasGrown = end > 0 && bytes[end] === LINE_FEED && known.bytes.equals(bytes.subarray(0, end));
+		const added = hasGrown ? bytes.toString("utf8", end).split("\n").reverse() : [];
+		const newestFirst = added.map((line) => parseRecord<T>(line)).filter((record) => record !== undefined);
+		this.#cache = hasGrown
+			? { version, bytes, unparsed: known.unparsed, newestFirst: [...newestFirst, ...known.newestFirst] }
+			: { version, bytes, unparsed: bytes, newestFirst };
+	}
+
+	*#newestFirst(): Generator<T> {
+		this.#refresh();
 		const cache = this.#cache;
 		yield* cache.newestFirst;
 		while (cache.unparsed.length > 0) {
@@ -72,7 +88,7 @@ export class RecordLog<T> {
 	}
 }
 
-export function parseRecord<T>(line: string): T | undefined {
+function parseRecord<T>(line: string): T | undefined {
 	try {
 		return line ? JSON.parse(line) : undefined;
 	} catch (error) {

@@ -8,16 +8,16 @@ import { describe } from "../base/errors.ts";
 import { isRunning } from "../base/processes.ts";
 import { isRepository } from "../base/project.ts";
 import { belongsToProject } from "../base/project-folders.ts";
-import { count, oneLine, sum, takeWithin } from "../base/strings.ts";
+import { count, oneLine, sum } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
 import type { JobWithState } from "../review/job.ts";
 import { isBacklog } from "../review/job.ts";
 import type { UnsettledRun } from "../review/parent/unsettled.ts";
-import { clipStep, isWorthReviewing } from "../review/steps.ts";
+import { clipStep, isWorthReviewing, portionsWithin } from "../review/steps.ts";
 import { readSessionFile } from "../transcript/session-file.ts";
 import type { Turn } from "../transcript/turns.ts";
-import { stepsOf, timeOfKey } from "../transcript/turns.ts";
+import { stepsOf } from "../transcript/turns.ts";
 import type { Command, Features, Invocation } from "./invocation.ts";
 
 const DEFAULT_DAYS = 30;
@@ -34,16 +34,6 @@ interface Backlog {
 
 function sizeOf(turn: Turn): number {
 	return sum(turn.steps.map((step) => clipStep(step).text.length + 10));
-}
-
-function portionsOf(turns: Turn[]): Turn[][] {
-	const portions: Turn[][] = [];
-	for (let rest = turns; rest.length > 0; ) {
-		const length = Math.max(1, takeWithin(rest, JOB_CHARACTERS, sizeOf).length);
-		portions.push(rest.slice(0, length));
-		rest = rest.slice(length);
-	}
-	return portions.filter((portion) => isWorthReviewing(stepsOf(portion)));
 }
 
 async function sessionsSince({ ctx }: Session, since: number): Promise<SessionInfo[]> {
@@ -76,8 +66,7 @@ function findBacklog(
 	since: number,
 ): Backlog[] {
 	const infos = sessions.toSorted((a, b) => a.created.getTime() - b.created.getTime());
-	const taken = scheduler.takenTimes();
-	const givenUp = new Set([...queue.givenUpTurns()].map(timeOfKey));
+	const states = queue.turnStates();
 	const running = new Set(
 		scheduler.unsettled
 			.list()
@@ -92,14 +81,11 @@ function findBacklog(
 				turn.isPublic && turn.at >= info.created.getTime() && !running.has(info.id);
 			const isOpen = (turn: Turn): boolean =>
 				turn.outcome === "deferred" || (!turn.outcome && (!turn.witnessed || wasKilled(turn)));
-			const open = turns.filter(
-				(turn) => turn.at >= since && (givenUp.has(turn.at) || (isOpen(turn) && !taken.has(turn.at))),
-			);
-			for (const { at } of turns) {
-				taken.add(at);
-				givenUp.delete(at);
-			}
-			const portions = portionsOf(open);
+			const isDue = (turn: Turn): boolean => (states.has(turn.at) ? states.get(turn.at) === "given up" : isOpen(turn));
+			const due = turns.filter((turn) => turn.at >= since && isDue(turn));
+			// A fork has copies of these turns.
+			for (const { at } of turns) states.set(at, "queued");
+			const portions = portionsWithin(due, JOB_CHARACTERS, sizeOf).filter((some) => isWorthReviewing(stepsOf(some)));
 			return portions.length > 0
 				? [{ source: { session: info.id, sessionFile: info.path, cwd: info.cwd }, portions }]
 				: [];

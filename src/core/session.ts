@@ -18,6 +18,8 @@ export class Session extends Core {
 	readonly pi: ExtensionAPI;
 	/** Whoever sets an unknown value wants less than the default, so it counts as `read`. */
 	readonly mode: Mode = parseMode(process.env.PI_HINDSIGHT) ?? "read";
+	/** `jobFields` is what the notebooks store in a review job. `mayAsk` says whether the user can be asked now. */
+	declare notes?: Core["notes"] & { jobFields(mayAsk: boolean): Promise<object> };
 	readonly #isSubagent: () => boolean;
 	readonly #warned = new Set<string>();
 	readonly #toolNames = new Map<string, string>();

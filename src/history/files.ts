@@ -2,12 +2,9 @@
 
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { describe, errorCode, tolerate } from "../base/errors.ts";
-import type { Mask } from "../base/secrets.ts";
-import { readBranches, readHeader } from "../transcript/past-session.ts";
+import { describe, tolerate } from "../base/errors.ts";
+import { readHeader } from "../transcript/session-file.ts";
 import type { Cache, CachedFile } from "./cache.ts";
-import { hasFailure } from "./errors.ts";
-import { type Passage, passagesOf } from "./passages.ts";
 
 export interface SessionFile extends CachedFile {
 	modified: number;
@@ -64,20 +61,4 @@ export function survey(cache: Cache, paths: string[], skipped: Skipped[]): Sessi
 		});
 	}
 	return files.sort((a, b) => b.modified - a.modified);
-}
-
-export interface Extraction {
-	mask: Mask;
-	clean(text: string): string;
-	signal?: AbortSignal;
-}
-
-/** Undefined for a file that cannot be read, which is noted in `skipped` unless it has been deleted. */
-export async function extract(path: string, how: Extraction, skipped: Skipped[]): Promise<Passage[] | undefined> {
-	try {
-		return passagesOf(await readBranches(path, { ...how, keepsOutput: hasFailure }), how.clean);
-	} catch (error) {
-		if (!how.signal?.aborted && errorCode(error) !== "ENOENT") skipped.push({ path, reason: describe(error) });
-		return undefined;
-	}
 }

@@ -4,13 +4,16 @@
  */
 
 import { clip, clipMiddle, hash } from "../base/strings.ts";
+import { failuresIn, tellingLines } from "../transcript/errors.ts";
 import type { Step, Turn } from "../transcript/turns.ts";
-import { hasFailure, tellingLines } from "./errors.ts";
 
 const PASSAGE_CHARACTERS = 2500;
 const MESSAGE_CHARACTERS = 20_000;
 const ATTACHED_CHARACTERS = 600;
 const CALL_CHARACTERS = 500;
+const SHORT_ERROR = 400;
+const ERROR_CHARACTERS = 1200;
+const CLOSING_LINES = 4;
 const OWN_TOOL = /^(?:hindsight_)?(?:recall|notes|learn_pattern|forget_lesson)$/;
 
 export interface Line {
@@ -28,6 +31,12 @@ export interface Passage {
 	lines: Line[];
 }
 
+function errorText(output: string): string {
+	if (output.length <= SHORT_ERROR) return output;
+	const closingLines = output.split(/\n+/).slice(-CLOSING_LINES).join("\n");
+	return tellingLines(output, ERROR_CHARACTERS) || clipMiddle(closingLines, ERROR_CHARACTERS);
+}
+
 /** `calls` are the calls so far, by their ids. */
 function lineOf(step: Step, turn: Turn, calls: Map<string | undefined, Step>): Omit<Line, "at"> | undefined {
 	const { role, text } = step;
@@ -43,9 +52,9 @@ function lineOf(step: Step, turn: Turn, calls: Map<string | undefined, Step>): O
 		case "call":
 			return call?.input.command || call?.input.path ? { who: "call", text: clip(text, CALL_CHARACTERS) } : undefined;
 		case "error":
-			return { who: "error", text: tellingLines(text) };
+			return { who: "error", text: errorText(text) };
 		case "result":
-			return hasFailure(text) ? { who: "error", text: tellingLines(text) } : undefined;
+			return failuresIn(text) ? { who: "error", text: errorText(text) } : undefined;
 		default:
 			return undefined;
 	}

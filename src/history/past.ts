@@ -2,15 +2,16 @@
 
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { describe, tolerate } from "../base/errors.ts";
+import { describe, errorCode, tolerate } from "../base/errors.ts";
 import { makeFolder } from "../base/files.ts";
 import type { Mask } from "../base/secrets.ts";
 import type { PastSearch } from "../core/core.ts";
 import { isReference } from "../recall/question.ts";
+import { readBranches } from "../transcript/session-file.ts";
 import { Cache } from "./cache.ts";
-import { extract, listSessions, type SessionFile, type Skipped, survey } from "./files.ts";
+import { listSessions, type SessionFile, type Skipped, survey } from "./files.ts";
 import { Finder, type Found, isNamedIn } from "./finder.ts";
-import type { Purged } from "./purged.ts";
+import { passagesOf } from "./passages.ts";
 
 /** It leaves time to answer within three seconds. */
 const READING_MS = 2200;
@@ -21,13 +22,15 @@ const SQLITE_BUSY = 5;
 const SQLITE_DAMAGED = [1, 11, 26];
 
 /** What a search needs to know of the Pi that it runs in. */
-export interface Surroundings {
+export interface SearchContext {
 	/** Pi's own folder of sessions, and the custom ones in use. */
 	root: string;
 	folders: string[];
-	standingOf(cwd: string): "here" | "elsewhere" | "off";
+	/** Whether a folder is in this project, in another, or in one that is switched off. */
+	placeOf(cwd: string): "here" | "elsewhere" | "off";
 	mask: Mask;
-	purged: Purged;
+	/** `edition` changes with every purge. */
+	purged: { edition: string; erase(text: string): string };
 	/** The times of the turns in the model's context. */
 	inContext: ReadonlySet<number>;
 	/** The running session's file grows all the time, so it is read again only when `edition` changes. */
@@ -53,21 +56,21 @@ function isDamage(error: unknown): boolean {
 	return isFromZlib || error instanceof SyntaxError || SQLITE_DAMAGED.includes(sqliteCode(error) ?? 0);
 }
 
-function editionOf(file: SessionFile, { own, purged }: Surroundings): string {
+function editionOf(file: SessionFile, { own, purged }: SearchContext): string {
 	return `${FORMAT} ${purged.edition} ${file.path === own?.path ? own.edition : file.version}`;
 }
 
-function isRead(file: SessionFile, around: Surroundings): boolean {
-	return file.edition === editionOf(file, around);
+function isRead(file: SessionFile, context: SearchContext): boolean {
+	return file.edition === editionOf(file, context);
 }
 
 /** Reads the files that the cache lacks, in their order. Gives those that there was no time for. */
 async function readUntil(
 	deadline: number,
 	files: SessionFile[],
-	{ cache, search, around, skipped }: { cache: Cache; search: PastSearch; around: Surroundings; skipped: Skipped[] },
+	{ cache, search, context, skipped }: { cache: Cache; search: PastSearch; context: SearchContext; skipped: Skipped[] },
 ): Promise<SessionFile[]> {
-	const unread = files.filter((file) => !isRead(file, around));
+	const unread = files.filter((file) => !isRead(file, context));
 	let reported = Date.now();
 	// The clock stops the reading only once a file has been read, so that every search gets further.
 	let signal = search.signal;
@@ -77,11 +80,16 @@ async function readUntil(
 			search.onProgress?.(`Reading past sessions: ${done} of ${files.length}`);
 			reported = Date.now();
 		}
-		const passages = await extract(file.path, { mask: around.mask, clean: around.purged.erase, signal }, skipped);
+		const passages = await readBranches(file.path, context.mask, signal)
+			.then((branches) => passagesOf(branches, context.purged.erase))
+			.catch((error) => {
+				if (!signal?.aborted && errorCode(error) !== "ENOENT")
+					skipped.push({ path: file.path, reason: describe(error) });
+			});
 		search.signal?.throwIfAborted();
 		if (!passages && signal?.aborted) return unread.slice(index);
 		if (!passages) continue;
-		file.edition = editionOf(file, around);
+		file.edition = editionOf(file, context);
 		cache.change(() => cache.fill(file.id, file.edition, passages));
 		const left = deadline - Date.now();
 		if (left <= 0) return unread.slice(index + 1);
@@ -141,29 +149,29 @@ export class Past {
 	#wanted(
 		cache: Cache,
 		{ query, period, allProjects }: PastSearch,
-		around: Surroundings,
+		context: SearchContext,
 		skipped: Skipped[],
 	): SessionFile[] {
-		const files = survey(cache, listSessions(around.root, around.folders, skipped), skipped);
-		const off = files.filter((file) => file.edition && around.standingOf(file.cwd) === "off");
+		const files = survey(cache, listSessions(context.root, context.folders, skipped), skipped);
+		const off = files.filter((file) => file.edition && context.placeOf(file.cwd) === "off");
 		for (const file of off) cache.change(() => cache.fill(file.id, null, []));
 		const byReference = isReference(query);
 		return files.filter((file) => {
-			const standing = around.standingOf(file.cwd);
-			if (standing === "off") return false;
+			const place = context.placeOf(file.cwd);
+			if (place === "off") return false;
 			if (byReference) return isNamedIn(query, file);
-			return (allProjects || standing === "here") && file.modified >= (period?.since ?? 0);
+			return (allProjects || place === "here") && file.modified >= (period?.since ?? 0);
 		});
 	}
 
-	search(search: PastSearch, around: Surroundings, readingMs: number = READING_MS): Promise<Results> {
+	search(search: PastSearch, context: SearchContext, readingMs: number = READING_MS): Promise<Results> {
 		const deadline = Date.now() + readingMs;
 		return this.#use(async (cache) => {
 			const skipped: Skipped[] = [];
-			const files = this.#wanted(cache, search, around, skipped);
-			const unread = await readUntil(deadline, files, { cache, search, around, skipped });
-			const read = files.filter((file) => isRead(file, around));
-			const finder = new Finder(cache, read, around.inContext);
+			const files = this.#wanted(cache, search, context, skipped);
+			const unread = await readUntil(deadline, files, { cache, search, context, skipped });
+			const read = files.filter((file) => isRead(file, context));
+			const finder = new Finder(cache, read, context.inContext);
 			const found = cache.view(() => finder.find(search.query, search.period, search.limit));
 			return { ...found, sessions: read.length, unread: unread.length, backTo: unread[0]?.modified, skipped };
 		});

@@ -9,7 +9,7 @@ import { toolText } from "../tools/common.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { remarksOn, renderRecord } from "./answer.ts";
 import { Past, type Results } from "./past.ts";
-import { surroundingsOf } from "./surroundings.ts";
+import { searchContextOf } from "./search-context.ts";
 
 const LISTED_EXCHANGES = 10;
 const STATUS = "hindsight-sessions";
@@ -42,7 +42,7 @@ export class Searcher {
 		if (this.#obstacle) throw new Error(this.#obstacle);
 		this.#readingOn?.abort();
 		if (session.mayWrite) session.store.create();
-		const results = await this.#past.search(search, surroundingsOf(session, this.#transcript));
+		const results = await this.#past.search(search, searchContextOf(session, this.#transcript));
 		if (results.unread > 0 && !session.closed && session.ctx.hasUI)
 			void session.inBackground(() => this.#readOn(search, results.unread));
 		// A value in the environment may be a secret now that was not there when the session was read.
@@ -62,7 +62,7 @@ export class Searcher {
 				session.ctx.ui.setStatus(STATUS, `hindsight: ${count(left, "past session")} to read`);
 				await sleep(TURN_MS, undefined, { signal, ref: false });
 				if (!session.ctx.isIdle() || this.#obstacle) continue;
-				left = (await this.#past.search(rest, surroundingsOf(session, this.#transcript), TURN_MS)).unread;
+				left = (await this.#past.search(rest, searchContextOf(session, this.#transcript), TURN_MS)).unread;
 			}
 		} catch (error) {
 			if (!signal.aborted) throw error;

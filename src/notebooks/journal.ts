@@ -1,12 +1,11 @@
-/** Notebooks as a plugin of the reviewer, which searches them and writes the day's journal. */
+/** Notebooks in the reviewer, which searches them and writes the day's journal. */
 
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { defineTool } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { clip, indentContinuation, oneLine } from "../base/strings.ts";
-import type { Plugin } from "../core/core.ts";
 import { section } from "../review/child/digest.ts";
-import type { Reviewer } from "../review/child/reviewer.ts";
+import type { Journal, Reviewer } from "../review/child/reviewer.ts";
 import { described, textResult, toolText } from "../tools/common.ts";
 import type { Notebook, Page } from "./layouts.ts";
 import { pagesOf } from "./layouts.ts";
@@ -16,7 +15,7 @@ import { changePages, cleanNote, journalEntry } from "./writing.ts";
 
 const JOURNAL_LIMIT = 1500;
 
-/** What a review job carries for this plugin. */
+/** What a review job carries for the notebooks. */
 export interface JournalFields {
 	notebooks?: Notebook[];
 	/** Where the work is to be journalled, if anywhere. */
@@ -24,7 +23,7 @@ export interface JournalFields {
 	batchTag?: string;
 }
 
-export class JournalPlugin implements Plugin {
+export class ReviewerNotebooks implements Journal {
 	readonly #reviewer: Reviewer;
 
 	constructor(reviewer: Reviewer) {
@@ -32,21 +31,21 @@ export class JournalPlugin implements Plugin {
 	}
 
 	get #fields(): JournalFields {
-		return this.#reviewer.job;
+		return this.#reviewer.job as JournalFields;
 	}
 
 	search(query: string, limit: number): string[] {
 		return new NoteSearch().find((this.#fields.notebooks ?? []).flatMap(pagesOf), query, limit, this.#reviewer.report);
 	}
 
-	reviewDuty(): { prompt: string; section: string } | undefined {
-		const pages = this.#fields.journal?.targets.map(({ path }): Page => ({ path, kind: "journal" }));
-		if (!pages) return undefined;
+	duty(): string {
+		return this.#fields.journal ? notebookText("journal duty") : "";
+	}
+
+	section(): string {
+		const pages = (this.#fields.journal?.targets ?? []).map(({ path }): Page => ({ path, kind: "journal" }));
 		const soFar = excerpt(readPages(pages, this.#reviewer.report), JOURNAL_LIMIT, "last");
-		return {
-			prompt: notebookText("journal duty"),
-			section: section("journal", soFar && `  ${indentContinuation(soFar)}`),
-		};
+		return section("journal", soFar && `  ${indentContinuation(soFar)}`);
 	}
 
 	tool(): ToolDefinition {

@@ -28,19 +28,19 @@ interface JobSettings {
 	requested?: boolean;
 	/** The steps of a job are clipped, so quotes and checks are tested against this file and those beside it. */
 	sessionFile?: string;
-	/** Set by a plugin. Jobs with different tags are never merged into one review. */
+	/** The reviewer is to write the day's journal too. Only notebooks/ knows what this holds. */
+	journal?: object;
+	/** Jobs with different tags are never merged into one review. */
 	batchTag?: string;
 }
 
+/** A job that learns holds turns. The others answer a command that waits for them. */
 export type Task =
-	/** New turns of a live session. */
-	| ({ kind: "review" } & Conversation)
-	/** Turns of an old session, for `/hindsight learn`. `turns` names them across forks. */
-	| ({ kind: "past"; turns: string[] } & Conversation)
-	/** The stored lessons, for `/hindsight tidy`. */
-	| { kind: "tidy"; instructions?: string }
-	/** A test of the connection, for `/hindsight doctor`. */
-	| { kind: "check" };
+	| ({ kind: LearningKind } & Conversation)
+	| ({ kind: Exclude<Kind, LearningKind>; steps?: never; turns?: never } & Pick<
+			Conversation,
+			"instructions" | "focus"
+	  >);
 
 export type NewJob = Task & JobSettings;
 
@@ -57,31 +57,61 @@ export type Job = NewJob & {
 	overflows?: number;
 };
 
+/** What a digest can be made of. child/message.ts writes each. */
+export type DigestPart =
+	| "rules"
+	| "instructions"
+	| "conversation"
+	| "related lessons"
+	| "all lessons"
+	| "journal"
+	| "focus"
+	| "closing"
+	| "check";
+
 interface JobKind {
 	/** The reviewer's system prompt, as a file of prompts/. */
 	prompt: string;
+	/** What it reads, in this order. */
+	digest: DigestPart[];
 	tools: string[];
 	/** It saves lessons while nobody waits, so it is retried and its failures become notices. */
 	learns: boolean;
 	/** One of many from old sessions. Any Pi in the project runs them, one at a time, which leaves a slot for live work. */
-	backlog: boolean;
+	backlog?: boolean;
+	/** Any call of a tool is all the answer that it needs. */
+	endsAtFirstCall?: boolean;
 }
 
-const LEARNING_TOOLS = ["learn_pattern", "amend_lesson", "retire_lesson", "recall", "rate_pattern"];
+const REVIEW = {
+	prompt: "reviewer",
+	digest: ["rules", "instructions", "conversation", "related lessons", "journal", "focus", "closing"],
+	tools: ["learn_pattern", "amend_lesson", "retire_lesson", "recall", "rate_pattern"],
+	learns: true,
+} satisfies JobKind;
 
-export const JOB_KINDS: Record<Job["kind"], JobKind> = {
-	review: { prompt: "reviewer", tools: LEARNING_TOOLS, learns: true, backlog: false },
-	past: { prompt: "reviewer", tools: LEARNING_TOOLS, learns: true, backlog: true },
-	tidy: { prompt: "tidy", tools: ["propose_change"], learns: false, backlog: false },
-	check: { prompt: "reviewer", tools: ["recall"], learns: false, backlog: false },
-};
+const TABLE = {
+	/** New turns of a live session. */
+	review: REVIEW,
+	/** Turns of an old session, for `/hindsight learn`. */
+	past: { ...REVIEW, backlog: true },
+	/** The stored lessons, for `/hindsight tidy`. */
+	tidy: { prompt: "tidy", digest: ["rules", "instructions", "all lessons"], tools: ["propose_change"], learns: false },
+	/** A test of the connection, for `/hindsight doctor`. */
+	check: { prompt: "reviewer", digest: ["check"], tools: ["recall"], learns: false, endsAtFirstCall: true },
+} satisfies Record<string, JobKind>;
+
+type Kind = keyof typeof TABLE;
+type LearningKind = { [Name in Kind]: (typeof TABLE)[Name]["learns"] extends true ? Name : never }[Kind];
+
+export const JOB_KINDS: Record<Kind, JobKind> = TABLE;
 
 export function hasConversation(job: Job): job is Job & Conversation {
 	return JOB_KINDS[job.kind].learns;
 }
 
-export function isBacklog(job: Job): job is Job & { kind: "past" } {
-	return JOB_KINDS[job.kind].backlog;
+export function isBacklog(job: Job): boolean {
+	return JOB_KINDS[job.kind].backlog ?? false;
 }
 
 export function modelName({ provider, id }: ModelChoice): string {

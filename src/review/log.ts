@@ -2,27 +2,17 @@
 
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
+import type { Usage } from "@earendil-works/pi-ai";
 import { listFolder, readJson, replaceFile } from "../base/files.ts";
 import { RecordLog } from "../base/record-log.ts";
 import { safeText } from "../base/secrets.ts";
 import { sum } from "../base/strings.ts";
-import { localDay } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
 import type { Job, ModelChoice } from "./job.ts";
-import { LogTail } from "./log-tail.ts";
 
 const LOG_BYTES = 2 * 1024 * 1024;
 const MAX_NOTICES = 50;
-
-export interface Spending {
-	input: number;
-	output: number;
-	cacheRead: number;
-	cacheWrite: number;
-	totalTokens: number;
-	cost: { input: number; output: number; cacheRead: number; cacheWrite: number; total: number };
-}
 
 export interface Review {
 	id: string;
@@ -39,7 +29,7 @@ export interface Review {
 	proposals?: Tidying[];
 	model?: ModelChoice;
 	/** One for each request. */
-	spending: Spending[];
+	spending: Usage[];
 }
 
 export interface Notice {
@@ -58,8 +48,6 @@ export function costOf(reviews: readonly Review[]): number {
 }
 
 export class ReviewLog extends RecordLog<Review> {
-	#today?: { day: string; news: () => readonly Review[]; counted: Set<string>; tokens: number };
-
 	constructor(store: Store) {
 		super(store.statePath("reviews.jsonl"), LOG_BYTES);
 	}
@@ -73,31 +61,10 @@ export class ReviewLog extends RecordLog<Review> {
 		return this.read((review) => review.at >= time);
 	}
 
-	/**
-	 * Gives a function that returns the reviews from `time` on at its first call, and the new ones at each later call.
-	 * A review can come twice, as when the log has been trimmed.
-	 */
-	follow(time: number): () => readonly Review[] {
-		const tail = new LogTail(this.path);
-		return () => {
-			const added = tail.next<Review>();
-			return added === "replaced" ? this.since(time) : added;
-		};
-	}
-
 	tokensToday(): number {
-		const day = localDay();
-		if (this.#today?.day !== day) {
-			this.#today = { day, news: this.follow(new Date().setHours(0, 0, 0, 0)), counted: new Set(), tokens: 0 };
-		}
-		const today = this.#today;
-		for (const review of today.news()) {
-			// One dated in the future, by a clock that was wrong, would use up every day's budget until then.
-			if (today.counted.has(review.id) || localDay(0, review.at) !== day) continue;
-			today.counted.add(review.id);
-			today.tokens += tokensOf([review]);
-		}
-		return today.tokens;
+		// One dated in the future, by a clock that was wrong, would use up every day's budget until then.
+		const tomorrow = new Date().setHours(24, 0, 0, 0);
+		return tokensOf(this.since(new Date().setHours(0, 0, 0, 0)).filter((review) => review.at < tomorrow));
 	}
 }
 

@@ -1,9 +1,10 @@
-/** The lines that the log and the notices give about saves. */
+/** The lines that the log and the notices give about saves, and about turns that no review covered. */
 
 import { safeText } from "../base/secrets.ts";
+import { count } from "../base/strings.ts";
+import { DAY } from "../base/time.ts";
 import type { SaveAttempt } from "../tools/learn-pattern.ts";
-
-export const NOTICE_MARK = "💾 Hindsight ·";
+import type { Job } from "./job.ts";
 
 /** What was refused, narrowed or held. An attempt that a later one put right is no longer news, but stays in the log. */
 export function setbacksOf(attempts: SaveAttempt[]): { all: string[]; open: string[] } {
@@ -19,10 +20,17 @@ export function setbacksOf(attempts: SaveAttempt[]): { all: string[]; open: stri
 	};
 }
 
-/** `changes` were made to the store. Undo takes back all of them but ratings. */
-export function noticeText(changes: string[], setbacks: string[]): string {
-	const undo = changes.some((note) => !note.startsWith("Rated "))
-		? ["Take it back with /hindsight undo, or /forget <id>."]
-		: [];
-	return `${NOTICE_MARK} ${[...changes, ...setbacks, ...undo].join("\n   ")}`;
+export function noticeText(lines: string[], canUndo: boolean): string {
+	const undo = canUndo ? ["Take it back with /hindsight undo, or /forget <id>."] : [];
+	return `💾 Hindsight · ${[...lines, ...undo].join("\n   ")}`;
+}
+
+/** The advice reaches back to the oldest turn, because `/hindsight learn` looks at recent days only by default. */
+export function lossText(jobs: Job[]): string {
+	const prompts = jobs.flatMap((job) => job.steps ?? []).filter((step) => step.role === "user").length;
+	const what = prompts > 0 ? count(prompts, "prompt") : "Part of a run";
+	const loss = `${what} ${prompts > 1 ? "were" : "was"} not reviewed.`;
+	if (!jobs.some((job) => job.turns?.length)) return `${loss} Resume the session and run /hindsight review.`;
+	const oldest = jobs.reduce((time, job) => Math.min(time, job.steps?.[0]?.at || job.created), Date.now());
+	return `${loss} To try again, run /hindsight learn ${Math.ceil((Date.now() - oldest) / DAY) + 7}.`;
 }

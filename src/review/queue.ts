@@ -1,27 +1,28 @@
 /** Where jobs wait and are settled. The Pi that forks and the reviewer that it forks both work here. */
 
 import { rmSync, statSync } from "node:fs";
+import type { Usage } from "@earendil-works/pi-ai";
 import { describe } from "../base/errors.ts";
 import { fileVersion, listFolder } from "../base/files.ts";
 import { readStoreText } from "../base/legacy-encodings.ts";
-import { RecordLog } from "../base/record-log.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import { FILES } from "../store/entry.ts";
+import { type Change, isRating } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import type { SaveAttempt } from "../tools/learn-pattern.ts";
-import { lossText, stepsIn, turnsOf } from "./given-up.ts";
+import { timeOfKey } from "../transcript/turns.ts";
 import type { Job, ModelChoice } from "./job.ts";
 import { BACKOFF_SECONDS, batchKeyOf, isBacklog, JOB_KINDS, modelName } from "./job.ts";
 import { JobFiles } from "./job-files.ts";
-import { Notices, ReviewLog, type Spending } from "./log.ts";
-import { noticeText, setbacksOf } from "./news.ts";
+import { Notices, ReviewLog } from "./log.ts";
+import { lossText, noticeText, setbacksOf } from "./news.ts";
 import { Slots } from "./slots.ts";
+import { TurnRecord, type TurnState } from "./turn-record.ts";
 
 const JOB_LIFE_DAYS = 14;
-const PAST_TURNS_BYTES = 32 * 1024 * 1024;
 const LITTER = /\.tmp$|^(?:write|waiting-\d|running-\d|\d+-[\da-f-]{36}|session-\w+)\.\d+\.|\.stderr$/;
 
 export interface AttemptResult {
@@ -31,7 +32,7 @@ export interface AttemptResult {
 	hopeless?: boolean;
 	/** It may have failed because the request was too large for the model. */
 	mayHaveOverflowed?: boolean;
-	spending?: Spending[];
+	spending?: Usage[];
 	proposals?: Tidying[];
 	/** Lines about what was done outside the store. */
 	remarks?: string[];
@@ -42,14 +43,9 @@ function isExpired(job: Job): boolean {
 	return Date.now() - job.created > JOB_LIFE_DAYS * DAY;
 }
 
-function groupBy(jobs: Job[], keyOf: (job: Job) => string): [Job, ...Job[]][] {
-	const groups = new Map<string, [Job, ...Job[]]>();
-	for (const job of jobs) {
-		const group = groups.get(keyOf(job));
-		if (group) group.push(job);
-		else groups.set(keyOf(job), [job]);
-	}
-	return [...groups.values()];
+/** That a lesson helped is no news. */
+function isPraise(change: Change): boolean {
+	return isRating(change) && (change.evidence ?? []).every((item) => item.split(" ")[0] === "helped");
 }
 
 export class ReviewQueue {
@@ -58,10 +54,7 @@ export class ReviewQueue {
 	readonly slots: Slots;
 	readonly log: ReviewLog;
 	readonly notices: Notices;
-	/** The reviewed turns of old sessions and of jobs once given up. Others are marked in the session itself. */
-	readonly pastTurns: RecordLog<string[]>;
-	/** The turns of jobs that were given up or expired. */
-	readonly givenUp: RecordLog<{ at: number; turns: string[] }>;
+	readonly #turnRecord: TurnRecord;
 	readonly #readableVersions = new Map<string, string>();
 
 	constructor(store: Store) {
@@ -70,14 +63,16 @@ export class ReviewQueue {
 		this.slots = new Slots(store);
 		this.log = new ReviewLog(store);
 		this.notices = new Notices(store);
-		this.pastTurns = new RecordLog(store.statePath("past-turns.jsonl"), PAST_TURNS_BYTES);
-		this.givenUp = new RecordLog(store.statePath("given-up.jsonl"), PAST_TURNS_BYTES);
+		this.#turnRecord = new TurnRecord(store);
 	}
 
-	/** The turns that were handed over and never reviewed, so that `/hindsight learn` can take them up again. */
-	givenUpTurns(): Set<string> {
-		const reviewed = new Set(this.pastTurns.read().flat());
-		return new Set(this.givenUp.read().flatMap(({ turns }) => turns.filter((turn) => !reviewed.has(turn))));
+	/** What has become of each turn that a job has held, by its time. */
+	turnStates(): Map<number, TurnState | "queued"> {
+		const queued = this.jobs().flatMap((job) => job.turns ?? []);
+		return new Map<number, TurnState | "queued">([
+			...this.#turnRecord.states(),
+			...queued.map((key) => [timeOfKey(key), "queued"] as const),
+		]);
 	}
 
 	/** Why the store cannot be read, as during a merge conflict. Jobs wait until it can. */
@@ -132,7 +127,7 @@ export class ReviewQueue {
 		// A job whose file is gone was cancelled.
 		const failed = result.cause ? jobs.filter((job) => this.files.has(job.id)) : [];
 		const retried = failed.filter(isRetried);
-		const lost = failed.filter((job) => !isRetried(job) && stepsIn(job).length > 0);
+		const lost = failed.filter((job) => !isRetried(job) && job.steps?.length);
 
 		const { why, isRepeated, hasNews } = this.#report(first, jobs, result, lost);
 		const project = first.project.name;
@@ -171,30 +166,31 @@ export class ReviewQueue {
 		const reported = reviews.findLast((review) => review.jobs.some((id) => ids.includes(id)))?.at ?? 0;
 		const changes = this.store.history
 			.read()
-			.filter((change) => change.at > reported && change.jobs?.some((id) => ids.includes(id)))
-			.flatMap((change) => change.notes);
+			.filter((change) => change.at > reported && change.jobs?.some((id) => ids.includes(id)));
+		const notes = changes.flatMap((change) => change.notes);
 		const { kind, session, model } = first;
 		const project = first.project.name;
 		const why = cause && clip(oneLine(safeText(cause)), 500);
 		const setbacks = setbacksOf(saves);
 		const unsaved = setbacks.all.length > 0 ? "refused" : "nothing";
-		const outcome = why ? "failed" : changes.length + remarks.length > 0 ? "saved" : unsaved;
+		const outcome = why ? "failed" : notes.length + remarks.length > 0 ? "saved" : unsaved;
 		this.log.add({
 			kind,
 			session,
 			project,
 			outcome,
 			jobs: ids,
-			changes: [...changes, ...remarks, ...setbacks.all, ...(lost.length > 0 ? [lossText(lost)] : [])],
+			changes: [...notes, ...remarks, ...setbacks.all, ...(lost.length > 0 ? [lossText(lost)] : [])],
 			cause: why,
 			proposals,
 			model,
 			spending,
 		});
 
-		const news = changes.filter((note) => !note.startsWith("Rated helped"));
-		const hasNews = news.length + setbacks.open.length > 0;
-		if (hasNews) this.notices.post({ project, level: "info", text: noticeText(news, setbacks.open) });
+		const news = changes.filter((change) => !isPraise(change));
+		const lines = [...news.flatMap((change) => change.notes), ...setbacks.open];
+		const hasNews = lines.length > 0;
+		if (hasNews) this.notices.post({ project, level: "info", text: noticeText(lines, !news.every(isRating)) });
 		const previous = reviews.findLast((review) => review.outcome !== "skipped" && review.project === project);
 		const shape = (text: string = ""): string => text.replace(/\w*\d\w*(?<!\b[45]\d\d)/g, "");
 		const isRepeated = jobs.every((job) => job.attempts > 1) || shape(previous?.cause) === shape(why);
@@ -202,22 +198,24 @@ export class ReviewQueue {
 	}
 
 	#giveUp(project: string, jobs: Job[], why: string): void {
-		this.givenUp.append({ at: Date.now(), turns: jobs.flatMap(turnsOf) });
+		this.#turnRecord.note(
+			"given up",
+			Date.now(),
+			jobs.flatMap((job) => job.turns ?? []),
+		);
 		this.notices.post({ project, level: "loss", text: `Hindsight · ${why}\n${lossText(jobs)}` });
 	}
 
 	/** The parts of a split job share their turns, which count as reviewed only once every part is. */
 	#noteReviewed(jobs: Job[]): void {
-		const ids = new Set(jobs.map((job) => job.id));
-		const waiting = new Set(this.jobs().flatMap((job) => (ids.has(job.id) ? [] : turnsOf(job))));
-		const givenUpAt = new Map(this.givenUp.read().flatMap(({ at, turns }) => turns.map((turn) => [turn, at])));
-		const reviewed = jobs.flatMap((job) =>
-			turnsOf(job).filter((turn) => {
-				const at = givenUpAt.get(turn);
-				return !waiting.has(turn) && (at === undefined ? isBacklog(job) : at < job.created);
-			}),
-		);
-		if (reviewed.length > 0) this.pastTurns.append(reviewed);
+		const others = this.jobs().filter((other) => !jobs.some((job) => job.id === other.id));
+		const waiting = new Set(others.flatMap((job) => job.turns ?? []));
+		for (const { created, turns = [] } of jobs)
+			this.#turnRecord.note(
+				"reviewed",
+				created,
+				turns.filter((turn) => !waiting.has(turn)),
+			);
 	}
 
 	/** Works on jobs of one session, as they are by then, unless a reviewer is at them. */
@@ -251,7 +249,7 @@ export class ReviewQueue {
 	sweep(): void {
 		const jobs = this.jobs();
 		const claimed = jobs.filter((job) => job.claimed);
-		for (const suspects of groupBy(claimed, batchKeyOf)) {
+		for (const suspects of Map.groupBy(claimed, batchKeyOf).values()) {
 			this.#whenIdle(suspects, (current) => {
 				const crashed = current.filter((job) => job.claimed);
 				this.settle(crashed, { cause: "The reviewer was killed or crashed." });
@@ -259,17 +257,17 @@ export class ReviewQueue {
 		}
 		const expired = jobs.filter((job) => !job.claimed && isExpired(job));
 		if (expired.length === 0 || this.storeFault()) return;
-		for (const group of groupBy(expired, (job) => job.project.name)) this.#expire(group);
+		for (const [project, group] of Map.groupBy(expired, (job) => job.project.name)) this.#expire(project, group);
 	}
 
 	/** One record and one notice cover all of a project's jobs, of which there may be thousands. */
-	#expire(jobs: [Job, ...Job[]]): void {
-		const [{ kind, session, project }] = jobs;
+	#expire(project: string, jobs: Job[]): void {
+		const { kind = "review", session = "" } = jobs[0] ?? {};
 		const cause = `No Pi ran the review within ${JOB_LIFE_DAYS} days.`;
-		const lost = jobs.filter((job) => stepsIn(job).length > 0);
+		const lost = jobs.filter((job) => job.steps?.length);
 		const changes = lost.length > 0 ? [lossText(lost)] : [];
-		this.log.add({ kind, session, project: project.name, outcome: "failed", cause, changes });
-		if (lost.length > 0) this.#giveUp(project.name, lost, cause);
+		this.log.add({ kind, session, project, outcome: "failed", cause, changes });
+		if (lost.length > 0) this.#giveUp(project, lost, cause);
 		for (const job of jobs) this.files.remove(job.id);
 	}
 

@@ -1,6 +1,7 @@
 /** Condenses and labels the steps of a conversation for the reviewer. */
 
-import { clip, clipMiddle, indentContinuation, oneLine } from "../base/strings.ts";
+import { clip, clipMiddle, indentContinuation, oneLine, takeWithin } from "../base/strings.ts";
+import { failuresIn, tellingLines } from "../transcript/errors.ts";
 import type { Call, Role, Step } from "../transcript/turns.ts";
 
 const LIMITS: Record<Role, number> = {
@@ -18,20 +19,14 @@ const REMARK_LIMIT = 300;
 const ADDED_LIMIT = 200;
 /** The user's next words are most likely about one of the last few calls. */
 export const CALLS_REACTED_TO = 4;
-/** A command that ends in `| tail` succeeds whatever it prints. These lines are failures even so. */
-export const HIDDEN_FAILURE =
-	/^.{0,80}(?:\berror(?: TS\d+|\[E\d+\])|^\w*(?:Error|Exception): |^\W*FAIL(?:ED)?\b|^npm (?:ERR!|error)|: command not found).*/gm;
-const TELLING_LINE =
-	/\b(?:error|fail(?:ed|ure)?|fatal|exception|panic|denied|not found|cannot)\b|\bERR_|\w(?:Error|Exception)\b/i;
 
 /** The cause of a failure is often in the middle of its output, between the progress lines and the summary. */
 function clipError(text: string, limit: number): string {
 	if (text.length <= limit) return text;
 	const edge = Math.floor(limit / 4);
-	const middle = text.slice(edge, -edge).split("\n");
-	const telling = [...new Set(middle.filter((line) => TELLING_LINE.test(line)))].join("\n");
+	const telling = tellingLines(text.slice(edge, -edge), Math.floor(limit / 2));
 	if (!telling) return clipMiddle(text, limit);
-	return `${text.slice(0, edge)}\n[…]\n${clipMiddle(telling, limit / 2)}\n[…]\n${text.slice(-edge)}`.toWellFormed();
+	return `${text.slice(0, edge)}\n[…]\n${telling}\n[…]\n${text.slice(-edge)}`.toWellFormed();
 }
 
 export function clipStep(step: Step, scale: number = 1): Step {
@@ -81,9 +76,9 @@ export function condense(steps: readonly Step[]): Step[] {
 	steps.forEach((step, index) => {
 		const next = steps.slice(index + 1, index + 4).find(({ role }) => role !== "event" && role !== "attached");
 		if (step.role === "result") {
-			const failures = commands.has(step.callId) ? step.text.match(HIDDEN_FAILURE) : null;
+			const failures = commands.has(step.callId) && failuresIn(step.text);
 			if (!failures) return;
-			kept.push(clipStep({ ...step, text: [...new Set(failures)].join("\n") }));
+			kept.push(clipStep({ ...step, text: failures }));
 			callsSinceError = 0;
 		} else if (step.role === "assistant") {
 			if (next?.role === "user") kept.push(clipStep(step));
@@ -100,6 +95,15 @@ export function condense(steps: readonly Step[]): Step[] {
 		}
 	});
 	return kept;
+}
+
+/** Cuts a list into runs that each fit the budget. An item that is too large by itself is a run of its own. */
+export function portionsWithin<T>(items: T[], budget: number, sizeOf: (item: T) => number): T[][] {
+	const portions: T[][] = [];
+	for (let rest = items; rest.length > 0; rest = rest.slice(portions.at(-1)?.length)) {
+		portions.push(rest.slice(0, Math.max(1, takeWithin(rest, budget, sizeOf).length)));
+	}
+	return portions;
 }
 
 const PLEASANTRY =

@@ -1,36 +1,86 @@
-import { readFileSync, statSync } from "node:fs";
+/** Reads Pi's session files. `SessionManager.open` is avoided because it rewrites files of older formats. */
+
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { StringDecoder } from "node:string_decoder";
+import { setImmediate as nextTurnOfLoop } from "node:timers/promises";
+import type { FileEntry, SessionEntry, SessionHeader } from "@earendil-works/pi-coding-agent";
 import { migrateSessionEntries, parseSessionEntries } from "@earendil-works/pi-coding-agent";
 import { tolerate } from "../base/errors.ts";
 import { listFolder, realTarget } from "../base/files.ts";
 import { pathWithin } from "../base/project.ts";
 import type { Mask } from "../base/secrets.ts";
 import { takeWithin } from "../base/strings.ts";
+import { asMark } from "../core/marks.ts";
 import { Branch } from "./branch.ts";
+import { failuresIn } from "./errors.ts";
 import type { Turn } from "./turns.ts";
+import { textOf } from "./turns.ts";
 
-/**
- * Reads the newest branch of a session's file, or the newest one that has the turn `through`. `SessionManager.open` is
- * avoided because it rewrites files of older formats.
- */
-export function readSessionFile(path: string, mask: Mask, through?: string): Branch & { cwd?: string } {
-	const lines = parseSessionEntries(readFileSync(path, "utf8"));
+/** Larger chunks become strings that V8 keeps until a full collection. */
+const CHUNK_BYTES = 48 * 1024;
+/** Nearly every header fits one such chunk. Pi gives up after a megabyte. */
+const HEADER_CHUNK_BYTES = 4096;
+const HEADER_CHUNKS = 256;
+const NEIGHBOURS = 8;
+const NEIGHBOUR_BYTES = 24 * 1024 * 1024;
+
+/** For each chunk of the file, the entries that end in it. An empty file gives nothing. */
+function* entriesByChunk(path: string, chunkBytes: number = CHUNK_BYTES): Generator<FileEntry[]> {
+	const parse = (lines: string): FileEntry[] => parseSessionEntries(lines).filter((entry) => entry?.type);
+	const buffer = Buffer.allocUnsafe(chunkBytes);
+	const decoder = new StringDecoder();
+	const file = openSync(path, "r");
+	try {
+		let unfinished = "";
+		for (let size = readSync(file, buffer); size > 0; size = readSync(file, buffer)) {
+			const chunk = decoder.write(buffer.subarray(0, size));
+			const end = chunk.lastIndexOf("\n") + 1;
+			yield end > 0 ? parse(unfinished + chunk.slice(0, end)) : [];
+			unfinished = end > 0 ? chunk.slice(end) : unfinished + chunk;
+		}
+		if (unfinished) yield parse(unfinished);
+	} finally {
+		closeSync(file);
+	}
+}
+
+/** Each entry with its parent, in the order of the file. */
+function parentsOf(lines: FileEntry[]): Map<SessionEntry, SessionEntry | undefined> {
 	migrateSessionEntries(lines);
 	const entries = lines.filter((entry) => entry.type !== "session");
-	const byId = new Map(entries.map((entry) => [entry.id, entry]));
-	const descendants = new Set(through && byId.has(through) ? [through] : []);
-	for (const { id, parentId } of entries) if (descendants.has(parentId ?? "")) descendants.add(id);
-	const leaf = byId.get([...descendants].at(-1) ?? "") ?? entries.at(-1);
-	const branch = new Set<SessionEntry>();
-	for (let entry = leaf; entry && !branch.has(entry); entry = byId.get(entry.parentId ?? "")) branch.add(entry);
-	return Object.assign(new Branch([...branch].reverse(), entries, mask), {
+	const byId = new Map<string, SessionEntry>();
+	const parents = new Map<SessionEntry, SessionEntry | undefined>();
+	for (const [index, entry] of entries.entries()) {
+		// Where a damaged line breaks the chain, the line before stands in, so that what was private stays private.
+		parents.set(entry, entry.parentId ? (byId.get(entry.parentId) ?? entries[index - 1]) : undefined);
+		byId.set(entry.id, entry);
+	}
+	return parents;
+}
+
+/** Undefined for a file that is still empty. Throws for one that Pi would not open. */
+export function readHeader(path: string): SessionHeader | undefined {
+	const chunks = entriesByChunk(path, HEADER_CHUNK_BYTES).take(HEADER_CHUNKS);
+	const [first] = chunks.find((entries) => entries.length > 0) ?? [];
+	if (first?.type === "session" && typeof first.id === "string") return first;
+	if (statSync(path).size > 0) throw new Error("It does not begin as a Pi session does");
+	return undefined;
+}
+
+/** Reads the newest branch, or the newest one that has the turn `through`. */
+export function readSessionFile(path: string, mask: Mask, through?: string): Branch & { cwd?: string } {
+	const lines = [...entriesByChunk(path)].flat();
+	const parents = parentsOf(lines);
+	const entries = [...parents.keys()];
+	const descendants = new Set<SessionEntry | undefined>();
+	for (const [entry, parent] of parents) if (entry.id === through || descendants.has(parent)) descendants.add(entry);
+	const branch: SessionEntry[] = [];
+	for (let entry = [...descendants].at(-1) ?? entries.at(-1); entry; entry = parents.get(entry)) branch.push(entry);
+	return Object.assign(new Branch(branch.reverse(), entries, mask), {
 		cwd: lines.find((line) => line.type === "session")?.cwd,
 	});
 }
-
-const NEIGHBOURS = 8;
-const NEIGHBOUR_BYTES = 24 * 1024 * 1024;
 
 /** The turns of the project's latest other sessions in the same folder, oldest first. A custom folder mixes projects. */
 export function neighbouringTurns(sessionFile: string | undefined, root: string, mask: Mask): Turn[] {
@@ -45,4 +95,64 @@ export function neighbouringTurns(sessionFile: string | undefined, root: string,
 		.flatMap((path) => tolerate(["ENOENT", "EACCES", "EISDIR"], () => readSessionFile(path, mask)) ?? [])
 		.filter(({ cwd }) => cwd !== undefined && pathWithin(root, realTarget(cwd)) !== undefined)
 		.flatMap((branch) => branch.turns);
+}
+
+function commandAndPath({ command, path }: Record<string, unknown> = {}): Record<string, string> {
+	return { ...(typeof command === "string" && { command }), ...(typeof path === "string" && { path }) };
+}
+
+/** Drops thinking, images, the content of edits, and tool output that tells of no failure. */
+function dropBulk(entry: FileEntry): void {
+	if (entry.type === "custom_message") entry.content = "";
+	if (entry.type === "compaction") entry.summary = "";
+	if (entry.type !== "message") return;
+	const { message } = entry;
+	// Pi opens sessions in which a message has no content.
+	if (!("content" in message) || message.content === null) Object.assign(message, { content: [] });
+	if (message.role === "bashExecution" && !message.exitCode && !failuresIn(message.output ?? "")) message.output = "";
+	if (message.role === "user" && typeof message.content !== "string")
+		message.content = message.content.filter((part) => part.type === "text");
+	if (message.role === "assistant") {
+		if (typeof message.content === "string") message.content = [{ type: "text", text: message.content }];
+		message.content = message.content.filter((part) => part.type !== "thinking");
+		for (const part of message.content) if (part.type === "toolCall") part.arguments = commandAndPath(part.arguments);
+	}
+	if (message.role === "toolResult") {
+		const isKept = message.isError || (message.toolName === "bash" && failuresIn(textOf(message.content)));
+		if (!isKept) message.content = [];
+		message.details = undefined;
+		for (const call of message.nestedCalls?.calls ?? []) call.arguments = commandAndPath(call.arguments);
+	}
+}
+
+/**
+ * The turns of the newest branch, and then for each abandoned branch the turns that no newer one has. The bulk is
+ * dropped chunk by chunk, so a large file is neither held in memory nor masked, and does not hold up the UI.
+ */
+export async function readBranches(path: string, mask: Mask, signal?: AbortSignal): Promise<Turn[][]> {
+	const lines: FileEntry[] = [];
+	for (const entries of entriesByChunk(path)) {
+		for (const entry of entries) dropBulk(entry);
+		lines.push(...entries);
+		await nextTurnOfLoop(undefined, { signal });
+	}
+	const parents = parentsOf(lines);
+	const privacyBefore = new Map<SessionEntry, SessionEntry | undefined>();
+	for (const [entry, parent] of parents)
+		privacyBefore.set(entry, parent && (asMark(parent, "hindsight-privacy") ? parent : privacyBefore.get(parent)));
+
+	const unread = new Set(parents.keys());
+	const marks = [...unread].filter((entry) => entry.type === "custom");
+	const branches: Turn[][] = [];
+	for (const leaf of [...unread].reverse()) {
+		const own: SessionEntry[] = [];
+		for (let entry: SessionEntry | undefined = leaf; entry && unread.delete(entry); entry = parents.get(entry))
+			own.push(entry);
+		const first = own.at(-1);
+		if (!first) continue;
+		// These marks of the shared part still hold in the branch.
+		const before = [privacyBefore.get(first), parents.get(first)].filter((entry) => entry?.type === "custom");
+		branches.push(new Branch([...before, ...own.reverse()], marks, mask).turns);
+	}
+	return branches;
 }

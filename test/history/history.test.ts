@@ -2,8 +2,8 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parsePeriod } from "../../src/base/period.ts";
 import { localDay } from "../../src/base/time.ts";
-import { tellingLines } from "../../src/history/errors.ts";
 import { stretchOf } from "../../src/history/excerpts.ts";
+import { passagesOf } from "../../src/history/passages.ts";
 import { readQuestion } from "../../src/recall/question.ts";
 
 const midnight = (day) => new Date(`${day}T00:00`).getTime();
@@ -44,12 +44,16 @@ test.for(["session", "go get", "锁", "what did we say about Adyen yesterday?"])
 	},
 );
 
+function keptOfError(text) {
+	return passagesOf([[{ steps: [{ role: "error", text }] }]], String)[0].lines[0].text;
+}
+
 test("a rare error code is kept among many of another, and output with no telling line keeps its end", () => {
 	const many = Array.from({ length: 200 }, (_, line) => `a.ts(${line}): error TS2304: Cannot find a name`);
-	expect(tellingLines([...many, "b.ts(1): error TS7006: implicit any", ...many].join("\n"))).toContain(
+	expect(keptOfError([...many, "b.ts(1): error TS7006: implicit any", ...many].join("\n"))).toContain(
 		"TS7006: implicit",
 	);
-	expect(tellingLines(`${"step\n".repeat(200)}it went wrong`)).toBe("step\nit went wrong");
+	expect(keptOfError(`${"step\n".repeat(200)}it went wrong`)).toBe("step\nstep\nstep\nit went wrong");
 });
 
 test("a stretch is word for word, fits its room, and has the match", () => {

@@ -2,18 +2,17 @@
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { textOf } from "../../transcript/turns.ts";
-import type { Reviewer } from "./reviewer.ts";
 
 interface Part {
 	text?: string;
 	cache_control?: unknown;
 }
 
-export function registerCaching(pi: ExtensionAPI, reviewer: Reviewer): void {
+export function registerCaching(pi: ExtensionAPI, stableBlocks: () => string[]): void {
 	// A cache is reused up to the end of a block, so the stable part of the digest goes in blocks of its own.
 	pi.on("context", ({ messages }) => {
 		const [digest, ...later] = messages.filter((message) => message.role !== "custom");
-		const blocks = reviewer.stableBlocks;
+		const blocks = stableBlocks();
 		if (digest?.role !== "user" || blocks.length === 0) return { messages: digest ? [digest, ...later] : [] };
 		const texts = [...blocks, textOf(digest.content).slice(blocks.join("").length)];
 		return { messages: [{ ...digest, content: texts.map((text) => ({ type: "text" as const, text })) }, ...later] };

@@ -5,8 +5,7 @@ import { clip, oneLine, sum, takeWithin } from "../../base/strings.ts";
 import type { Step } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Job } from "../job.ts";
-import { hasConversation } from "../job.ts";
-import { clipStep, renderStep } from "../steps.ts";
+import { clipStep, portionsWithin, renderStep } from "../steps.ts";
 import { earlierPrompts, outline, unresolvedErrors } from "./lead-in.ts";
 import type { Material } from "./material.ts";
 
@@ -34,8 +33,7 @@ function fit(steps: Step[], budget: number): Step[] {
 
 /** The leading jobs that one review can hold. */
 export function jobsThatFit(jobs: Job[], budget: number): Job[] {
-	const batch = takeWithin(jobs, budget, (job) => (hasConversation(job) ? sum(job.steps.map(sizeOf)) : 0));
-	return batch.length > 0 ? batch : jobs.slice(0, 1);
+	return portionsWithin(jobs, budget, (job) => sum((job.steps ?? []).map(sizeOf)))[0] ?? [];
 }
 
 export function section(heading: string, body: string | undefined): string {
@@ -117,9 +115,5 @@ export function splitToFit({ steps }: Conversation, budget: number): Step[][] {
 		);
 		return (step.text.match(lines) ?? []).map((text) => ({ ...step, text }));
 	});
-	const parts: Step[][] = [];
-	for (let rest = pieces; rest.length > 0; rest = rest.slice(parts.at(-1)?.length)) {
-		parts.push(rest.slice(0, Math.max(1, takeWithin(rest, budget, sizeOf).length)));
-	}
-	return parts;
+	return portionsWithin(pieces, budget, sizeOf);
 }

@@ -14,6 +14,8 @@ import { textOf } from "../../transcript/turns.ts";
 import { JOB_KINDS } from "../job.ts";
 import { checkAccess, enterParentFolder, useParentKey } from "./access.ts";
 import { registerCaching } from "./caching.ts";
+import type { Digest } from "./digest.ts";
+import { writeDigest } from "./message.ts";
 import type { Reviewer } from "./reviewer.ts";
 
 const MAX_REQUESTS = 4;
@@ -34,10 +36,11 @@ function mayBeOverflow(error: string): boolean {
 	return status ? ["400", "413", "422"].includes(status) : /context|too (?:long|large)|token limit/i.test(error);
 }
 
-export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginTools: ToolDefinition[]): void {
+export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 	const { attempt, settings } = reviewer;
 	const { launch, result } = attempt;
 	enterParentFolder(launch);
+	let digest: Digest = { stable: [], rest: "" };
 	let requests = 0;
 	/** A save of this turn was narrowed, or met a near lesson that the digest lacked, so the model gets another turn. */
 	let needsAnswer = false;
@@ -67,7 +70,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 	pi.registerTool(recallTool(() => reviewer));
 	pi.registerTool(conclusive(ratePatternTool(() => reviewer.contextFor("rating"))));
 	pi.registerTool(conclusive(proposeChangeTool((tidying) => reviewer.propose(tidying))));
-	for (const tool of pluginTools) pi.registerTool(conclusive(tool));
+	if (reviewer.journal) pi.registerTool(conclusive(reviewer.journal.tool()));
 
 	pi.on("input", async (event, ctx) => {
 		// The only input that we act on is the placeholder prompt that this process was started with.
@@ -76,7 +79,8 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 			if (!(await attempt.begin(budgetOf(ctx, settings)))) return { action: "handled" };
 			checkAccess(ctx, launch);
 			useParentKey(pi, ctx, launch);
-			return { action: "transform", text: await reviewer.message(attempt.budget) };
+			digest = await writeDigest(reviewer);
+			return { action: "transform", text: [...digest.stable, digest.rest].join("") };
 		} catch (error) {
 			result.cause = describe(error);
 			attempt.end();
@@ -85,7 +89,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 	});
 	// Forced, so that it carries no folder, date or model name, and is the same in every review.
 	pi.on("before_agent_start", () => ({ systemPrompt: reviewer.systemPrompt() }));
-	registerCaching(pi, reviewer);
+	registerCaching(pi, () => digest.stable);
 	pi.on("before_provider_request", () => {
 		attempt.stopIfBarred();
 		attempt.giveWayIfNeeded();
@@ -102,7 +106,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer, pluginToo
 		if (message.stopReason === "error") result.cause ??= message.errorMessage ?? "The request failed.";
 		if (message.stopReason === "length") result.cause ??= "The model's answer was cut off at its token limit.";
 		result.mayHaveOverflowed ||= message.stopReason === "length" || mayBeOverflow(message.errorMessage ?? "");
-		if (reviewer.job.kind === "check" && toolResults.length > 0) {
+		if (JOB_KINDS[reviewer.job.kind].endsAtFirstCall && toolResults.length > 0) {
 			result.remarks.push("The model called a tool.");
 			return ctx.abort();
 		}

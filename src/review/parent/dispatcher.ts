@@ -7,6 +7,7 @@ import type { Session } from "../../core/session.ts";
 import { scopeName } from "../../store/entry.ts";
 import type { SaveAttempt } from "../../tools/learn-pattern.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
+import type { Conversation } from "../conversation.ts";
 import type { Job, JobWithState, Task } from "../job.ts";
 import { batchKeyOf, isBacklog, jobState, modelName } from "../job.ts";
 import type { Review } from "../log.ts";
@@ -61,7 +62,11 @@ export class Dispatcher {
 			: [];
 		const outcome = attempt.learned ? "saved" : "refused";
 		this.queue.log.add({ kind: "agent", session: id, project: project.name, outcome, changes: [...saved, ...all] });
-		this.queue.notices.post({ project: project.name, level: "info", text: noticeText(saved, all) });
+		this.queue.notices.post({
+			project: project.name,
+			level: "info",
+			text: noticeText([...saved, ...all], saved.length > 0),
+		});
 	}
 
 	async dispatch(): Promise<void> {
@@ -105,7 +110,7 @@ export class Dispatcher {
 	}
 
 	/** For a command that needs the answer: runs a job that has no turns, and waits until it has been tried once. */
-	async ask(task: Extract<Task, { kind: "tidy" | "check" }>): Promise<Review> {
+	async ask(task: Exclude<Task, Conversation>): Promise<Review> {
 		const session = this.#session;
 		session.requireWritable();
 		const model = reviewerModel(session);

@@ -44,10 +44,7 @@ async function extensionsFor({ ctx, settings, store }: Session, model: Model<Api
 }
 
 async function reviewerArguments(session: Session, job: Job, model: Model<Api>): Promise<string[]> {
-	const tools = [
-		...JOB_KINDS[job.kind].tools,
-		...session.plugins.flatMap((plugin) => plugin.reviewerTools?.(job) ?? []),
-	];
+	const tools = [...JOB_KINDS[job.kind].tools, ...(job.journal ? ["write_journal"] : [])];
 	return [
 		...piArguments(),
 		...["-p", "--no-builtin-tools", "--tools", tools.join(","), "--no-session", "--no-approve", "--offline"],

@@ -18,10 +18,6 @@ export class Progress {
 	readonly #session: Session;
 	readonly #queue: ReviewQueue;
 	#status?: string;
-	#news?: () => readonly Review[];
-	#lastReview?: Review;
-	/** This session's reviews whose usage Pi has not been given yet. */
-	#unrecorded: Review[] = [];
 	/** The notes of the usage entries in the session. It is read once, and only if there is a review to record. */
 	#recorded?: Set<string>;
 
@@ -57,19 +53,16 @@ export class Progress {
 		}, "loss");
 	}
 
-	#readNewReviews(): void {
+	#ownReviews(): Review[] {
 		const { began, id } = this.#session;
-		this.#news ??= this.#queue.log.follow(began);
-		const own = this.#news().filter((review) => review.session === id);
-		this.#lastReview = own.findLast((review) => review.outcome !== "skipped") ?? this.#lastReview;
-		this.#unrecorded.push(...own.filter((review) => review.spending.length > 0));
+		return this.#queue.log.since(began).filter((review) => review.session === id && review.outcome !== "skipped");
 	}
 
 	/** On resume this also picks up the reviews that ended after the session had. */
 	recordUsage(): void {
 		const { pi, ctx } = this.#session;
-		this.#readNewReviews();
-		if (this.#unrecorded.length === 0) return;
+		const reviews = this.#ownReviews().filter((review) => review.spending.length > 0);
+		if (reviews.length === 0) return;
 		if (!this.#recorded) {
 			const entries = ctx.sessionManager.getEntries();
 			if (!entries.some((entry) => entry.type === "message")) return;
@@ -77,7 +70,7 @@ export class Progress {
 				entries.flatMap((entry) => (entry.type === "usage" && entry.kind === USAGE_KIND ? (entry.note ?? []) : [])),
 			);
 		}
-		for (const { id, model, spending } of this.#unrecorded.splice(0)) {
+		for (const { id, model, spending } of reviews) {
 			const note = `review ${id}`;
 			if (!model || this.#recorded.has(note)) continue;
 			this.#recorded.add(note);
@@ -91,8 +84,7 @@ export class Progress {
 		if (states.includes("running")) return "reviewing";
 		if (states.includes("failed")) return "review failed, will retry";
 		if (states.length > 0) return "review waiting";
-		this.#readNewReviews();
-		return this.#lastReview?.outcome === "failed" ? "review failed" : "";
+		return this.#ownReviews().at(-1)?.outcome === "failed" ? "review failed" : "";
 	}
 
 	/** Undefined while a large store is still being read, which must not hold up the UI. */

@@ -11,10 +11,9 @@ import type { Session } from "../../core/session.ts";
 import type { Transcript } from "../../transcript/transcript.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
 import type { Step, Turn } from "../../transcript/turns.ts";
-import { stepsOf, timeOfKey, turnKey, typedIn } from "../../transcript/turns.ts";
+import { stepsOf, turnKey, typedIn } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { NewJob } from "../job.ts";
-import { hasConversation } from "../job.ts";
 import { condense, isWorthReviewing } from "../steps.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { reviewerModel } from "./models.ts";
@@ -24,6 +23,8 @@ import { UnsettledRuns } from "./unsettled.ts";
 const INSTRUCTIONS_LIMIT = 3000;
 /** What `/hindsight review` reads again when every turn has been reviewed already. */
 const RECENT_TURNS = 40;
+
+type ReviewJob = Extract<NewJob, Conversation>;
 
 export class Scheduler {
 	readonly unsettled: UnsettledRuns;
@@ -118,18 +119,8 @@ export class Scheduler {
 		const open = turns.slice(turns.findLastIndex((turn) => !this.#isOpen(turn)) + 1);
 		if (!open.some((turn) => this.#inherited?.has(turn.id))) return open;
 		// A killed Pi left some of them, and another one may have queued those since.
-		const taken = this.takenTimes();
-		return open.filter((turn) => !taken.has(turn.at));
-	}
-
-	/** The times of the turns that were queued from outside their session, which therefore has no mark for them. */
-	takenTimes(): Set<number> {
-		const { queue } = this.#dispatcher;
-		const queued = queue
-			.jobs()
-			.filter(hasConversation)
-			.flatMap((job) => job.turns ?? []);
-		return new Set([...queue.pastTurns.read().flat(), ...queued].map(timeOfKey));
+		const states = this.#dispatcher.queue.turnStates();
+		return open.filter((turn) => !states.has(turn.at));
 	}
 
 	#markTurns(turns: Turn[], outcome: Marks["hindsight-turns"]["outcome"]): void {
@@ -164,9 +155,14 @@ export class Scheduler {
 			const turns = recorded.filter((turn) => !turn.outcome && turn.at >= (steps[0]?.at ?? 0));
 			const isSettled = recorded.length > 0 && turns.length === 0;
 			if (!this.unsettled.remove(session) || isSettled) continue;
-			const fields = { ...this.#jobFields(turns), session, sessionFile, cwd, ...(turns.length === 0 && { steps }) };
-			this.#dispatcher.queue.files.add({ kind: "review", shown: [], final: false, ...fields });
-			this.#dispatcher.queue.pastTurns.append(fields.turns);
+			this.#queue(turns, {
+				kind: "review",
+				final: false,
+				session,
+				sessionFile,
+				cwd,
+				...(turns.length === 0 && { steps }),
+			});
 		}
 	}
 
@@ -201,12 +197,12 @@ export class Scheduler {
 	}
 
 	async #review(turns: Turn[], fields: { final: boolean; requested?: true; focus?: string }): Promise<void> {
-		const { id, ctx, plugins } = this.#session;
+		const { id, ctx, notes } = this.#session;
 		// A question may follow a finished run. It never interrupts one, or holds up Pi's exit.
 		const mayAsk = fields.final && !this.#isShuttingDown;
-		for (const plugin of plugins) Object.assign(fields, await plugin.jobFields?.(mayAsk));
+		const notebooks = await notes?.jobFields(mayAsk);
 		const shown = this.#transcript.shown();
-		this.#dispatcher.queue.files.add({
+		this.#queue(turns, {
 			kind: "review",
 			session: id,
 			sessionFile: ctx.sessionManager.getSessionFile(),
@@ -214,7 +210,7 @@ export class Scheduler {
 			shown: shown.ids(),
 			listed: shown.listedIds(),
 			hasOutside: this.#transcript.hasOutside(),
-			...this.#jobFields(turns),
+			...notebooks,
 			...fields,
 		});
 		this.#markTurns(turns, "queued");
@@ -223,14 +219,7 @@ export class Scheduler {
 
 	/** For `/hindsight learn`. */
 	queuePast(source: Pick<UnsettledRun, "session" | "sessionFile" | "cwd">, turns: Turn[]): void {
-		this.#dispatcher.queue.files.add({
-			kind: "past",
-			shown: [],
-			final: true,
-			requested: true,
-			...source,
-			...this.#jobFields(turns),
-		});
+		this.#queue(turns, { kind: "past", final: true, requested: true, ...source });
 	}
 
 	/** Calls are kept as text alone. The reviewer reads their arguments from the session's file. */
@@ -244,19 +233,18 @@ export class Scheduler {
 		return kept.map((step) => ({ ...step, call: undefined }));
 	}
 
-	#jobFields(
-		turns: Turn[],
-	): Pick<NewJob, "project" | "model" | "needsKey"> &
-		Pick<Conversation, "steps" | "instructions"> & { turns: string[] } {
+	#queue(turns: Turn[], fields: Pick<ReviewJob, "kind" | "session" | "final"> & Partial<ReviewJob>): void {
 		const session = this.#session;
 		const model = reviewerModel(session);
-		return {
+		this.#dispatcher.queue.files.add({
 			project: session.project,
 			model,
 			needsKey: hasRuntimeKey(session.ctx, model.provider),
 			steps: this.#storable(stepsOf(turns)),
 			turns: turns.map(turnKey),
 			instructions: clip(this.#transcript.instructions, INSTRUCTIONS_LIMIT),
-		};
+			shown: [],
+			...fields,
+		});
 	}
 }

@@ -9,16 +9,28 @@ import { belongsToProject } from "../base/project-folders.ts";
 import { hash } from "../base/strings.ts";
 import { asMark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
+import { purgeMatcher } from "../learn/purge-hash.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import type { Surroundings } from "./past.ts";
-import { purgedIn } from "./purged.ts";
+import type { SearchContext } from "./past.ts";
 
-function standings(session: Session): Surroundings["standingOf"] {
+/** A sentence, without the list mark before it. */
+const SENTENCE = /[^\s*>#.!?。！？-](?:[^\n.!?。！？]|[.!?](?=\S))*/g;
+const LONGEST_SUMMARY = 400;
+
+/** Keeps a purged lesson from coming back through the session that it was learned in. Only its hash is known. */
+function purgedIn({ store }: Session): SearchContext["purged"] {
+	const hashes = store.entries("ARCHIVE.md").flatMap((entry) => entry.hash ?? []);
+	const erase = (sentence: string): string =>
+		sentence.length <= LONGEST_SUMMARY && hashes.some(purgeMatcher(sentence)) ? "(purged)" : sentence;
+	return { edition: hash(hashes.join()), erase: (text) => (hashes.length > 0 ? text.replace(SENTENCE, erase) : text) };
+}
+
+function placeFinder(session: Session): SearchContext["placeOf"] {
 	const disabled = session.settings.disabledProjects.map(normaliseProjectName);
 	const isHere = belongsToProject(session);
 	const namesAt = (cwd: string): string[] | undefined =>
 		existsSync(cwd) ? tolerate(["ENOTDIR", "EACCES", "ELOOP"], () => session.projectAt(cwd).names) : undefined;
-	const standingOf: Surroundings["standingOf"] = (cwd) => {
+	const placeOf: SearchContext["placeOf"] = (cwd) => {
 		if (disabled.length === 0) return isHere(cwd) ? "here" : "elsewhere";
 		const names = namesAt(cwd);
 		if ([cwd, ...(names ?? [])].some((name) => disabled.includes(name))) return "off";
@@ -26,15 +38,15 @@ function standings(session: Session): Surroundings["standingOf"] {
 		// A folder that is gone may have been a worktree of a project that is off.
 		return names ? "elsewhere" : "off";
 	};
-	const known = new Map<string, ReturnType<typeof standingOf>>();
+	const known = new Map<string, ReturnType<typeof placeOf>>();
 	return (cwd) => {
-		const standing = known.get(cwd) ?? standingOf(cwd);
-		known.set(cwd, standing);
-		return standing;
+		const place = known.get(cwd) ?? placeOf(cwd);
+		known.set(cwd, place);
+		return place;
 	};
 }
 
-export function surroundingsOf(session: Session, transcript: Transcript): Surroundings {
+export function searchContextOf(session: Session, transcript: Transcript): SearchContext {
 	const { sessionManager } = session.ctx;
 	const path = sessionManager.getSessionFile();
 	const context = new Set(sessionManager.buildContextEntries());
@@ -49,9 +61,9 @@ export function surroundingsOf(session: Session, transcript: Transcript): Surrou
 		folders: [sessionManager.getSessionDir(), path && dirname(path)].flatMap((folder) =>
 			folder ? resolve(folder) : [],
 		),
-		standingOf: standings(session),
+		placeOf: placeFinder(session),
 		mask: transcript.mask,
-		purged: purgedIn(session.store),
+		purged: purgedIn(session),
 		inContext: new Set(
 			[...context].filter((entry) => entry.type === "message").map((entry) => Date.parse(entry.timestamp)),
 		),

@@ -1,0 +1,130 @@
+/** Writes the digest of a job from the parts that its kind names. */
+
+import { readStoreText } from "../../base/legacy-encodings.ts";
+import { createMask, safeText } from "../../base/secrets.ts";
+import { clip, indentContinuation, oneLine, takeWithin } from "../../base/strings.ts";
+import { localDay } from "../../base/time.ts";
+import { renderItems } from "../../recall/block.ts";
+import { neighbouringTurns } from "../../transcript/session-file.ts";
+import { stepsOf, typedIn } from "../../transcript/turns.ts";
+import { type DigestPart, isBacklog, JOB_KINDS } from "../job.ts";
+import type { Digest } from "./digest.ts";
+import {
+	briefConversation,
+	digestText,
+	earlierWords,
+	fromRoot,
+	joinSections,
+	section,
+	wholeConversation,
+} from "./digest.ts";
+import type { Reviewer } from "./reviewer.ts";
+import { describeLessons, lessonsToTidy, nearestEntries, nearestForgotten } from "./stored-lessons.ts";
+
+const RULES_LIMIT = 8000;
+const LISTED_LIMIT = 3000;
+const MAX_SHOWN = 12;
+
+function conversation({
+	job,
+	conversations,
+	material,
+	settings,
+	project,
+	attempt: { budget },
+}: Reviewer): Digest | string {
+	const stored = conversations[0]?.earlier;
+	if ((settings.reviewContext === "full" && !isBacklog(job)) || Array.isArray(stored))
+		return wholeConversation(material, budget);
+	const hasPrompt = material.steps.some((step) => step.role === "user");
+	const start = material.steps[0]?.at ?? 0;
+	// Sessions from before we were installed are read only when the user asks for it.
+	const others = (hasPrompt ? neighbouringTurns(job.sessionFile, project.root, createMask()) : []).filter(
+		(turn) => turn.isTalk && !turn.isAnswer && turn.at < start && (turn.outcome === "queued" || isBacklog(job)),
+	);
+	const earlier = earlierWords(material, stepsOf(others));
+	// Whatever the digest gives as the user's words can be quoted.
+	material.evidence.typed.unshift(...typedIn(earlier));
+	const brief = briefConversation(material, earlier, budget, stored);
+	// The calls' relative paths start where Pi did, so the shortened ones have to start there too.
+	return fromRoot(brief, project.cwd ?? project.root);
+}
+
+async function relatedLessons(reviewer: Reviewer): Promise<string> {
+	const { conversations: jobs, catalog, project, origin } = reviewer;
+	const { steps, deliveries } = reviewer.material;
+	const entries = catalog.entries();
+	const changes = reviewer.store.history.read().filter((change) => change.session === origin.session);
+	// What a failed attempt saved is put before the model, so that it is not saved again in other words.
+	const ofThisJob = changes.filter((change) => change.jobs?.some((id) => origin.jobs.includes(id)));
+	const saved = new Set(ofThisJob.flatMap((change) => change.steps.map((step) => step.id)));
+	const near = new Set([
+		...entries.filter((entry) => saved.has(entry.id)),
+		...(await nearestEntries(steps, catalog, (text) => reviewer.similarities(text))),
+	]);
+
+	const shownIds = new Set(jobs.flatMap((job) => job.shown));
+	const listedIds = new Set(jobs.at(-1)?.listed);
+	const inContext = entries.filter((entry) => shownIds.has(entry.id));
+	const inFull = inContext.filter((entry) => !listedIds.has(entry.id)).slice(-MAX_SHOWN);
+	const shown = inContext.filter((entry) => near.has(entry) || inFull.includes(entry));
+	const isFinal = jobs.some((job) => job.final);
+	// The list serves to rate a lesson, or to see that the user repeats one.
+	const needsList = isFinal || steps.some((step) => step.role === "user");
+	const listed = takeWithin(
+		inContext.filter((entry) => needsList && !shown.includes(entry)),
+		LISTED_LIMIT,
+		(entry) => entry.summary.length + 25,
+	);
+	const known = [...near].filter((entry) => !shown.includes(entry));
+	for (const entry of [...shown, ...known]) reviewer.seen.add(entry.id);
+
+	const history = { deliveries, evidence: changes.flatMap((change) => change.evidence ?? []) };
+	const summaries = renderItems(listed.map((entry) => ({ ...entry, detail: "", quote: undefined })));
+	const forgotten = nearestForgotten(steps, catalog).map((entry) => `- ${oneLine(safeText(entry.summary))}`);
+	return joinSections([
+		section("known", describeLessons(known, project)),
+		section(
+			isFinal ? "shown" : "shown so far",
+			[describeLessons(shown, project, history), summaries].filter(Boolean).join("\n"),
+		),
+		section("forgotten", forgotten.join("\n")),
+	]);
+}
+
+function allLessons({ catalog, project, attempt }: Reviewer, before: string): string {
+	const lessons = lessonsToTidy(catalog, attempt.budget - before.length).map(
+		(entry) => `${describeLessons([entry], project)}\n  saved: ${entry.created?.slice(0, 10) ?? "unknown"}`,
+	);
+	return joinSections([digestText("today", { day: localDay() }), section("lessons", lessons.join("\n"))]);
+}
+
+const PARTS: Record<DigestPart, (reviewer: Reviewer, before: string) => string | Digest | Promise<string>> = {
+	rules: ({ store }) =>
+		section("rules", clip(safeText(readStoreText(store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT)),
+	instructions: ({ job }) => section("instructions", job.instructions && `  ${indentContinuation(job.instructions)}`),
+	conversation,
+	"related lessons": relatedLessons,
+	"all lessons": allLessons,
+	journal: ({ journal }) => journal?.section() ?? "",
+	focus: ({ attempt }) => section("focus", attempt.jobs.findLast(({ focus }) => focus)?.focus),
+	closing: () => digestText("closing"),
+	check: () => digestText("check"),
+};
+
+export async function writeDigest(reviewer: Reviewer): Promise<Digest> {
+	// A file that cannot be read fails the attempt now, before any token is spent.
+	reviewer.store.live();
+	const stable: string[] = [];
+	let rest = "";
+	for (const name of JOB_KINDS[reviewer.job.kind].digest) {
+		const part = await PARTS[name](reviewer, rest);
+		if (typeof part === "string") rest = joinSections([rest, part]);
+		else {
+			// What stands before a stable block is cached with it.
+			stable.push(...(rest ? [`${rest}\n\n`] : []), ...part.stable);
+			rest = `\n${part.rest}`;
+		}
+	}
+	return { stable, rest };
+}
