@@ -207,6 +207,7 @@ export class Sandbox {
 		for (const pid of reviewers) if (isRunning(pid)) process.kill(pid, "SIGKILL");
 		await until(() => !reviewers.some(isRunning));
 		this.model.stop();
-		fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+		// A reviewer that has released its locks may still be exiting. Unlike `rmSync`, this lists the folder again.
+		await fs.promises.rm(this.home, { recursive: true, force: true, maxRetries: 10 });
 	}
 }
