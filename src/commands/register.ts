@@ -4,11 +4,11 @@ import type { Command, Features } from "./invocation.ts";
 import type { CommandRunner } from "./run.ts";
 
 /** The commands' code is loaded when one is first used or completed. */
-export function registerCommands(features: Features, loadPluginCommands: () => Promise<Command[]>): void {
+export function registerCommands(features: Features, loadFeatureCommands: () => Promise<Command[]>): void {
 	const { session } = features;
 	let loading: Promise<CommandRunner> | undefined;
 	const runner = (): Promise<CommandRunner> => {
-		loading ??= lazily(async () => new (await import("./run.ts")).CommandRunner(features, await loadPluginCommands()));
+		loading ??= lazily(async () => new (await import("./run.ts")).CommandRunner(features, await loadFeatureCommands()));
 		return loading;
 	};
 	session.pi.registerShortcut(QUESTIONS_KEY, {

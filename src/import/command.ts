@@ -7,33 +7,32 @@ import { showTickList } from "../commands/tui/tick-list.ts";
 import type { Session } from "../core/session.ts";
 import { standingEntries } from "../recall/block.ts";
 import { appliesTo } from "../store/entry.ts";
-import { rowsOf } from "./checklist.ts";
 import { isFact } from "./fact.ts";
 import { KnownLessons } from "./known.ts";
 import { foldersPiRanIn, type Here, projectFinder } from "./owners.ts";
 import { type Addition, type FilePlan, planFile, type ReadFile, readSources } from "./plan.ts";
-import { account } from "./preview.ts";
+import { account, tickRows } from "./preview.ts";
 import { discoverSources, sourcesAt } from "./sources.ts";
 
 /** The folders that the user has worked in. They are looked up only if a file calls a project by its folder's name. */
-async function knownFolders(files: ReadFile[], { store }: Session, agentDir: string): Promise<string[]> {
+function knownFolders(files: ReadFile[], { store }: Session, agentDir: string): string[] {
 	const owners = files.flatMap(({ source, parts }) => [
 		source.owner,
 		...parts.filter(isFact).map(({ owner }) => owner),
 	]);
 	if (!owners.some((owner) => owner?.by === "name")) return [];
 	const stored = store.live().flatMap(({ project }) => (project && isAbsolute(project) ? project : []));
-	return [...new Set([...(await foldersPiRanIn(agentDir)), ...stored])];
+	return [...new Set([...foldersPiRanIn(agentDir), ...stored])];
 }
 
-async function planImport(call: Invocation): Promise<FilePlan[]> {
+function planImport(call: Invocation): FilePlan[] {
 	const { session } = call;
 	const { project, store } = session;
 	const here: Here = { project, cwd: realTarget(session.ctx.cwd), agentDir: getAgentDir() };
 	const files = readSources(
 		call.text ? sourcesAt(call.text, here) : discoverSources(here, session.settings.workbuddyDir),
 	);
-	const findProjects = projectFinder(here, await knownFolders(files, session, here.agentDir), (folder) =>
+	const findProjects = projectFinder(here, knownFolders(files, session, here.agentDir), (folder) =>
 		session.projectAt(folder),
 	);
 	const scope = call.has("--global") ? "global" : call.has("--project") ? "project" : undefined;
@@ -42,7 +41,7 @@ async function planImport(call: Invocation): Promise<FilePlan[]> {
 }
 
 /** Says so if the lessons that are always shown would outgrow their room in the prompt. */
-function crowding({ store, project }: Session, additions: Addition[]): string | undefined {
+function crowdingWarning({ store, project }: Session, additions: Addition[]): string | undefined {
 	const taught = additions.filter(({ file }) => file === "USER.md");
 	if (taught.length === 0) return undefined;
 	const added = taught.map(({ id, file, content }) => ({ ...content, id, file, text: "" }));
@@ -57,16 +56,18 @@ async function choose(call: Invocation, plans: FilePlan[], additions: Addition[]
 	if (session.ctx.mode === "tui")
 		return showTickList(session.ctx, {
 			title: (ticked) => `Import ${ticked.length.toLocaleString("en-US")} of ${count(additions.length, "lesson")}?`,
-			rows: rowsOf(plans, session.project),
-			warning: (ticked) => crowding(session, ticked),
+			rows: tickRows(plans, session.project),
+			warning: (ticked) => crowdingWarning(session, ticked),
 			confirmName: "import",
 		});
-	const preview = [...account(plans, session.project, true), crowding(session, additions)].filter(Boolean).join("\n");
+	const preview = [...account(plans, session.project, true), crowdingWarning(session, additions)]
+		.filter(Boolean)
+		.join("\n");
 	return (await call.confirm(`Import ${count(additions.length, "lesson")}?`, preview)) ? additions : [];
 }
 
 /** The plan as it was carried out, in which the unticked lessons are left out. */
-function narrowed(plan: FilePlan, chosen: Set<Addition>): FilePlan {
+function asCarriedOut(plan: FilePlan, chosen: Set<Addition>): FilePlan {
 	const unticked = plan.additions.filter((addition) => !chosen.has(addition));
 	return {
 		...plan,
@@ -79,7 +80,7 @@ async function importMemory(call: Invocation): Promise<string> {
 	const { session } = call;
 	const { store, project } = session;
 	session.requireWritable();
-	const plans = await planImport(call);
+	const plans = planImport(call);
 	if (plans.length === 0 && call.text) return "Nothing to import. There is no Markdown file in that folder.";
 	if (plans.length === 0) return "Found no memory of another tool. Give a path to import a file or a folder.";
 	const additions = plans.flatMap((plan) => plan.additions);
@@ -89,7 +90,7 @@ async function importMemory(call: Invocation): Promise<string> {
 	const chosen = new Set(await choose(call, plans, additions));
 	if (chosen.size === 0) return "Nothing was changed.";
 
-	const warning = crowding(session, [...chosen]);
+	const warning = crowdingWarning(session, [...chosen]);
 	const total = count(chosen.size, "lesson");
 	await store.change({ session: session.id }, (draft) => {
 		// Another Pi may have changed the store while the preview was open.
@@ -102,7 +103,7 @@ async function importMemory(call: Invocation): Promise<string> {
 		}
 		draft.notes.push(`Imported ${total}`);
 	});
-	const done = plans.map((plan) => narrowed(plan, chosen));
+	const done = plans.map((plan) => asCarriedOut(plan, chosen));
 	return [`Imported ${total}. /hindsight undo reverts it.`, ...account(done, project, false), warning]
 		.filter(Boolean)
 		.join("\n");

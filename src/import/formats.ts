@@ -30,10 +30,10 @@ function readBody(name: string, source: string, isMemory: boolean): Reading {
 	if (name === "standing.md") return { format: "standing rules", parts: readStanding(source) };
 	if (hasHermesEntries(source)) return { format: "Hermes entries", parts: readHermes(source, type) };
 	if (STAMP.test(source)) return { format: "stamped notes", parts: readPiMemory(source) };
-	const outline = parseMarkdown(source);
-	if (hasTaskGroups(outline.headings)) return { format: "task groups", parts: readCodex(outline) };
-	if (recordsAmong(outline.headings, name === "learnings.md" || name === "errors.md").size > 0)
-		return { format: "learning records", parts: readLearnings(outline) };
+	const parsed = parseMarkdown(source);
+	if (hasTaskGroups(parsed.headings)) return { format: "task groups", parts: readCodex(parsed) };
+	if (recordsAmong(parsed.headings, name === "learnings.md" || name === "errors.md").size > 0)
+		return { format: "learning records", parts: readLearnings(parsed) };
 	if (RAW_JSON.test(source)) return { format: "a profile", parts: readProfile(source) };
 	const takesParagraphs = isMemory || name === "memory.md" || name === "user.md";
 	const parts = readNotes(source, { type, takesParagraphs, isIndex: name === "memory.md" });

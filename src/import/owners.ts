@@ -1,17 +1,15 @@
 /** Finds the projects that other tools name in their own ways. Where that is unsure, it finds none. */
 
-import { createReadStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join, parse } from "node:path";
-import { createInterface } from "node:readline";
-import { parseSessionEntries } from "@earendil-works/pi-coding-agent";
 import { tolerate } from "../base/errors.ts";
 import { listFolder, realTarget } from "../base/files.ts";
-import { type Project, repositoryRoot, shellPath } from "../base/project.ts";
+import { BAD_PATH, shellPath } from "../base/paths.ts";
+import { type Project, repositoryRoot } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
+import { readHeader } from "../transcript/past-session.ts";
 import type { Owner } from "./fact.ts";
-
-const UNREADABLE = ["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"];
 
 export interface Here {
 	project: Project;
@@ -31,41 +29,37 @@ export function slugOf(path: string): string {
 
 /** A dash may stand for any punctuation, so the path is found by following the folders that fit. */
 function foldersWithSlug(slug: string, parent: string = parse(homedir()).root): string[] {
-	return (tolerate(UNREADABLE, () => listFolder(parent)) ?? []).flatMap((name) => {
+	return (tolerate(BAD_PATH, () => listFolder(parent)) ?? []).flatMap((name) => {
 		const path = join(parent, name);
 		if (slugOf(path) === slug) return [path];
 		return slug.startsWith(`${slugOf(path)}-`) ? foldersWithSlug(slug, path) : [];
 	});
 }
 
-async function startOfSession(path: string): Promise<string[]> {
-	const input = createReadStream(path);
-	try {
-		for await (const line of createInterface({ input }))
-			return parseSessionEntries(line).flatMap((entry) => (entry.type === "session" && entry.cwd) || []);
-		return [];
-	} finally {
-		input.destroy();
-	}
+/** pi-hermes-memory runs inside Pi, so each of its projects is a folder that Pi has a session of. */
+export function foldersPiRanIn(agentDir: string): string[] {
+	const sessions = join(agentDir, "sessions");
+	return listFolder(sessions).flatMap((name) => {
+		const latest = listFolder(join(sessions, name)).findLast((file) => file.endsWith(".jsonl"));
+		try {
+			return (latest && readHeader(join(sessions, name, latest))?.cwd) || [];
+		} catch {
+			// The preview names each fact whose project stays unknown, and says how to import it.
+			return [];
+		}
+	});
 }
 
-/** pi-hermes-memory runs inside Pi, so each of its projects is a folder that Pi has a session of. */
-export async function foldersPiRanIn(agentDir: string): Promise<string[]> {
-	const sessions = join(agentDir, "sessions");
-	const folders: string[] = [];
-	for (const name of listFolder(sessions)) {
-		const latest = listFolder(join(sessions, name)).findLast((file) => file.endsWith(".jsonl"));
-		if (latest) folders.push(...(await startOfSession(join(sessions, name, latest))));
-	}
-	return folders;
+/** A home folder that is a dotfiles repository does not count, because all in it is still the user's own. */
+export function repositoryOf(folder: string): string | undefined {
+	const root = repositoryRoot(folder);
+	return root && realTarget(root) !== realTarget(homedir()) ? root : undefined;
 }
 
 /** A folder that is gone still tells its project if it lay inside a repository, as a removed worktree may. */
 function survivingFolder(path: string): string | undefined {
 	if (!isAbsolute(path)) return undefined;
-	if (existsSync(path)) return path;
-	const root = repositoryRoot(path);
-	return root && realTarget(root) !== realTarget(homedir()) ? root : undefined;
+	return existsSync(path) ? path : repositoryOf(path);
 }
 
 export type FindProjects = (owner: Owner) => Project[];

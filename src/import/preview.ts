@@ -1,9 +1,11 @@
 /** The account of an import: for each file, what becomes a lesson and for which project, and what is left out and why. */
 
 import { homedir } from "node:os";
-import { type Project, pathWithin } from "../base/project.ts";
+import { pathWithin } from "../base/paths.ts";
+import type { Project } from "../base/project.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import { clip, count, oneLine } from "../base/strings.ts";
+import type { TickRow } from "../commands/tui/tick-list.ts";
 import { isFact, type Omission } from "./fact.ts";
 import type { Addition, FilePlan } from "./plan.ts";
 
@@ -11,23 +13,23 @@ const WIDTH = 100;
 /** Of what is left out for one reason, this many are quoted. The rest are given by line. */
 const QUOTED = 10;
 
-export function pathOf({ source }: FilePlan): string {
+function pathOf({ source }: FilePlan): string {
 	const inHome = pathWithin(homedir(), source.path);
 	return oneLine(inHome ? `~/${inHome}` : source.path);
 }
 
-export function destinationOf({ content }: Addition, project: Project): string {
+function destinationOf({ content }: Addition, project: Project): string {
 	if (!content.project) return "every project";
 	return content.project === project.name ? "this project" : oneLine(content.project);
 }
 
-export function marksOf({ content, replaces }: Addition): string {
+function marksOf({ content, replaces }: Addition): string {
 	const held = content.doubt ? "(held in /hindsight pending) " : "";
 	return `${held}${replaces ? "(was an ordinary lesson) " : ""}`;
 }
 
 /** What the user should know about a file as a whole. */
-export function remarksOn({ format, parts, source }: FilePlan): string[] {
+function remarksOn({ format, parts, source }: FilePlan): string[] {
 	const claimsRules = source.isOutsideText && parts.some((part) => isFact(part) && part.type === "preference");
 	return [
 		parts.length === 0 && "It is empty.",
@@ -37,11 +39,11 @@ export function remarksOn({ format, parts, source }: FilePlan): string[] {
 }
 
 /** The text is masked before it is cut, because part of a secret would not be recognised. */
-export function excerpt(text: string, mask: Mask): string {
+function excerpt(text: string, mask: Mask): string {
 	return clip(oneLine(mask(text)), WIDTH);
 }
 
-export function lineList(lines: number[]): string {
+function lineList(lines: number[]): string {
 	return `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")}`;
 }
 
@@ -82,5 +84,39 @@ export function account(plans: FilePlan[], project: Project, isListed: boolean):
 			...(known.length > 0 ? [`  ${known.length} known already: ${lineList(known)}`] : []),
 			...omissionLines(omissions, mask),
 		];
+	});
+}
+
+/** The same for the TUI, where lessons can be unticked. */
+export function tickRows(plans: FilePlan[], project: Project): TickRow<Addition>[] {
+	const mask = createMask();
+	return plans.flatMap((plan) => {
+		const path = pathOf(plan);
+		const lessons = plan.additions.map((addition): TickRow<Addition> => {
+			const destination = destinationOf(addition, project);
+			const isTaught = addition.file === "USER.md";
+			const scope = `${destination.split(/[/\\]/).at(-1)}${isTaught ? ", taught" : ""}`;
+			return {
+				item: addition,
+				label: `${scope} · ${marksOf(addition)}${addition.content.summary}`,
+				about: `Line ${addition.line}, for ${destination}. ${addition.content.summary} ${addition.content.detail}`,
+			};
+		});
+		// A format's bookkeeping can be most of a file, so it gets one row for each reason.
+		const groups = Map.groupBy(plan.omissions, (omission) => (omission.text ? omission : omission.reason));
+		const omitted = [...groups.values()].map((group): TickRow<Addition> => {
+			const { text, reason = "" } = group[0] ?? {};
+			const lines = group.flatMap(({ line }) => line ?? []);
+			const about = `${reason}${lines.length > 0 ? ` (${lineList(lines)})` : ""}`;
+			return { label: `    left out · ${text ? excerpt(text, mask) : about}`, about };
+		});
+		const known = `${plan.known.length} known already`;
+		return [
+			{ label: path, about: [path, plan.source.tool, plan.format].filter(Boolean).join(", ") },
+			...remarksOn(plan).map((remark) => ({ label: `    ${remark}`, about: remark })),
+			...lessons,
+			...(plan.known.length > 0 ? [{ label: `    ${known}`, about: lineList(plan.known) }] : []),
+			...omitted,
+		].map((row) => ({ ...row, label: mask(row.label), about: oneLine(mask(row.about ?? "")) }));
 	});
 }

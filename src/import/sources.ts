@@ -4,16 +4,16 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { listFolder, realTarget } from "../base/files.ts";
-import { expandHome, pathWithin, repositoryRoot } from "../base/project.ts";
+import { expandHome, pathWithin, resolvePath } from "../base/paths.ts";
 import type { Owner } from "./fact.ts";
-import { type Here, slugOf, startsOf } from "./owners.ts";
+import { type Here, repositoryOf, slugOf, startsOf } from "./owners.ts";
 
 const LEARNINGS = ".learnings";
 const HARNESS_MEMORY = join(".deepseek-harness", "memory");
 const ONLY_MEMORY = /^MEMORY\.md$/i;
 
 /** What a folder says about the files in it. */
-interface Place {
+interface FolderTraits {
 	tool?: string;
 	/** Whether that tool uses the file in every project. */
 	global?: boolean;
@@ -25,7 +25,7 @@ interface Place {
 	isOutsideText?: boolean;
 }
 
-export interface MemoryFile extends Place {
+export interface MemoryFile extends FolderTraits {
 	path: string;
 	/** It was found in the project and not named by the user, so it may speak of no other project. */
 	isConfined?: boolean;
@@ -48,10 +48,10 @@ function toolHome(variable: string, ...fallback: string[]): string {
 }
 
 /** The user's own folders of memory, for every project and for this one. */
-function homePlaces(here: Here): Map<string, Place> {
+function homePlaces(here: Here): Map<string, FolderTraits> {
 	const { agentDir } = here;
 	const piHermes = "pi-hermes-memory";
-	const forThisProject = startsOf(here).flatMap((start): [string, Place][] => [
+	const forThisProject = startsOf(here).flatMap((start): [string, FolderTraits][] => [
 		[join(agentDir, "projects-memory", basename(start)), { tool: piHermes }],
 		[join(agentDir, basename(start)), { tool: piHermes, lasting: ONLY_MEMORY }],
 		[join(toolHome("CLAUDE_CONFIG_DIR", ".claude"), "projects", slugOf(start), "memory"), { tool: "Claude Code" }],
@@ -59,8 +59,8 @@ function homePlaces(here: Here): Map<string, Place> {
 	// pi-hermes-memory once kept its files in the folder that pi-memory uses.
 	const shared = { tool: "pi-memory", global: true, lasting: /^(?:MEMORY|USER|failures)\.md$/i };
 	// One file serves all projects, so what names no folder cannot be taken for global.
-	const codex: Place = { tool: "Codex", owner: { by: "folders", values: [] }, lasting: ONLY_MEMORY };
-	const places = new Map<string, Place>([
+	const codex: FolderTraits = { tool: "Codex", owner: { by: "folders", values: [] }, lasting: ONLY_MEMORY };
+	const places = new Map<string, FolderTraits>([
 		[join(toolHome("HERMES_HOME", ".hermes"), "memories"), { tool: "Hermes Agent", global: true }],
 		[join(agentDir, piHermes), { tool: piHermes, global: true }],
 		[join(agentDir, "memory"), shared],
@@ -71,16 +71,10 @@ function homePlaces(here: Here): Map<string, Place> {
 	return places;
 }
 
-/** A home folder that is a dotfiles repository is still the user's own. */
-function isInRepository(folder: string): boolean {
-	const root = repositoryRoot(realTarget(folder));
-	return root !== undefined && root !== realTarget(homedir());
-}
-
 /** Recognises a folder by its path alone, as for another project's memory or a copy from another machine. */
-function placeByPath(folder: string, { agentDir }: Here): Place {
+function placeByPath(folder: string, { agentDir }: Here): FolderTraits {
 	const parent = dirname(folder);
-	const inProject = (tool: string, root: string): Place => ({
+	const inProject = (tool: string, root: string): FolderTraits => ({
 		tool,
 		owner: { by: "folders", values: [root] },
 		isOutsideText: true,
@@ -89,7 +83,8 @@ function placeByPath(folder: string, { agentDir }: Here): Place {
 	if (folder.endsWith(HARNESS_MEMORY))
 		return { ...inProject("DeepSeek Harness", dirname(parent)), lasting: ONLY_MEMORY };
 	const homes = [agentDir, toolHome("CLAUDE_CONFIG_DIR", ".claude")];
-	const isOutsideText = !homes.some((home) => pathWithin(home, folder) !== undefined) && isInRepository(folder);
+	const isOutsideText =
+		!homes.some((home) => pathWithin(home, folder) !== undefined) && repositoryOf(realTarget(folder)) !== undefined;
 	if (basename(folder) === "memery") return { tool: "WorkBuddy", global: true, isOutsideText };
 	if (basename(parent) === "projects-memory")
 		return { tool: "pi-hermes-memory", owner: { by: "name", values: [basename(folder)] }, isOutsideText };
@@ -99,11 +94,11 @@ function placeByPath(folder: string, { agentDir }: Here): Place {
 	return { isOutsideText };
 }
 
-function placeOf(folder: string, here: Here): Place {
+function placeOf(folder: string, here: Here): FolderTraits {
 	return homePlaces(here).get(folder) ?? placeByPath(folder, here);
 }
 
-function fileAt(path: string, place: Place): MemoryFile {
+function fileAt(path: string, place: FolderTraits): MemoryFile {
 	const isForUser = !place.tool && !place.isOutsideText && /^(?:USER|STANDING)\.md$/i.test(basename(path));
 	return { path, global: isForUser, ...place };
 }
@@ -138,7 +133,7 @@ export function discoverSources(here: Here, workbuddyDir: string): MemoryFile[] 
 
 /** Resolves a typed file or folder. */
 export function sourcesAt(typed: string, here: Here): MemoryFile[] {
-	const path = resolve(here.cwd, expandHome(typed.replace(/^@/, "").replace(/^(["'])(.*)\1$/, "$2")));
+	const path = resolvePath(typed.replace(/^@/, "").replace(/^(["'])(.*)\1$/, "$2"), { root: here.cwd });
 	const stats = statSync(path, { throwIfNoEntry: false });
 	if (!stats)
 		throw new Error(`There is no file or folder ${path}. Check the path, or leave it out to search this machine.`);

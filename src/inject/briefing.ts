@@ -38,9 +38,9 @@ export interface NotesBriefing {
 	/** Text for the system prompt. It is rendered again only when `edition` changes, which keeps the prompt cache. */
 	systemSection(): { edition: string; render(): string };
 	/** A line to send with every prompt. */
-	clock(): string;
+	timeLine(): string;
 	/** A line to add to a file that the agent has read. */
-	caution(path: string): string;
+	ageWarning(path: string): string;
 }
 
 function standingInstructions(session: Session): string {
@@ -146,7 +146,7 @@ export async function briefPrompt(
 	const relevant = choices.filter((choice) => !choice.leftOut).map((choice) => choice.item);
 	const news = list.within.filter((entry) => !shown.hasSummary(entry) && !relevant.includes(entry));
 	const text = wrapBlock([
-		notes?.clock() ?? "",
+		notes?.timeLine() ?? "",
 		renderWithdrawals(withdrawn(session, shown)),
 		renderPart("preferences", fresh),
 		renderList(news, list.quoted, session.toolName("recall")),
@@ -164,17 +164,17 @@ export async function briefResult(
 ): Promise<string> {
 	const { catalog, project, settings } = session;
 	const paths = pathsOf(session, event.toolName, event.input);
-	const cautions = notes && event.toolName === "read" ? paths.map((path) => notes.caution(path)) : [];
+	const warnings = notes && event.toolName === "read" ? paths.map((path) => notes.ageWarning(path)) : [];
 	const answers = event.isError
 		? (await lazily(() => import("../recall/failures.ts"))).answersTo(textOf(event.content), catalog.entries())
 		: [];
 	const related = [
 		...new Set([...answers.filter((entry) => !heldBack(entry, project, settings)), ...lessonsOn(session, paths)]),
 	];
-	if (related.length === 0) return wrapBlock(cautions);
+	if (related.length === 0) return wrapBlock(warnings);
 	const shown = shownNow();
 	const wanted = related.slice(0, settings.maxInjected).filter((entry) => !shown.has(entry));
 	const forError = wanted.filter((entry) => answers.includes(entry));
 	const forFile = wanted.filter((entry) => !answers.includes(entry));
-	return wrapBlock([...cautions, renderLessons("failure", forError), renderLessons("file", forFile)]);
+	return wrapBlock([...warnings, renderLessons("failure", forError), renderLessons("file", forFile)]);
 }

@@ -8,7 +8,7 @@ import { basename } from "node:path";
 import type { BeforeAgentStartEvent, Skill } from "@earendil-works/pi-coding-agent";
 import { loadSkillsFromDir } from "@earendil-works/pi-coding-agent";
 import { safeText } from "../base/secrets.ts";
-import { essence, parseMarkdown } from "../markdown/notes.ts";
+import { comparable, parseMarkdown } from "../markdown/notes.ts";
 import type { Entry } from "../store/entry.ts";
 
 /** The agent reads a skill from disk, but is led there by the description that Pi loaded, which may be outdated. */
@@ -21,7 +21,7 @@ function skillText({ baseDir, filePath, description }: Skill): string {
 function statementsIn(markdown: string): string[] {
 	const { headings, notes } = parseMarkdown(markdown);
 	const firstLines = notes.map(({ text }) => text.split(/[\r\n]/, 1)[0] ?? "");
-	return [...headings.map(({ title }) => title), ...notes.map(({ text }) => text), ...firstLines].map(essence);
+	return [...headings.map(({ title }) => title), ...notes.map(({ text }) => text), ...firstLines].map(comparable);
 }
 
 export function notLoaded(promoted: Entry[], { systemPrompt, systemPromptOptions }: BeforeAgentStartEvent): Entry[] {
@@ -34,6 +34,6 @@ export function notLoaded(promoted: Entry[], { systemPrompt, systemPromptOptions
 		...skills.filter((skill) => isHome(skill) && systemPrompt.includes(`<name>${skill.name}</name>`)).map(skillText),
 	];
 	const loaded = new Set(texts.flatMap(statementsIn));
-	const isLoaded = (text: string): boolean => loaded.has(essence(safeText(text)));
+	const isLoaded = (text: string): boolean => loaded.has(comparable(safeText(text)));
 	return promoted.filter(({ summary, detail }) => !isLoaded(summary) && !isLoaded(`${summary}\n${detail}`));
 }

@@ -28,29 +28,29 @@ function fenceAfter(line: string, open: string | undefined): string | undefined 
 	return open ? (mark?.startsWith(open) && line.trim() === mark ? undefined : open) : mark;
 }
 
-export interface Outline {
+export interface ParsedMarkdown {
 	headings: Heading[];
 	notes: Note[];
 	comments: Block[];
 }
 
-export function parseMarkdown(source: string): Outline {
-	const outline: Outline = { headings: [], notes: [], comments: [] };
+export function parseMarkdown(source: string): ParsedMarkdown {
+	const parsed: ParsedMarkdown = { headings: [], notes: [], comments: [] };
 	let parents: Heading[] = [];
 	for (const block of blocksOf(source)) {
-		const last = outline.notes.at(-1);
-		if (block.kind === "comment") outline.comments.push(block);
+		const last = parsed.notes.at(-1);
+		if (block.kind === "comment") parsed.comments.push(block);
 		else if (block.kind === "heading") {
 			const [, marks = "", title = ""] = /(#+)(.*)/.exec(block.text) ?? [];
 			const heading = { ...block, level: marks.length, title: title.replace(/\s#+\s*$/, "").trim() };
-			outline.headings.push(heading);
+			parsed.headings.push(heading);
 			parents = [...parents.filter((outer) => outer.level < heading.level), heading];
 		} else if (last && block.kind !== "item" && /^(?:\r\n?|\n)$/.test(source.slice(last.end, block.start))) {
 			last.end = block.end;
 			last.text = source.slice(last.start, last.end);
-		} else outline.notes.push({ ...block, headings: parents });
+		} else parsed.notes.push({ ...block, headings: parents });
 	}
-	return outline;
+	return parsed;
 }
 
 /** Removes struck-through text. An item that is struck whole is removed with its nested lines. */
@@ -74,7 +74,7 @@ export function liveText(text: string): string {
 }
 
 /** Normalises case, bullets, emphasis and final stops, so that two spellings of one note compare equal. */
-export function essence(text: string): string {
+export function comparable(text: string): string {
 	return text
 		.normalize("NFKC")
 		.replace(BULLET, "")

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe } from "../base/errors.ts";
-import { expandHome } from "../base/project.ts";
+import { expandHome } from "../base/paths.ts";
 import { DEFAULTS, saveSettings } from "../base/settings.ts";
 import { count } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";

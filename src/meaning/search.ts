@@ -2,7 +2,7 @@
 
 import { isAbsolute } from "node:path";
 import { describe } from "../base/errors.ts";
-import { expandHome } from "../base/project.ts";
+import { expandHome } from "../base/paths.ts";
 import type { Settings } from "../base/settings.ts";
 import type { Core } from "../core/core.ts";
 import type { Similarities } from "../recall/fusion.ts";
@@ -43,7 +43,7 @@ export function openEmbedder(
 export class MeaningSearch {
 	readonly #core: Core;
 	readonly #budgetMs?: number;
-	#meaning?: Vectors;
+	#vectors?: Vectors;
 	#isClosed = false;
 	#hasAnswered = false;
 	/** A request that overran is still out, so another would only wait behind it. */
@@ -55,7 +55,7 @@ export class MeaningSearch {
 		this.#core = core;
 		this.#budgetMs = budgetMs;
 		try {
-			this.#meaning = new Vectors(core.store, openEmbedder(core.store, core.settings), () => core.mayWrite);
+			this.#vectors = new Vectors(core.store, openEmbedder(core.store, core.settings), () => core.mayWrite);
 		} catch (error) {
 			this.#fail(error);
 		}
@@ -71,24 +71,24 @@ export class MeaningSearch {
 
 	close(): void {
 		this.#isClosed = true;
-		this.#meaning?.embedder.close();
-		this.#meaning = undefined;
+		this.#vectors?.embedder.close();
+		this.#vectors = undefined;
 	}
 
 	/** Loads the model and embeds what is new, without anyone waiting. */
 	warmUp(entries: readonly Entry[]): void {
-		const meaning = this.#meaning;
-		if (!meaning || this.#isCatchingUp) return;
+		const vectors = this.#vectors;
+		if (!vectors || this.#isCatchingUp) return;
 		this.#isCatchingUp = true;
-		Promise.all([meaning.load(), meaning.catchUp(entries)])
+		Promise.all([vectors.load(), vectors.catchUp(entries)])
 			.catch((error) => this.#fail(error))
 			.finally(() => {
 				this.#isCatchingUp = false;
 			});
 	}
 
-	async #inTime<T>(work: (meaning: Vectors) => Promise<T>): Promise<T | undefined> {
-		if (!this.#meaning || this.#isLate) return undefined;
+	async #inTime<T>(work: (vectors: Vectors) => Promise<T>): Promise<T | undefined> {
+		if (!this.#vectors || this.#isLate) return undefined;
 		const overrun = Promise.withResolvers<undefined>();
 		const timer = setTimeout(
 			() => {
@@ -98,7 +98,7 @@ export class MeaningSearch {
 			},
 			this.#budgetMs ?? (this.#hasAnswered ? BUDGET_MS : FIRST_BUDGET_MS),
 		);
-		const answer = work(this.#meaning)
+		const answer = work(this.#vectors)
 			.catch((error) => this.#fail(error))
 			.finally(() => {
 				clearTimeout(timer);
@@ -110,11 +110,11 @@ export class MeaningSearch {
 
 	async similarities(text: string, entries: readonly Entry[]): Promise<Similarities | undefined> {
 		if (entries.length === 0 || !text.trim()) return undefined;
-		return this.#inTime(async (meaning) => {
-			const missing = meaning.missing(entries);
+		return this.#inTime(async (vectors) => {
+			const missing = vectors.missing(entries);
 			if (missing.length > EMBED_AT_ONCE) this.warmUp(entries);
-			else await meaning.catchUp(missing);
-			return meaning.similarities(text, entries);
+			else await vectors.catchUp(missing);
+			return vectors.similarities(text, entries);
 		});
 	}
 }

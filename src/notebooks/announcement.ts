@@ -2,7 +2,7 @@
 
 import { dirname } from "node:path";
 import { readJson, replaceFile } from "../base/files.ts";
-import { pathWithin } from "../base/project.ts";
+import { pathWithin } from "../base/paths.ts";
 import { hash } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import type { Notebook } from "./layouts.ts";

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { editText, lineEndOf } from "../base/files.ts";
-import { pathWithin, repositoryRoot } from "../base/project.ts";
+import { pathWithin } from "../base/paths.ts";
+import { repositoryRoot } from "../base/project.ts";
 import { parseBoolean } from "../base/settings.ts";
 import { count, sum } from "../base/strings.ts";
 import { bar } from "../commands/describe.ts";

@@ -2,7 +2,7 @@
 
 import { lineEndOf } from "../base/files.ts";
 import { BULLET } from "../markdown/blocks.ts";
-import { essence, type Heading, liveText, type Note, parseMarkdown } from "../markdown/notes.ts";
+import { comparable, type Heading, liveText, type Note, parseMarkdown } from "../markdown/notes.ts";
 import { promptText } from "./reading.ts";
 
 function splice(source: string, start: number, end: number, text: string): string {
@@ -12,7 +12,7 @@ function splice(source: string, start: number, end: number, text: string): strin
 /** A model quotes the text as it was shown: masked, and without the struck-through parts. */
 function isSame(found: string, quoted: string): boolean {
 	const live = liveText(found);
-	return live.trim() !== "" && essence(promptText(live)) === essence(promptText(quoted));
+	return live.trim() !== "" && comparable(promptText(live)) === comparable(promptText(quoted));
 }
 
 function asItem(text: string, bullet: string): string {
@@ -22,7 +22,7 @@ function asItem(text: string, bullet: string): string {
 }
 
 function findSection(headings: Heading[], title: string): Heading | undefined {
-	return headings.findLast((heading) => essence(heading.title) === essence(title.replace(/^#+/, "")));
+	return headings.findLast((heading) => comparable(heading.title) === comparable(title.replace(/^#+/, "")));
 }
 
 /** Adds a note unless the page already has it. An empty page gets `title` as its heading. `marker` starts a new list. */

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { tolerate } from "../base/errors.ts";
 import { realTarget } from "../base/files.ts";
-import { expandHome, pathWithin } from "../base/project.ts";
+import { expandHome, pathWithin } from "../base/paths.ts";
 
 export interface Place {
 	cwd: string;

@@ -11,7 +11,7 @@ import type { Place } from "./layouts.ts";
 import { type Notebook, pagesOf } from "./layouts.ts";
 import { NoteSearch, notebookText } from "./reading.ts";
 import { notebookSnapshot } from "./snapshot.ts";
-import { Consent, journalTargets, type Target } from "./writing.ts";
+import { Consent, changePages, journalTargets, type Target } from "./writing.ts";
 
 const TOPIC_AGE = 2 * DAY;
 const ANSWER_MS = 60_000;
@@ -31,11 +31,6 @@ export class Notekeeper {
 		this.place = place;
 	}
 
-	setOpen(books: Notebook[], place: Place): void {
-		this.books = books;
-		this.place = place;
-	}
-
 	readonly report = (error: unknown): void => this.session.warn(describe(error));
 
 	/** It is taken again on a new day, and when another notebook opens. */
@@ -48,7 +43,7 @@ export class Notekeeper {
 		};
 	}
 
-	clock(): string {
+	timeLine(): string {
 		return notebookText("time", { time: localTime(), zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
 	}
 
@@ -57,7 +52,7 @@ export class Notekeeper {
 	}
 
 	/** A warning for a topic file that has just been read, if it is old. */
-	caution(path: string): string {
+	ageWarning(path: string): string {
 		const topics = this.books.filter((book) => book.layout === "private").flatMap(pagesOf);
 		if (!topics.some((page) => page.kind === "topic" && realTarget(page.path) === path)) return "";
 		const written = statSync(path).mtimeMs;
@@ -77,7 +72,7 @@ export class Notekeeper {
 	}
 
 	/** The targets that may be written. For files that git tracks, the user is asked once a project. */
-	async permitted(targets: Target[], mayAsk: boolean): Promise<Target[]> {
+	async #permitted(targets: Target[], mayAsk: boolean): Promise<Target[]> {
 		const { ctx, store, project } = this.session;
 		const consent = new Consent(store, project);
 		const allowed = consent.allowed(targets);
@@ -99,10 +94,17 @@ export class Notekeeper {
 		return consent.allowed(targets);
 	}
 
+	/** Changes the pages that may be changed, and gives the paths of those that it did. */
+	async write(targets: Target[], change: (source: string) => string): Promise<string[]> {
+		const permitted = await this.#permitted(targets, true);
+		if (permitted.length > 0) return changePages(this.session.store, permitted, change);
+		throw new Refusal("Not changed: git tracks that file, and the user has not allowed changes to it.");
+	}
+
 	/** What a review needs in order to search the notebooks and write the journal. */
 	async forJob(mayAsk: boolean): Promise<JournalFields> {
 		const day = localDay();
-		const targets = this.#inPlanMode ? [] : await this.permitted(journalTargets(this.books, day), mayAsk);
+		const targets = this.#inPlanMode ? [] : await this.#permitted(journalTargets(this.books, day), mayAsk);
 		return { notebooks: this.books, ...(targets.length > 0 && { journal: { day, targets }, batchTag: day }) };
 	}
 

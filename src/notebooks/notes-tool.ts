@@ -14,8 +14,8 @@ import { type Page, pagesOf, userNotebook } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 import { excerpt, promptText, readPages } from "./reading.ts";
 import { Reorganizer } from "./reorganizer.ts";
-import { pagesOfPart } from "./snapshot.ts";
-import { changePages, cleanNote, cleanTitle, journalEntry, journalTargets, type Target } from "./writing.ts";
+import { dayOf, pagesOfPart } from "./snapshot.ts";
+import { cleanNote, cleanTitle, journalEntry, journalTargets, type Target } from "./writing.ts";
 
 const READ_LIMIT = 40_000;
 const CURRENT_LIMIT = 8000;
@@ -43,7 +43,8 @@ function read({ books, report }: Notekeeper, { scope = "project" }: Request): st
 }
 
 function targetsOf({ books, place }: Notekeeper, scope: Request["scope"]): Target[] {
-	if (scope === "today" || scope === "yesterday") return journalTargets(books, localDay(scope === "today" ? 0 : 1));
+	const day = dayOf(scope);
+	if (day) return journalTargets(books, day);
 	if (scope !== "project" && scope !== "user")
 		throw new Refusal("A change takes the scope project, user, today or yesterday.");
 	const open = books.filter((book) => book.scope === scope);
@@ -58,7 +59,7 @@ async function confirmed({ session }: Notekeeper, title: string, preview: string
 }
 
 function editFor({ action, scope, section, text, old = "" }: Request): (source: string) => string {
-	const day = scope === "today" || scope === "yesterday" ? localDay(scope === "today" ? 0 : 1) : undefined;
+	const day = dayOf(scope);
 	if (action === "delete") {
 		return (source) => {
 			const note = findNote(source, old, section);
@@ -72,7 +73,6 @@ function editFor({ action, scope, section, text, old = "" }: Request): (source: 
 }
 
 async function change(keeper: Notekeeper, given: Request, transcript: Transcript): Promise<string> {
-	const { session } = keeper;
 	// A model that deletes often gives the entry as `text`.
 	const request = {
 		scope: "project" as const,
@@ -119,10 +119,7 @@ async function change(keeper: Notekeeper, given: Request, transcript: Transcript
 		if (!isTheirs)
 			await confirmed(keeper, "Change your own notes?", preview, "the user's own notes need a quote of their words.");
 	}
-	const targets = await keeper.permitted(concerned, true);
-	if (targets.length === 0)
-		throw new Refusal("Not changed: git tracks that file, and the user has not allowed changes to it.");
-	const changed = await changePages(session.store, targets, edit);
+	const changed = await keeper.write(concerned, edit);
 	if (changed.length > 0) return `Changed ${changed.join(", ")}.`;
 	return action === "add"
 		? "That is there already."

@@ -67,7 +67,7 @@ export class NotebookPlugin implements Plugin {
 			this.#keeper = new Notekeeper(session, this.place);
 			session.addTool(notesTool(this.#keeper, this.#transcript));
 		}
-		this.#keeper?.setOpen(books, this.place);
+		if (this.#keeper) Object.assign(this.#keeper, { books, place: this.place });
 		return this.active;
 	}
 

@@ -4,7 +4,7 @@ import { fileVersion, readText } from "../base/files.ts";
 import { promptSections } from "../base/package.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, takeWithin } from "../base/strings.ts";
-import { essence, liveText, parseMarkdown } from "../markdown/notes.ts";
+import { comparable, liveText, parseMarkdown } from "../markdown/notes.ts";
 import { escapeLabels, escapeTags } from "../recall/block.ts";
 import { matchPrompt } from "../text/relevance.ts";
 import { TermIndex } from "../text/term-index.ts";
@@ -45,7 +45,7 @@ export function readPages(
 ): PageNote[] {
 	const firstIn = new Map<string, Page>();
 	const isRepeat = ({ page, text }: PageNote): boolean => {
-		const key = `${page.day} ${essence(text)}`;
+		const key = `${page.day} ${comparable(text)}`;
 		if (!firstIn.has(key)) firstIn.set(key, page);
 		return firstIn.get(key) !== page;
 	};

@@ -8,7 +8,7 @@ import { clip, hash } from "../base/strings.ts";
 import { DAY, localDay } from "../base/time.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 import { notebookText, promptText } from "./reading.ts";
-import { changePages, cleanNote, type Target } from "./writing.ts";
+import { cleanNote, type Target } from "./writing.ts";
 
 const COOL_DOWN_DAYS = 7;
 const STAMP = /<!-- Reorganized on (\d{4}-\d\d-\d\d)[^>]*-->\s*/g;
@@ -59,10 +59,7 @@ export class Reorganizer {
 		const question = `${target.path}\n${source.length} → ${text.length} characters. The old file is kept as ${backup}\n\n${clip(text, PREVIEW)}`;
 		if (!(await session.ctx.ui.confirm("Replace the project's notes?", question)))
 			throw new Refusal("Not changed: the user said no.");
-		const targets = await this.#keeper.permitted([target], true);
-		if (targets.length === 0)
-			throw new Refusal("Not changed: git tracks that file, and the user has not allowed changes to it.");
-		await changePages(session.store, targets, (current) => {
+		await this.#keeper.write([target], (current) => {
 			if (current !== source) throw new Refusal("Not changed: the file was edited meanwhile. Start again.");
 			replaceFile(backup, readFileSync(target.path));
 			return `${text}\n\n<!-- Reorganized on ${localDay()} by pi-hindsight -->\n`.replaceAll("\n", lineEndOf(source));

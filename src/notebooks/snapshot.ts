@@ -12,8 +12,13 @@ import { excerpt, notebookText, promptText, readPages } from "./reading.ts";
 export const PARTS = { project: "first", user: "first", profile: "last", yesterday: "last", today: "last" } as const;
 export type Part = keyof typeof PARTS;
 
+/** The date of a part that is a journal. */
+export function dayOf(part: string | undefined): string | undefined {
+	return part === "today" ? localDay() : part === "yesterday" ? localDay(1) : undefined;
+}
+
 export function pagesOfPart(books: Notebook[], part: Part): Page[] {
-	const day = part === "today" ? localDay() : part === "yesterday" ? localDay(1) : undefined;
+	const day = dayOf(part);
 	return books.flatMap(pagesOf).filter((page) => (day ? page.day === day : page.kind === part));
 }
 

@@ -9,7 +9,7 @@ import {
 	loadProjectContextFiles,
 } from "@earendil-works/pi-coding-agent";
 import { editText, readText, realTarget } from "../base/files.ts";
-import { pathWithin } from "../base/project.ts";
+import { pathWithin } from "../base/paths.ts";
 import { completeIds } from "../commands/describe.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import { findEntry } from "../learn/curate.ts";

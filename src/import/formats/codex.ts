@@ -1,6 +1,6 @@
 /** Codex's MEMORY.md: task groups, each with its folders, an index of past tasks, and what was learned in them. */
 
-import type { Heading, Note, Outline } from "../../markdown/notes.ts";
+import type { Heading, Note, ParsedMarkdown } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
 import type { Owner, Part } from "../fact.ts";
 import { factOfNote, omitComments } from "./notes.ts";
@@ -48,7 +48,7 @@ function readGroup(group: Heading, notes: Note[]): Part[] {
 	});
 }
 
-export function readCodex({ notes, comments }: Outline): Part[] {
+export function readCodex({ notes, comments }: ParsedMarkdown): Part[] {
 	const groups = Map.groupBy(notes, (note) => note.headings.findLast(({ title }) => GROUP.test(title)));
 	const parts = [...groups].flatMap(([group, notes]) =>
 		group

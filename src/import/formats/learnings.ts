@@ -1,7 +1,7 @@
 /** The records in a `.learnings/` folder: `## [LRN-20260105-001] category`, some fields, and sections below them. */
 
 import { BULLET } from "../../markdown/blocks.ts";
-import { type Heading, liveText, type Note, type Outline } from "../../markdown/notes.ts";
+import { type Heading, liveText, type Note, type ParsedMarkdown } from "../../markdown/notes.ts";
 import { splitList } from "../../store/fields.ts";
 import { dayIn, type Part, wordingOf } from "../fact.ts";
 import { omitComments } from "./notes.ts";
@@ -108,7 +108,7 @@ function readRecord(record: Heading, notes: Note[]): Part {
 	};
 }
 
-export function readLearnings({ headings, notes, comments }: Outline): Part[] {
+export function readLearnings({ headings, notes, comments }: ParsedMarkdown): Part[] {
 	const records = recordsAmong(headings, true);
 	const byRecord = Map.groupBy(notes, (note) => note.headings.findLast((heading) => records.has(heading)));
 	const strays = (byRecord.get(undefined) ?? []).map(({ line, text }) => ({
