@@ -8,7 +8,7 @@ import { PastSessions } from "./history/past-sessions.ts";
 import { Injector } from "./inject/injector.ts";
 import { registerRenderers } from "./inject/renderers.ts";
 import { MeaningPlugin } from "./meaning/plugin.ts";
-import { NotebookPlugin } from "./notebooks/plugin.ts";
+import { Notebooks } from "./notebooks/notebooks.ts";
 import { LAUNCH_VARIABLE } from "./review/launch.ts";
 import { Dispatcher } from "./review/parent/dispatcher.ts";
 import { Scheduler } from "./review/parent/scheduler.ts";
@@ -23,14 +23,12 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 
 	const session = new Session(pi);
 	const transcript = new Transcript(session);
-	const notebooks = new NotebookPlugin(session, transcript);
-	const meaning = new MeaningPlugin(session);
+	const notebooks = new Notebooks(session, transcript);
 	const history = new PastSessions(session, transcript);
 	const injector = new Injector(session, transcript, () => notebooks.active);
 	const dispatcher = new Dispatcher(session);
 	const scheduler = new Scheduler(session, transcript, dispatcher);
-	session.plugins.push(notebooks);
-	session.meaning = meaning;
+	session.meaning = new MeaningPlugin(session);
 	session.notes = notebooks;
 
 	registerCommands({ session, transcript, injector, dispatcher, scheduler }, async () => [
@@ -39,7 +37,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 		(await import("./promote/command.ts")).PROMOTE_COMMAND,
 		(await import("./sync/command.ts")).SYNC_COMMAND,
 		(await import("./notebooks/command.ts")).notesCommand(notebooks),
-		(await import("./meaning/command.ts")).semanticCommand(meaning),
+		(await import("./meaning/command.ts")).SEMANTIC_COMMAND,
 	]);
 	registerPrivacy(session, transcript);
 	if (session.mode === "off") return;

@@ -41,22 +41,11 @@ export interface PastAnswer {
 
 /** Recall by meaning, which is implemented in meaning/. */
 export interface Meaning {
-	/** How near a text is to each of this project's lessons. Undefined where the feature is off, failing or slow. */
+	/** How near a text is to each of this project's lessons. */
 	similarities(text: string): Promise<Similarities | undefined>;
 	/** Loads the model and embeds new lessons, without anyone waiting. */
 	warmUp(): Promise<void>;
 	close(): void;
-}
-
-/** @deprecated Set `core.meaning` and `core.notes`, and pass anything else to the code that needs it. */
-export interface Plugin extends Partial<Meaning> {
-	search?(query: string, limit: number): string[];
-	/** What the plugin stores in a review job. `mayAsk` says whether the user can be asked a question now. */
-	jobFields?(mayAsk: boolean): Promise<object>;
-	/** The further tools that the reviewer of a job needs. */
-	reviewerTools?(job: object): string[];
-	/** What the reviewer's system prompt and its digest gain. */
-	reviewDuty?(): { prompt: string; section: string } | undefined;
 }
 
 function storeFolder(): string {
@@ -67,7 +56,6 @@ function storeFolder(): string {
 export abstract class Core {
 	readonly store: Store = new Store(storeFolder());
 	readonly projects: Projects = new Projects(this.store, (message) => this.warn(message));
-	readonly plugins: Plugin[] = [];
 	/** These two are set where the features are wired together, because their folders import this one. */
 	meaning?: Meaning;
 	notes?: { search(query: string, limit: number): string[] };
@@ -131,7 +119,7 @@ export abstract class Core {
 
 	/** Undefined where recall by meaning is off, failing or slow. */
 	async similarities(text: string): Promise<Similarities | undefined> {
-		return (this.meaning ?? this.plugins.find((plugin) => plugin.similarities))?.similarities?.(text);
+		return this.meaning?.similarities(text);
 	}
 
 	/** A search made on purpose. A store file that cannot be read is an error here, not an empty result. */
@@ -170,6 +158,5 @@ export abstract class Core {
 
 	close(): void {
 		this.meaning?.close();
-		for (const plugin of this.plugins) plugin.close?.();
 	}
 }

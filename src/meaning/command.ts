@@ -6,7 +6,6 @@ import { DEFAULTS, saveSettings } from "../base/settings.ts";
 import { count } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
-import type { MeaningPlugin } from "./plugin.ts";
 import { installRuntime, isRuntimeInstalled, RUNTIME, requireRuntimeBuild } from "./runtime.ts";
 import { type EmbeddingSettings, isFolder, openEmbedder, runtimeFolder } from "./search.ts";
 import { Vectors } from "./vectors.ts";
@@ -58,7 +57,7 @@ async function consequences({ store }: Session, { semanticModel, semanticUrl }: 
 		: [];
 }
 
-async function turnOn(call: Invocation, plugin: MeaningPlugin): Promise<string> {
+async function turnOn(call: Invocation): Promise<string> {
 	const { session } = call;
 	const { store } = session;
 	session.requireWritable();
@@ -76,71 +75,69 @@ async function turnOn(call: Invocation, plugin: MeaningPlugin): Promise<string> 
 		else if (text) console.error(text);
 	};
 	const entries = store.live();
-	let meaning: Vectors | undefined;
+	let vectors: Vectors | undefined;
 	try {
 		if (!source.semanticUrl && !isRuntimeInstalled(runtimeFolder(store))) {
 			progress(`installing ${RUNTIME.name}`);
 			await installRuntime(runtimeFolder(store));
 		}
-		meaning = new Vectors(
+		vectors = new Vectors(
 			store,
 			openEmbedder(store, source, (text) => progress(`loading ${text}`)),
 			() => true,
 		);
-		await meaning.load();
-		await meaning.catchUp(entries, (done, total) => progress(`embedding ${Math.floor((10 * done) / total) * 10}%`));
+		await vectors.load();
+		await vectors.catchUp(entries, (done, total) => progress(`embedding ${Math.floor((10 * done) / total) * 10}%`));
 	} catch (error) {
 		throw new Error(
 			`${describe(error)}\nThe settings are unchanged. Check the model's name or address, and run this again.`,
 			{ cause: error },
 		);
 	} finally {
-		meaning?.embedder.close();
+		vectors?.embedder.close();
 		progress();
 	}
 	await saveSettings(store.folder, { semantic: true, ...source });
 	session.reloadSettings();
-	plugin.close();
-	if (session.ctx.hasUI) await plugin.warmUp();
+	session.meaning?.close();
+	if (session.ctx.hasUI) await session.meaning?.warmUp();
 	return `Recall by meaning is on, with ${source.semanticModel}. ${count(entries.length, "lesson is", "lessons are")} embedded.`;
 }
 
 async function status({ settings, store, catalog }: Session): Promise<string> {
 	if (!settings.semantic) return "Recall by meaning is off. /hindsight semantic on tells what it needs.";
-	let meaning: Vectors | undefined;
+	let vectors: Vectors | undefined;
 	try {
-		meaning = new Vectors(store, openEmbedder(store, settings), () => false);
-		await meaning.load();
+		vectors = new Vectors(store, openEmbedder(store, settings), () => false);
+		await vectors.load();
 		const total = catalog.entries().length;
-		return `Recall by meaning is on, with ${meaning.embedder.name}. ${total - meaning.missing(catalog.entries()).length} of ${total} lessons here are embedded.`;
+		return `Recall by meaning is on, with ${vectors.embedder.name}. ${total - vectors.missing(catalog.entries()).length} of ${total} lessons here are embedded.`;
 	} catch (error) {
 		return `Recall by meaning is on, but words alone are used: ${describe(error)}. Run /hindsight semantic on to mend it.`;
 	} finally {
-		meaning?.embedder.close();
+		vectors?.embedder.close();
 	}
 }
 
-async function turnOff(session: Session, plugin: MeaningPlugin): Promise<string> {
+async function turnOff(session: Session): Promise<string> {
 	session.requireWritable();
 	await saveSettings(session.store.folder, { semantic: false });
-	plugin.close();
+	session.meaning?.close();
 	const folder = runtimeFolder(session.store);
 	return `Recall by meaning is off.${existsSync(folder) ? ` To free its disk space, delete ${folder}` : ""}`;
 }
 
-export function semanticCommand(plugin: MeaningPlugin): Command {
-	return {
-		name: "semantic",
-		args: `[${USAGE}]`,
-		help: "Find lessons by meaning as well as by words",
-		flags: ["--yes"],
-		complete: (words) => (words.length === 0 ? ["on", "off", "status"] : []),
-		run(call) {
-			const [action = "status"] = call.words;
-			if (action === "on") return turnOn(call, plugin);
-			if (action === "off") return turnOff(call.session, plugin);
-			if (action === "status") return status(call.session);
-			throw new Error(`Usage: /hindsight semantic ${USAGE}`);
-		},
-	};
-}
+export const SEMANTIC_COMMAND: Command = {
+	name: "semantic",
+	args: `[${USAGE}]`,
+	help: "Find lessons by meaning as well as by words",
+	flags: ["--yes"],
+	complete: (words) => (words.length === 0 ? ["on", "off", "status"] : []),
+	run(call) {
+		const [action = "status"] = call.words;
+		if (action === "on") return turnOn(call);
+		if (action === "off") return turnOff(call.session);
+		if (action === "status") return status(call.session);
+		throw new Error(`Usage: /hindsight semantic ${USAGE}`);
+	},
+};

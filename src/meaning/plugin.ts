@@ -1,4 +1,4 @@
-/** Recall by meaning as a plugin. Its code is loaded only where it is on, so a default install starts no slower. */
+/** Recall by meaning. Its code is loaded only where it is on, so a default install starts no slower. */
 
 import { lazily } from "../base/package.ts";
 import type { Core, Meaning } from "../core/core.ts";

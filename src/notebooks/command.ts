@@ -8,8 +8,8 @@ import { bar } from "../commands/describe.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import { recordTold } from "./announcement.ts";
 import { LAYOUT_NAMES, pagesOf, projectNotebook } from "./layouts.ts";
+import type { Notebooks } from "./notebooks.ts";
 import type { Notekeeper } from "./notekeeper.ts";
-import type { NotebookPlugin } from "./plugin.ts";
 import { notebookText, readPages } from "./reading.ts";
 import { dueForReorganizing } from "./reorganizer.ts";
 import { PARTS, type Part, pagesOfPart } from "./snapshot.ts";
@@ -51,16 +51,16 @@ async function offerToIgnore(call: Invocation, root: string, notes: string): Pro
 	return `Added ${folder} to .gitignore.`;
 }
 
-async function init(call: Invocation, plugin: NotebookPlugin, name: string = "private"): Promise<string> {
+async function init(call: Invocation, notebooks: Notebooks, name: string = "private"): Promise<string> {
 	const { session } = call;
 	const layout = LAYOUT_NAMES.find((known) => known === name);
 	if (!layout) throw new Error(USAGE);
 	session.requireWritable();
-	const { place } = plugin;
+	const { place } = notebooks;
 	const book = projectNotebook(layout, place.root, place);
 	if (book.fence && !place.trusted)
 		throw new Error("You have not trusted this project. Use /trust, or the private layout.");
-	const open = (await plugin.open())?.books.find((other) => other.layout === layout && other.scope === "project");
+	const open = (await notebooks.open())?.books.find((other) => other.layout === layout && other.scope === "project");
 	if (open) return `That notebook is open already: ${open.notes}`;
 	await changePages(session.store, [{ book, path: book.notes }], (source) => source || `# ${basename(place.root)}\n`);
 	if (book.fence) recordTold(session, book, "ui");
@@ -68,10 +68,10 @@ async function init(call: Invocation, plugin: NotebookPlugin, name: string = "pr
 	return `Opened ${book.notes}. Pi reads it from the next prompt on, and reviews keep a journal beside it. ${ignored}`;
 }
 
-async function notes(call: Invocation, plugin: NotebookPlugin): Promise<string | undefined> {
+async function notes(call: Invocation, notebooks: Notebooks): Promise<string | undefined> {
 	const { session } = call;
 	const [action, value] = call.words;
-	if (action === "init") return init(call, plugin, value);
+	if (action === "init") return init(call, notebooks, value);
 	const answer = parseBoolean(value);
 	if (action === "tracked" && answer !== undefined) {
 		session.requireWritable();
@@ -79,7 +79,7 @@ async function notes(call: Invocation, plugin: NotebookPlugin): Promise<string |
 		return `Notes that git tracks ${answer ? "may" : "will not"} be changed in this project.`;
 	}
 	if (action && action !== "reorganize") throw new Error(USAGE);
-	const keeper = await plugin.open();
+	const keeper = await notebooks.open();
 	if (!keeper || !action) return keeper ? overview(keeper) : NONE_OPEN;
 	dueForReorganizing(keeper);
 	session.pi.sendUserMessage(notebookText("reorganize"), { deliverAs: "followUp" });
@@ -92,13 +92,13 @@ const COMPLETIONS: Record<string, string[]> = {
 	tracked: ["yes", "no"],
 };
 
-export function notesCommand(plugin: NotebookPlugin): Command {
+export function notesCommand(notebooks: Notebooks): Command {
 	return {
 		name: "notes",
 		args: "[init [layout] | reorganize | tracked yes|no]",
 		help: "Project notes and the journal",
 		flags: ["--yes"],
-		run: (call) => notes(call, plugin),
+		run: (call) => notes(call, notebooks),
 		complete: (words) => COMPLETIONS[words.join(" ")] ?? [],
 	};
 }

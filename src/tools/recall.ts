@@ -48,7 +48,7 @@ async function findStored(core: Core, { query, period }: Question, maxResults?: 
 		: core.catalog.entries().toSorted(byRank);
 	if (found.some((entry) => query.includes(entry.id))) return { entries: found, notes: [], isById: true };
 	const entries = found.filter((entry) => isWithin(Date.parse(entry.created ?? ""), period)).slice(0, limit);
-	const notes = query && (core.notes ?? core.plugins.find((plugin) => plugin.search))?.search?.(query, limit);
+	const notes = query && core.notes?.search(query, limit);
 	return { entries, notes: notes || [], isById: false };
 }
 

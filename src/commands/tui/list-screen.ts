@@ -4,7 +4,15 @@
  */
 
 import { type ExtensionContext, rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
-import { type Component, type Focusable, type KeyId, matchesKey, Text, type TUI } from "@earendil-works/pi-tui";
+import {
+	type Component,
+	type Focusable,
+	type KeyId,
+	matchesKey,
+	Text,
+	type TUI,
+	visibleWidth,
+} from "@earendil-works/pi-tui";
 import { describe } from "../../base/errors.ts";
 import { safeText } from "../../base/secrets.ts";
 import { oneLine } from "../../base/strings.ts";
@@ -140,13 +148,17 @@ class ListScreen implements Component, Focusable {
 		return [...lines.slice(this.#page.scroll, end), end < lines.length ? this.#theme.fg("dim", " ↓ more") : ""];
 	}
 
-	#hints(): string {
+	#hints(width: number): string {
 		const { confirmName, onConfirm } = this.#list;
 		const moves = this.#page
 			? [selectHint("cancel", "back")]
 			: [selectHint("confirm", confirmName), selectHint("cancel", onConfirm ? "cancel" : "close")];
 		const keys = this.#keys.flatMap(({ key, name }) => (name ? rawKeyHint(key.replace("ctrl+", "^"), name) : []));
-		return [...moves, ...keys].join("  ");
+		// A line breaks between two hints, never inside one.
+		return [...moves, ...keys].reduce((text, hint) => {
+			const line = `${text.split("\n").at(-1)}  ${hint}`;
+			return text + (visibleWidth(line) > width ? "\n" : "  ") + hint;
+		});
 	}
 
 	render(width: number): string[] {
@@ -161,7 +173,7 @@ class ListScreen implements Component, Focusable {
 			...Array.from({ length: this.#aboutLines }, (_, line) => about[line] ?? ""),
 			...(warning.length > 0 && !this.#message ? warning : [theme.fg("warning", message)]),
 		];
-		return framed(theme, width, this.#list.title, body, this.#hints());
+		return framed(theme, width, this.#list.title, body, this.#hints(width - 2));
 	}
 
 	invalidate(): void {

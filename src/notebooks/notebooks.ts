@@ -1,9 +1,8 @@
-/** Notebooks as a plugin of the user's Pi. The rest of their code is loaded only once a notebook is open. */
+/** Notebooks in the user's Pi. The rest of their code is loaded only once a notebook is open. */
 
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
 import { lazily } from "../base/package.ts";
-import type { Plugin } from "../core/core.ts";
 import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
 import type { Transcript } from "../transcript/transcript.ts";
@@ -12,7 +11,7 @@ import type { Notebook, Place } from "./layouts.ts";
 import { openNotebooks } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 
-export class NotebookPlugin implements Plugin {
+export class Notebooks {
 	readonly #session: Session;
 	readonly #transcript: Transcript;
 	#keeper?: Notekeeper;
@@ -75,11 +74,8 @@ export class NotebookPlugin implements Plugin {
 		return this.active?.find(query, limit) ?? [];
 	}
 
+	/** What a review job carries. `mayAsk` says whether the user can be asked a question now. */
 	async jobFields(mayAsk: boolean): Promise<JournalFields> {
 		return (await (await this.open())?.forJob(mayAsk)) ?? {};
-	}
-
-	reviewerTools(job: JournalFields): string[] {
-		return job.journal ? ["write_journal"] : [];
 	}
 }
