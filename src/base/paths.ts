@@ -11,7 +11,6 @@ import { memoize } from "./strings.ts";
 
 /** What the system says of a path that leads nowhere, or that we may not follow. */
 export const BAD_PATH = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
-const ABSOLUTE = /^(?:[a-z]:)?\//i;
 
 export function expandHome(path: string): string {
 	return path.replace(/^~(?=$|[/\\])/, () => homedir());
@@ -73,9 +72,10 @@ export function pathWithin(folder: string, path: string): string | undefined {
 }
 
 export interface Glob {
+	isAbsolute: boolean;
 	/** The folders before the first wildcard, with a closing slash. */
 	base: string;
-	/** Takes forward slashes. A relative glob covers no absolute path. */
+	/** Takes a path with forward slashes that starts where the glob does. */
 	covers(path: string): boolean;
 }
 
@@ -93,9 +93,9 @@ export const globOf: (text: string) => Glob = memoize((given) => {
 		if (!path.includes(literal)) return false;
 		// Square brackets may be part of a name too, as in `app/[...slug]/`.
 		if (path === text || path.startsWith(`${text}/`)) return true;
-		if (!hasWildcard || ABSOLUTE.test(path) !== ABSOLUTE.test(text)) return false;
+		if (!hasWildcard) return false;
 		expression ??= library("picomatch").makeRe(pattern, { dot: true, windows: false });
 		return expression.test(path);
 	};
-	return { base, covers };
+	return { isAbsolute: /^(?:[a-z]:)?\//i.test(text), base, covers };
 });

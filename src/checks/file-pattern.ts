@@ -11,20 +11,30 @@ function occurrences(text: string, part: string): number {
 
 /** A write, with what every pattern asks of it worked out once. */
 export class ChangedFile {
-	/** Absolute and from the project's root, as it was named and with its links followed. */
-	readonly paths: string[];
-	readonly isRemoved: boolean;
+	/** Its paths from the project's root. There are none if it lies outside, and several if links lead to it. */
+	private readonly inner: string[];
+	private readonly absolute: string[];
+	private readonly isRemoved: boolean;
 	private readonly oldText: string;
 	private readonly newText: string;
 	private readonly gained = new Map<string, boolean>();
 
 	constructor(write: Write, roots: string[]) {
-		const absolute = [write.path, write.realPath];
-		const inner = absolute.flatMap((path) => roots.flatMap((root) => pathWithin(root, path) ?? []));
-		this.paths = [...new Set([...inner, ...absolute.map(withSlashes)])];
+		const paths = [...new Set([write.path, write.realPath])];
+		this.inner = [...new Set(paths.flatMap((path) => roots.flatMap((root) => pathWithin(root, path) ?? [])))];
+		this.absolute = paths.map(withSlashes);
 		this.isRemoved = write.removes;
 		this.oldText = write.oldText.replaceAll("\r\n", "\n");
 		this.newText = write.newText.replaceAll("\r\n", "\n");
+	}
+
+	isCoveredBy(glob: Glob): boolean {
+		return (glob.isAbsolute ? this.absolute : this.inner).some(glob.covers);
+	}
+
+	/** Removing `src` removes all that `src/gen/**` covers. */
+	removesAllOf({ isAbsolute, base }: Glob): boolean {
+		return this.isRemoved && (isAbsolute ? this.absolute : this.inner).some((path) => base.startsWith(`${path}/`));
 	}
 
 	gains(text: string): boolean {
@@ -52,11 +62,8 @@ export class FilePattern {
 	}
 
 	matches(file: ChangedFile): boolean {
-		const covers = (glob: Glob): boolean => file.paths.some(glob.covers);
-		// Removing `src` removes all that `src/gen/**` covers.
-		const isRemoved = (glob: Glob): boolean =>
-			file.isRemoved && file.paths.some((path) => path !== "" && glob.base.startsWith(`${path}/`));
-		if (!this.included.some((glob) => covers(glob) || isRemoved(glob)) || this.excluded.some(covers)) return false;
+		if (!this.included.some((glob) => file.isCoveredBy(glob) || file.removesAllOf(glob))) return false;
+		if (this.excluded.some((glob) => file.isCoveredBy(glob))) return false;
 		return this.adds?.some((text) => file.gains(text)) ?? true;
 	}
 }

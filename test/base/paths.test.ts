@@ -28,12 +28,12 @@ test.each([
 	["gen", ["gen", "gen/a.ts", "gen/.b/c.ts"], ["general/a.ts", "src/gen/a.ts", "/gen/a.ts"]],
 	["./gen/", ["gen/a.ts"], ["gen.ts"]],
 	["gen/*.ts", ["gen/a.ts", "gen/.hidden.ts"], ["gen/deep/a.ts"]],
-	["**/*.yml", ["a.yml", ".github/workflows/ci.yml"], ["/etc/a.yml", "C:/a.yml"]],
+	["**/*.yml", ["a.yml", ".github/workflows/ci.yml"], ["a.yaml"]],
 	["{api,web}/gen", ["api/gen/a.ts"], ["cli/gen/a.ts"]],
 	["app/(shop)/*.tsx", ["app/(shop)/page.tsx"], ["app/shop/page.tsx"]],
 	["app/[...slug]", ["app/[...slug]/page.tsx"], ["app/blog/page.tsx"]],
 	["/etc/*.conf", ["/etc/a.conf"], ["etc/a.conf"]],
-	[".", ["a.ts", "deep/.b"], ["/outside.ts"]],
+	[".", ["a.ts", "deep/.b"], []],
 ])("%s covers %j and not %j", (glob, covered, others) => {
 	expect([...covered, ...others].filter(globOf(glob).covers)).toEqual(covered);
 });
