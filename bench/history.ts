@@ -25,7 +25,7 @@ function searchContext(folder) {
 	return {
 		root: folder,
 		folders: [folder],
-		placeOf: () => "here",
+		whereIs: () => "here",
 		mask: createMask(),
 		purged,
 		inContext: new Set(),

@@ -13,7 +13,7 @@ import { DAY } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
 import type { JobWithState } from "../review/job.ts";
 import { isBacklog } from "../review/job.ts";
-import type { UnsettledRun } from "../review/parent/unsettled.ts";
+import type { TurnSource } from "../review/parent/scheduler.ts";
 import { clipStep, isWorthReviewing, portionsWithin } from "../review/steps.ts";
 import { readSessionFile } from "../transcript/session-file.ts";
 import type { Turn } from "../transcript/turns.ts";
@@ -28,7 +28,7 @@ const CHARACTERS_PER_TOKEN = 3.5;
 const TOKENS_PER_REVIEW = 2500;
 
 interface Backlog {
-	source: Pick<UnsettledRun, "session" | "sessionFile" | "cwd">;
+	source: TurnSource;
 	portions: Turn[][];
 }
 
@@ -67,18 +67,13 @@ function findBacklog(
 ): Backlog[] {
 	const infos = sessions.toSorted((a, b) => a.created.getTime() - b.created.getTime());
 	const states = queue.turnStates();
-	const running = new Set(
-		scheduler.unsettled
-			.list()
-			.filter((run) => isRunning(run.pid))
-			.map((run) => run.session),
-	);
+	const running = scheduler.unsettledRuns().filter((run) => isRunning(run.pid));
 	return infos.flatMap((info) => {
 		try {
 			const { turns } = readSessionFile(info.path, transcript.mask);
 			// A turn that we watched and did not settle belongs to a Pi that is still running, or that was killed.
 			const wasKilled = (turn: Turn): boolean =>
-				turn.isPublic && turn.at >= info.created.getTime() && !running.has(info.id);
+				turn.isPublic && turn.at >= info.created.getTime() && !running.some((run) => run.session === info.id);
 			const isOpen = (turn: Turn): boolean =>
 				turn.outcome === "deferred" || (!turn.outcome && (!turn.witnessed || wasKilled(turn)));
 			const isDue = (turn: Turn): boolean => (states.has(turn.at) ? states.get(turn.at) === "given up" : isOpen(turn));

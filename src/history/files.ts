@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { describe, tolerate } from "../base/errors.ts";
-import { readHeader } from "../transcript/session-file.ts";
+import { readHeader } from "../core/session-entries.ts";
 import type { Cache, CachedFile } from "./cache.ts";
 
 export interface SessionFile extends CachedFile {
@@ -16,7 +16,7 @@ export interface Skipped {
 }
 
 /** Gives undefined for a path that has gone, and notes any other fault in `skipped`. */
-function attempt<T>(path: string, skipped: Skipped[], action: () => T): T | undefined {
+function orSkip<T>(path: string, skipped: Skipped[], action: () => T): T | undefined {
 	try {
 		return tolerate(["ENOENT", "ENOTDIR"], action);
 	} catch (error) {
@@ -28,7 +28,7 @@ function attempt<T>(path: string, skipped: Skipped[], action: () => T): T | unde
 /** `root` has a folder for each working directory. `others` are custom folders, which hold their sessions directly. */
 export function listSessions(root: string, others: string[], skipped: Skipped[]): string[] {
 	const list = (folder: string): string[] =>
-		(attempt(folder, skipped, () => readdirSync(folder)) ?? []).map((name) => `${folder}${sep}${name}`);
+		(orSkip(folder, skipped, () => readdirSync(folder)) ?? []).map((name) => `${folder}${sep}${name}`);
 	const folders = new Set([...list(root), ...others].map((folder) => join(folder, ".")));
 	return [...folders].flatMap(list).filter((path) => path.endsWith(".jsonl"));
 }
@@ -39,7 +39,7 @@ export function survey(cache: Cache, paths: string[], skipped: Skipped[]): Sessi
 	const files: SessionFile[] = [];
 	const changed: Omit<SessionFile, "id" | "edition">[] = [];
 	for (const path of paths) {
-		attempt(path, skipped, () => {
+		orSkip(path, skipped, () => {
 			const stats = statSync(path);
 			if (!stats.isFile()) throw new Error("It is not a regular file");
 			const version = `${stats.size}:${Math.floor(stats.ctimeMs)}`;

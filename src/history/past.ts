@@ -27,7 +27,7 @@ export interface SearchContext {
 	root: string;
 	folders: string[];
 	/** Whether a folder is in this project, in another, or in one that is switched off. */
-	placeOf(cwd: string): "here" | "elsewhere" | "off";
+	whereIs(cwd: string): "here" | "elsewhere" | "off";
 	mask: Mask;
 	/** `edition` changes with every purge. */
 	purged: { edition: string; erase(text: string): string };
@@ -153,14 +153,14 @@ export class Past {
 		skipped: Skipped[],
 	): SessionFile[] {
 		const files = survey(cache, listSessions(context.root, context.folders, skipped), skipped);
-		const off = files.filter((file) => file.edition && context.placeOf(file.cwd) === "off");
+		const off = files.filter((file) => file.edition && context.whereIs(file.cwd) === "off");
 		for (const file of off) cache.change(() => cache.fill(file.id, null, []));
 		const byReference = isReference(query);
 		return files.filter((file) => {
-			const place = context.placeOf(file.cwd);
-			if (place === "off") return false;
+			const where = context.whereIs(file.cwd);
+			if (where === "off") return false;
 			if (byReference) return isNamedIn(query, file);
-			return (allProjects || place === "here") && file.modified >= (period?.since ?? 0);
+			return (allProjects || where === "here") && file.modified >= (period?.since ?? 0);
 		});
 	}
 

@@ -25,12 +25,12 @@ function purgedIn({ store }: Session): SearchContext["purged"] {
 	return { edition: hash(hashes.join()), erase: (text) => (hashes.length > 0 ? text.replace(SENTENCE, erase) : text) };
 }
 
-function placeFinder(session: Session): SearchContext["placeOf"] {
+function whereFoldersBelong(session: Session): SearchContext["whereIs"] {
 	const disabled = session.settings.disabledProjects.map(normaliseProjectName);
 	const isHere = belongsToProject(session);
 	const namesAt = (cwd: string): string[] | undefined =>
 		existsSync(cwd) ? tolerate(["ENOTDIR", "EACCES", "ELOOP"], () => session.projectAt(cwd).names) : undefined;
-	const placeOf: SearchContext["placeOf"] = (cwd) => {
+	const whereIs: SearchContext["whereIs"] = (cwd) => {
 		if (disabled.length === 0) return isHere(cwd) ? "here" : "elsewhere";
 		const names = namesAt(cwd);
 		if ([cwd, ...(names ?? [])].some((name) => disabled.includes(name))) return "off";
@@ -38,11 +38,11 @@ function placeFinder(session: Session): SearchContext["placeOf"] {
 		// A folder that is gone may have been a worktree of a project that is off.
 		return names ? "elsewhere" : "off";
 	};
-	const known = new Map<string, ReturnType<typeof placeOf>>();
+	const known = new Map<string, ReturnType<typeof whereIs>>();
 	return (cwd) => {
-		const place = known.get(cwd) ?? placeOf(cwd);
-		known.set(cwd, place);
-		return place;
+		const where = known.get(cwd) ?? whereIs(cwd);
+		known.set(cwd, where);
+		return where;
 	};
 }
 
@@ -61,7 +61,7 @@ export function searchContextOf(session: Session, transcript: Transcript): Searc
 		folders: [sessionManager.getSessionDir(), path && dirname(path)].flatMap((folder) =>
 			folder ? resolve(folder) : [],
 		),
-		placeOf: placeFinder(session),
+		whereIs: whereFoldersBelong(session),
 		mask: transcript.mask,
 		purged: purgedIn(session),
 		inContext: new Set(

@@ -1,30 +1,14 @@
 /** Reviews that are still to be done: one JSON file each in state/jobs, removed once it is settled. */
 
 import { randomUUID } from "node:crypto";
-import { existsSync, unlinkSync } from "node:fs";
-import { sep } from "node:path";
-import { ifExists } from "../base/errors.ts";
-import { fileVersion, listFolder, readJson, replaceFile } from "../base/files.ts";
-import type { Store } from "../store/store.ts";
+import { fileVersion } from "../base/files.ts";
 import type { Job, NewJob } from "./job.ts";
 import { JOB_KINDS } from "./job.ts";
+import { JsonFolder } from "./json-folder.ts";
 
-export class JobFiles {
-	readonly #folder: string;
+export class JobFiles extends JsonFolder<Job> {
 	/** Parsed jobs are kept, because a UI looks at the queue twice a second and a job can be large. */
 	#known = new Map<string, { version?: string; job: Job }>();
-
-	constructor(store: Store) {
-		this.#folder = store.statePath("jobs");
-	}
-
-	#path(id: string): string {
-		return `${this.#folder}${sep}${id}.json`;
-	}
-
-	ids(): string[] {
-		return listFolder(this.#folder).flatMap((name) => /^([^.].*)\.json$/.exec(name)?.[1] ?? []);
-	}
 
 	/** Oldest first. A damaged file is reported and removed, so that it does not block the others. */
 	list(onDamage: (error: unknown) => void): Job[] {
@@ -32,11 +16,11 @@ export class JobFiles {
 		this.#known = new Map();
 		return this.ids().flatMap((id) => {
 			try {
-				const path = this.#path(id);
+				const path = this.path(id);
 				const known = previous.get(id);
 				// A job that has expired is read only once, so a job's version is taken from its second reading on.
 				const version = known && fileVersion(path);
-				const job = known && known.version === version ? known.job : readJson<Job>(path);
+				const job = known && known.version === version ? known.job : this.read(id);
 				if (job && !(job.kind in JOB_KINDS && job.project && job.model))
 					throw new Error(`${path} is not a review job.`);
 				if (job) this.#known.set(id, { version, job });
@@ -59,12 +43,7 @@ export class JobFiles {
 	}
 
 	save(job: Job): void {
-		replaceFile(this.#path(job.id), JSON.stringify(job));
-	}
-
-	/** The job as it is on disk now, if it still is. */
-	read(id: string): Job | undefined {
-		return readJson<Job>(this.#path(id));
+		this.write(job.id, job);
 	}
 
 	/** Puts parts in a job's place in the order. A crash halfway leaves the job, which is then split the same way again. */
@@ -73,13 +52,5 @@ export class JobFiles {
 		for (const part of saved) this.save(part);
 		this.remove(job.id);
 		return saved;
-	}
-
-	has(id: string): boolean {
-		return existsSync(this.#path(id));
-	}
-
-	remove(id: string): void {
-		ifExists(() => unlinkSync(this.#path(id)));
 	}
 }

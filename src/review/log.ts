@@ -1,15 +1,14 @@
 /** How each review ended, and the notices about it that no UI has shown yet. */
 
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import type { Usage } from "@earendil-works/pi-ai";
-import { listFolder, readJson, replaceFile } from "../base/files.ts";
 import { RecordLog } from "../base/record-log.ts";
 import { safeText } from "../base/secrets.ts";
 import { sum } from "../base/strings.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
 import type { Job, ModelChoice } from "./job.ts";
+import { JsonFolder } from "./json-folder.ts";
 
 const LOG_BYTES = 2 * 1024 * 1024;
 const MAX_NOTICES = 50;
@@ -68,35 +67,26 @@ export class ReviewLog extends RecordLog<Review> {
 	}
 }
 
-export class Notices {
-	readonly #store: Store;
-
-	constructor(store: Store) {
-		this.#store = store;
-	}
-
-	#paths(level?: Notice["level"]): string[] {
-		const ending = level ? `.${level}.json` : ".json";
-		const names = listFolder(this.#store.statePath("notices")).filter((name) => name.endsWith(ending));
-		return names.map((name) => this.#store.statePath("notices", name));
+export class Notices extends JsonFolder<Notice> {
+	#idsOf(level?: Notice["level"]): string[] {
+		return this.ids().filter((id) => !level || id.endsWith(`.${level}`));
 	}
 
 	/** Each level has its own limit, so that good news never pushes out bad. */
 	post(notice: Notice): void {
-		const path = this.#store.statePath("notices", `${Date.now()}-${randomUUID()}.${notice.level}.json`);
-		replaceFile(path, JSON.stringify({ ...notice, text: safeText(notice.text) }));
-		for (const old of this.#paths(notice.level).slice(0, -MAX_NOTICES)) rmSync(old, { force: true });
+		this.write(`${Date.now()}-${randomUUID()}.${notice.level}`, { ...notice, text: safeText(notice.text) });
+		for (const old of this.#idsOf(notice.level).slice(0, -MAX_NOTICES)) this.remove(old);
 	}
 
 	/** Offers each notice, or each of one level, to `show`, and removes those for which it gives true. */
 	deliver(show: (notice: Notice) => boolean, level?: Notice["level"]): void {
-		for (const path of this.#paths(level)) {
+		for (const id of this.#idsOf(level)) {
 			let done = true;
 			try {
-				const notice = readJson<Notice>(path);
+				const notice = this.read(id);
 				done = !notice || show(notice);
 			} finally {
-				if (done) rmSync(path, { force: true });
+				if (done) this.remove(id);
 			}
 		}
 	}

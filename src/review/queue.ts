@@ -59,10 +59,10 @@ export class ReviewQueue {
 
 	constructor(store: Store) {
 		this.store = store;
-		this.files = new JobFiles(store);
+		this.files = new JobFiles(store.statePath("jobs"));
 		this.slots = new Slots(store);
 		this.log = new ReviewLog(store);
-		this.notices = new Notices(store);
+		this.notices = new Notices(store.statePath("notices"));
 		this.#turnRecord = new TurnRecord(store);
 	}
 

@@ -1,49 +1,24 @@
-/** Reads Pi's session files. `SessionManager.open` is avoided because it rewrites files of older formats. */
+/** The turns in a session's file, by branch. */
 
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { StringDecoder } from "node:string_decoder";
 import { setImmediate as nextTurnOfLoop } from "node:timers/promises";
-import type { FileEntry, SessionEntry, SessionHeader } from "@earendil-works/pi-coding-agent";
-import { migrateSessionEntries, parseSessionEntries } from "@earendil-works/pi-coding-agent";
+import type { FileEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { migrateSessionEntries } from "@earendil-works/pi-coding-agent";
 import { tolerate } from "../base/errors.ts";
 import { listFolder, realTarget } from "../base/files.ts";
 import { pathWithin } from "../base/project.ts";
 import type { Mask } from "../base/secrets.ts";
 import { takeWithin } from "../base/strings.ts";
 import { asMark } from "../core/marks.ts";
+import { entriesByChunk } from "../core/session-entries.ts";
 import { Branch } from "./branch.ts";
 import { failuresIn } from "./errors.ts";
 import type { Turn } from "./turns.ts";
 import { textOf } from "./turns.ts";
 
-/** Larger chunks become strings that V8 keeps until a full collection. */
-const CHUNK_BYTES = 48 * 1024;
-/** Nearly every header fits one such chunk. Pi gives up after a megabyte. */
-const HEADER_CHUNK_BYTES = 4096;
-const HEADER_CHUNKS = 256;
 const NEIGHBOURS = 8;
 const NEIGHBOUR_BYTES = 24 * 1024 * 1024;
-
-/** For each chunk of the file, the entries that end in it. An empty file gives nothing. */
-function* entriesByChunk(path: string, chunkBytes: number = CHUNK_BYTES): Generator<FileEntry[]> {
-	const parse = (lines: string): FileEntry[] => parseSessionEntries(lines).filter((entry) => entry?.type);
-	const buffer = Buffer.allocUnsafe(chunkBytes);
-	const decoder = new StringDecoder();
-	const file = openSync(path, "r");
-	try {
-		let unfinished = "";
-		for (let size = readSync(file, buffer); size > 0; size = readSync(file, buffer)) {
-			const chunk = decoder.write(buffer.subarray(0, size));
-			const end = chunk.lastIndexOf("\n") + 1;
-			yield end > 0 ? parse(unfinished + chunk.slice(0, end)) : [];
-			unfinished = end > 0 ? chunk.slice(end) : unfinished + chunk;
-		}
-		if (unfinished) yield parse(unfinished);
-	} finally {
-		closeSync(file);
-	}
-}
 
 /** Each entry with its parent, in the order of the file. */
 function parentsOf(lines: FileEntry[]): Map<SessionEntry, SessionEntry | undefined> {
@@ -57,15 +32,6 @@ function parentsOf(lines: FileEntry[]): Map<SessionEntry, SessionEntry | undefin
 		byId.set(entry.id, entry);
 	}
 	return parents;
-}
-
-/** Undefined for a file that is still empty. Throws for one that Pi would not open. */
-export function readHeader(path: string): SessionHeader | undefined {
-	const chunks = entriesByChunk(path, HEADER_CHUNK_BYTES).take(HEADER_CHUNKS);
-	const [first] = chunks.find((entries) => entries.length > 0) ?? [];
-	if (first?.type === "session" && typeof first.id === "string") return first;
-	if (statSync(path).size > 0) throw new Error("It does not begin as a Pi session does");
-	return undefined;
 }
 
 /** Reads the newest branch, or the newest one that has the turn `through`. */

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { ifExists } from "../../base/errors.ts";
 import { lazily } from "../../base/package.ts";
 import { isRunning } from "../../base/processes.ts";
-import { clip, oneLine } from "../../base/strings.ts";
+import { clip, hash, oneLine } from "../../base/strings.ts";
 import type { Marks } from "../../core/marks.ts";
 import { mark } from "../../core/marks.ts";
 import type { Session } from "../../core/session.ts";
@@ -14,11 +14,10 @@ import type { Step, Turn } from "../../transcript/turns.ts";
 import { stepsOf, turnKey, typedIn } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { NewJob } from "../job.ts";
+import { JsonFolder } from "../json-folder.ts";
 import { condense, isWorthReviewing } from "../steps.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { reviewerModel } from "./models.ts";
-import type { UnsettledRun } from "./unsettled.ts";
-import { UnsettledRuns } from "./unsettled.ts";
 
 const INSTRUCTIONS_LIMIT = 3000;
 /** What `/hindsight review` reads again when every turn has been reviewed already. */
@@ -26,8 +25,19 @@ const RECENT_TURNS = 40;
 
 type ReviewJob = Extract<NewJob, Conversation>;
 
+export type TurnSource = Required<Pick<ReviewJob, "session" | "sessionFile" | "cwd">>;
+
+/** A run whose turns no job holds yet. It is noted so that a Pi that is killed loses no correction. */
+interface UnsettledRun extends TurnSource {
+	pid: number;
+	project: string;
+	/** What the user typed. Pi writes a new session's file only after the first answer, so it may be nowhere else. */
+	steps: Step[];
+}
+
 export class Scheduler {
-	readonly unsettled: UnsettledRuns;
+	/** By the hash of the session's id. */
+	readonly #unsettled: JsonFolder<UnsettledRun>;
 	readonly #session: Session;
 	readonly #transcript: Transcript;
 	readonly #dispatcher: Dispatcher;
@@ -39,7 +49,7 @@ export class Scheduler {
 		this.#session = session;
 		this.#transcript = transcript;
 		this.#dispatcher = dispatcher;
-		this.unsettled = new UnsettledRuns(session.store);
+		this.#unsettled = new JsonFolder(session.store.statePath("unsettled"));
 	}
 
 	register(): void {
@@ -125,7 +135,7 @@ export class Scheduler {
 
 	#markTurns(turns: Turn[], outcome: Marks["hindsight-turns"]["outcome"]): void {
 		mark(this.#session.pi, "hindsight-turns", { ids: turns.map((turn) => turn.id), outcome });
-		if (this.#session.mode === "on") this.unsettled.remove(this.#session.id);
+		if (this.#session.mode === "on") this.#unsettled.remove(hash(this.#session.id));
 	}
 
 	#noteUnsettled(): void {
@@ -133,7 +143,7 @@ export class Scheduler {
 		const sessionFile = ctx.sessionManager.getSessionFile();
 		const typed = stepsOf(this.#openTurns().filter((turn) => turn.isTalk)).filter((step) => step.role === "user");
 		if (!mayWrite || !sessionFile || typed.length === 0) return;
-		this.unsettled.note({
+		this.#unsettled.write(hash(id), {
 			pid: process.pid,
 			session: id,
 			project: project.name,
@@ -143,18 +153,22 @@ export class Scheduler {
 		});
 	}
 
+	unsettledRuns(): UnsettledRun[] {
+		return this.#unsettled.ids().flatMap((id) => this.#unsettled.read(id) ?? []);
+	}
+
 	/** Queues what killed Pis of this project left behind. */
 	async #recover(): Promise<void> {
 		const { project, switches } = this.#session;
 		const abandoned = switches.review
-			? this.unsettled.list().filter((run) => project.names.includes(run.project) && !isRunning(run.pid))
+			? this.unsettledRuns().filter((run) => project.names.includes(run.project) && !isRunning(run.pid))
 			: [];
 		for (const { session, sessionFile, cwd, steps } of abandoned) {
 			const { readSessionFile } = await lazily(() => import("../../transcript/session-file.ts"));
 			const recorded = ifExists(() => readSessionFile(sessionFile, this.#transcript.mask))?.turns ?? [];
 			const turns = recorded.filter((turn) => !turn.outcome && turn.at >= (steps[0]?.at ?? 0));
 			const isSettled = recorded.length > 0 && turns.length === 0;
-			if (!this.unsettled.remove(session) || isSettled) continue;
+			if (!this.#unsettled.remove(hash(session)) || isSettled) continue;
 			this.#queue(turns, {
 				kind: "review",
 				final: false,
@@ -218,7 +232,7 @@ export class Scheduler {
 	}
 
 	/** For `/hindsight learn`. */
-	queuePast(source: Pick<UnsettledRun, "session" | "sessionFile" | "cwd">, turns: Turn[]): void {
+	queuePast(source: TurnSource, turns: Turn[]): void {
 		this.#queue(turns, { kind: "past", final: true, requested: true, ...source });
 	}
 
