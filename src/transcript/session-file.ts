@@ -17,6 +17,8 @@ import { failuresIn } from "./errors.ts";
 import type { Turn } from "./turns.ts";
 import { textOf } from "./turns.ts";
 
+export { readHeader } from "../core/session-entries.ts";
+
 const NEIGHBOURS = 8;
 const NEIGHBOUR_BYTES = 24 * 1024 * 1024;
 
