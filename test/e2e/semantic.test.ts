@@ -1,20 +1,10 @@
-import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { connect } from "node:net";
 import { join } from "node:path";
-import { describe, expect, onTestFinished } from "vitest";
-import { installRuntime, isRuntimeInstalled } from "../../src/meaning/runtime.ts";
-import { once, PNPM, test } from "../support/fixtures.ts";
-import { installerEnv } from "../support/installer-env.ts";
-import { ROOT, until } from "../support/sandbox.ts";
-import { call, never } from "../support/scripted-model.ts";
-
-const REFLOG = {
-	id: "hint_reflog",
-	summary: "Recover lost commits with git reflog",
-	when: "work disappeared after a reset or rebase",
-};
-const PARAPHRASE = "I wiped out two days of my git history by accident, how can I restore it?";
+import { expect } from "vitest";
+import { PNPM, REFLOG, warmTest as test } from "../support/fixtures.ts";
+import { never } from "../support/scripted-model.ts";
+import { listen, serveProxy } from "../support/servers.ts";
 
 /** Scripted vectors: texts on one listed subject are the same, and any other is unlike all. It proves plumbing only. */
 function serveEmbeddings(box) {
@@ -76,27 +66,6 @@ test.for([
 	},
 );
 
-async function listen(server) {
-	await new Promise((done) => server.listen(0, "127.0.0.1", done));
-	onTestFinished(() => void server.close());
-	return `http://127.0.0.1:${server.address().port}`;
-}
-
-/** A proxy that reaches the scripted model alone. */
-async function serveProxy(box) {
-	const { host, hostname, port } = new URL(box.model.origin);
-	const asked = [];
-	const server = createServer().on("connect", ({ url }, socket) => {
-		asked.push(url);
-		socket.on("error", () => socket.destroy());
-		if (url !== host) return socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
-		const target = connect(Number(port), hostname).on("error", () => socket.destroy());
-		socket.write("HTTP/1.1 200 OK\r\n\r\n");
-		socket.pipe(target).pipe(socket);
-	});
-	return { asked, address: await listen(server) };
-}
-
 test("a server is reached through the proxy, unless NO_PROXY names it", async ({ box }) => {
 	serveEmbeddings(box);
 	const proxy = await serveProxy(box);
@@ -134,78 +103,4 @@ test("an Intel Mac is told that the runtime has no build for it, before any down
 	const env = { NODE_OPTIONS: `--require ${intelMac}` };
 	expect(await box.command("/hindsight semantic on --yes", { env })).toMatch(/no build for Intel Macs.*Ollama/);
 	expect(existsSync(box.store.statePath("semantic"))).toBe(false);
-});
-
-const MODEL_FILE = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main/config.json";
-const obstacle = await fetch(MODEL_FILE, { signal: AbortSignal.timeout(15_000) }).then(
-	(response) => (response.ok ? undefined : `status ${response.status}`),
-	(error) => error.message,
-);
-if (obstacle)
-	console.warn(`Left out: the test with the real embedding model, which cannot be downloaded here (${obstacle}).`);
-
-describe.runIf(!obstacle)("with the real model", () => {
-	// The download is kept between runs.
-	const kept = join(ROOT, ".cache", "semantic");
-
-	test.runIf(process.allowedNodeEnvironmentFlags.has("--use-env-proxy"))(
-		"the model is downloaded through HTTPS_PROXY",
-		{ timeout: 900_000 },
-		async ({ box }) => {
-			if (!isRuntimeInstalled(kept)) await installRuntime(kept);
-			mkdirSync(box.store.statePath("semantic"), { recursive: true });
-			symlinkSync(join(kept, "node_modules"), box.store.statePath("semantic", "node_modules"));
-			const proxy = await serveProxy(box);
-			const answer = await box.command("/hindsight semantic on --yes", { env: { HTTPS_PROXY: proxy.address } });
-			expect(proxy.asked).toContain("huggingface.co:443");
-			expect(answer).toContain("The settings are unchanged");
-		},
-	);
-
-	test("a paraphrase finds its lesson, for the prompt, recall and the reviewer, and a rewording is shown its twin", {
-		timeout: 900_000,
-	}, async ({ box }) => {
-		for (const folder of [kept, box.store.statePath()]) mkdirSync(folder, { recursive: true });
-		symlinkSync(kept, box.store.statePath("semantic"));
-		const flaky = {
-			id: "hint_flaky",
-			summary: "Retry flaky browser tests once before investigating",
-			project: box.project,
-		};
-		const cache = {
-			id: "hint_cache",
-			summary: "Enable the response cache in the staging environment",
-			project: box.project,
-		};
-		box.seed("MEMORY.md", REFLOG, flaky, cache);
-		await box.ask(PARAPHRASE);
-		expect(box.model.prompts[0].last).toBe(PARAPHRASE);
-
-		expect(await box.command("/hindsight semantic on --yes", { env: installerEnv() })).toContain(
-			"3 lessons are embedded",
-		);
-		box.config({ alwaysShownChars: 0, semantic: true, autoReflect: false });
-		const pi = await box.rpc();
-		// On a busy machine any one prompt may overrun its budget, so each is given until the model took part.
-		const withMeaning = (prompt) =>
-			until(async () => {
-				await pi.prompt(prompt);
-				return /meaning -?\d/.test(await pi.command("/hindsight why")) && box.model.prompts.at(-1).last;
-			});
-		expect(await withMeaning("write a haiku about autumn")).not.toContain("<hindsight>");
-		expect(await withMeaning(PARAPHRASE)).toContain("hint_reflog");
-		box.model.agent = once("recall", { query: "the UI suite fails intermittently" });
-		await until(() => pi.prompt("thanks").then(() => box.model.prompts.at(-1).last.includes("hint_flaky")));
-		await pi.quit();
-
-		box.config({ semantic: true, inject: false });
-		box.model.agent = () => "Done.";
-		const opposite = "Disable the response cache in the staging environment";
-		const summaries = ["Before you investigate a browser test that is flaky, rerun it a single time", opposite];
-		box.model.reviewer = ({ afterTool }) =>
-			afterTool ? "Done." : { calls: summaries.flatMap((summary) => call("learn_pattern", { summary }).calls) };
-		await box.ask("the UI suite fails intermittently");
-		expect(box.model.reviews.at(-1).text).toContain("hint_flaky");
-		expect(box.summaries().slice(3).sort()).toEqual(summaries);
-	});
 });

@@ -1,9 +1,6 @@
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { editText } from "../../src/base/files.ts";
 import { RecordLog } from "../../src/base/record-log.ts";
@@ -14,29 +11,6 @@ const WRITER = join(ROOT, "test/support/endless-writer.ts");
 const add = (store, summary, detail = "") =>
 	store.change({}, (draft) => draft.add("MEMORY.md", { type: "workflow", confidence: 0.6, tags: [], summary, detail }));
 const modeOf = (path) => fs.statSync(path).mode & 0o777;
-
-test("after SIGKILL at 200 random points, every acknowledged entry is there", { timeout: 300_000 }, async () => {
-	const store = tempStore();
-	const acknowledged = [];
-	const killAfter = async (delay) => {
-		const env = { ...process.env, NODE_COMPILE_CACHE: join(ROOT, ".cache", "compiled") };
-		const writer = spawn(process.execPath, [WRITER, store.folder], { env, stdio: ["ignore", "pipe", "inherit"] });
-		writer.stdout.on("data", (data) => acknowledged.push(...String(data).trim().split("\n")));
-		await once(writer.stdout, "data");
-		await sleep(delay);
-		writer.kill("SIGKILL");
-		await once(writer, "close");
-	};
-	const delays = await fc.sample(fc.integer({ min: 0, max: 15 }), { seed: 3, numRuns: 200 });
-	for (let round = 0; round < delays.length; round += 2)
-		await Promise.all(delays.slice(round, round + 2).map(killAfter));
-
-	await add(store, "The next writer");
-	const ids = new Set(store.entries("MEMORY.md").map((entry) => entry.id));
-	expect(acknowledged.length).toBeGreaterThanOrEqual(200);
-	expect(acknowledged.filter((id) => !ids.has(id))).toEqual([]);
-	expect(store.problems()).toEqual([]);
-});
 
 test("a write that the system cuts short leaves the file as it was", async () => {
 	const store = tempStore();

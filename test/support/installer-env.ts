@@ -8,6 +8,8 @@ export function installerEnv() {
 	return {
 		...Object.fromEntries(kept),
 		PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
+		// npm may run on another Node than the one that made the snapshot.
+		NODE_OPTIONS: "",
 		npm_config_userconfig: config("userconfig"),
 		npm_config_cache: config("cache"),
 		npm_config_prefer_offline: "true",
