@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { test } from "../support/fixtures.ts";
+import { warmTest as test } from "../support/fixtures.ts";
 
 const ANTHROPIC_EVENTS = [
 	{

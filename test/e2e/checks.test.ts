@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { learns, test } from "../support/fixtures.ts";
+import { learns, warmTest as test } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 
@@ -149,6 +149,7 @@ test("checks follow inject, hold in subagents and scripts, outlive promote, and 
 test("a check typed by hand works, and a malformed one is reported with its line while its lesson stays", async ({
 	box,
 }) => {
+	box.config({ autoReflect: false });
 	write(
 		box.store.path("MEMORY.md"),
 		"§ hint_a\ncheck: {edit: [**/*.py], adds: ['print(']}\n---\nLog, do not print\n\n§ hint_b\ncheck: {rn: [make]}\n---\nStill a lesson\n",

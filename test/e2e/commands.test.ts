@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { expect } from "vitest";
-import { PNPM, test } from "../support/fixtures.ts";
+import { PNPM, warmTest as test } from "../support/fixtures.ts";
 
 function seed(box) {
 	box.seed("USER.md", { id: "user_brief", summary: "Answer briefly" });
@@ -43,6 +43,7 @@ test("JSON mode's stdout stays JSON", async ({ box }) => {
 });
 
 test("a number is the row that the user last saw, and no answer enters the context", async ({ box }) => {
+	box.config({ autoReflect: false });
 	seed(box);
 	const pi = await box.rpc();
 	expect(await pi.command("/forget 2")).toContain("No list has been shown yet");

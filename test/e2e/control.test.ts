@@ -1,18 +1,20 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { gate, learns, once, PNPM, test } from "../support/fixtures.ts";
+import { gate, learns, once, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 
 const yes = () => ({ confirmed: true });
 
 test("why names a short form as the user typed it", async ({ box }) => {
+	box.config({ autoReflect: false });
 	box.seed("MEMORY.md", { id: "hint_db", summary: "Take a database snapshot first" });
 	expect(await box.command(["snapshot the db", "/hindsight why"])).toMatch(/matched: (?:db, snapshot|snapshot, db)/);
 });
 
 test("why gives the matched words, the near misses and the exact text", async ({ box }) => {
+	box.config({ autoReflect: false });
 	box.seed(
 		"MEMORY.md",
 		{ id: "hint_pnpm", ...PNPM },

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect } from "vitest";
-import { learns, once, test } from "../support/fixtures.ts";
+import { learns, once, warmTest as test } from "../support/fixtures.ts";
 import { ADYEN, agent, cachedText, cacheFile, mark, pastSession, ran, user } from "../support/past-sessions.ts";
 import { filesUnder, until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
@@ -359,6 +359,7 @@ test("a first search answers with the newest sessions, says how far it got, and 
 
 describe.runIf(HAS_TMUX)("in a terminal", () => {
 	test("matches are highlighted, Enter shows the excerpt, and a key resumes the session", async ({ box }) => {
+		box.config({ autoReflect: false });
 		pastSession(box, ADYEN);
 		const terminal = new Terminal(box, 80);
 		await terminal.shows(/200k/);

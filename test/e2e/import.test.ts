@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { importedId } from "../../src/import/known.ts";
 import { isTaught } from "../../src/store/entry.ts";
-import { test } from "../support/fixtures.ts";
+import { warmTest as test } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 import { HAS_TMUX, Terminal } from "../support/terminal.ts";
 

@@ -1,8 +1,8 @@
 import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { gate, learns, PNPM, test } from "../support/fixtures.ts";
-import { ROOT, until, write } from "../support/sandbox.ts";
+import { gate, learns, PNPM, warmTest as test } from "../support/fixtures.ts";
+import { PACKAGE, until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 
 const PORT = {
@@ -96,7 +96,7 @@ test.for(["before", "after"])(
 			join(box.home, "replace.ts"),
 			`export default (pi) => { pi.on("before_agent_start", () => ({ systemPrompt: "Replaced." })); };`,
 		);
-		const paths = order === "before" ? [other, ROOT] : [ROOT, other];
+		const paths = order === "before" ? [other, PACKAGE] : [PACKAGE, other];
 		await box.ask("install lodash", { args: ["--no-extensions", ...paths.flatMap((path) => ["-e", path])] });
 		expect(box.model.prompts[0].system).toMatch(/^Replaced\.\n\n<hindsight>.*Answer briefly/s);
 		expect(box.model.prompts[0].last).toContain("hint_pnpm");
@@ -129,6 +129,7 @@ test("a failing tool brings its fix and a cited file its lesson, once each, and 
 });
 
 test("tool calls that run side by side all work, though the first is still loading their code", async ({ box }) => {
+	box.config({ autoReflect: false });
 	const together = (name, ...all) => ({ calls: all.map((args) => ({ name, args })) });
 	const lessons = ["Rotate the webhook certificate", "Vacuum the ledger"];
 	box.model.agent = inTurn(

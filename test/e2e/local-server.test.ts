@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { localServer } from "../../src/review/local-server.ts";
 import { gate, learns, PNPM, test } from "../support/fixtures.ts";
 import { until } from "../support/sandbox.ts";
 import { call, inTurn, never, ScriptedModel } from "../support/scripted-model.ts";
+import { watchWaiting } from "../support/waiting.ts";
 
 /** Like Ollama, it answers a prompt only once no review is connected. */
 function serveOneAtATime(box, reply = () => "Done.") {
@@ -43,14 +43,12 @@ test("a review gives way to another Pi's prompt at no cost, and runs once that P
 
 test("no review starts during a run, and a killed run holds none up", async ({ box }) => {
 	box.config({ reviewEvery: 1 });
+	const waitingReviewers = watchWaiting(box);
 	serveOneAtATime(box, inTurn(call("bash", { command: "true" }), never));
 	box.model.reviewer = learns(PNPM);
 	const pi = await box.rpc();
 	await pi.send({ type: "prompt", message: "no, use pnpm" });
-	await until(() => box.model.prompts.length === 2 && box.reviewers().length === 1);
-	// A whole Pi starts and ends in this time, so the reviewer has had its chance.
-	await box.run(["-p", "/hindsight log"], { cwd: box.home });
-	await sleep(1000);
+	await until(() => box.model.prompts.length === 2 && waitingReviewers() + box.model.reviews.length > 0);
 	expect(box.model.reviews).toEqual([]);
 	pi.child.kill("SIGKILL");
 	await box.idle();

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { Store } from "../../src/store/store.ts";
-import { gate, learns, once, PNPM, test } from "../support/fixtures.ts";
+import { gate, learns, once, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { filesUnder, until, write } from "../support/sandbox.ts";
 import { call, inTurn, never } from "../support/scripted-model.ts";
 
@@ -36,6 +36,7 @@ test("a correction in a one-shot run is saved after Pi has gone, and shown to th
 	expect(box.model.reviews[1].body.tools).toEqual(box.model.reviews[0].body.tools);
 	expect(newTurns(box.model.reviews[1]).split("\n\n")[0]).toBe("\n[user] install lodash\n[assistant] Done.");
 
+	box.config({ autoReflect: false });
 	const elsewhere = join(box.home, "elsewhere");
 	mkdirSync(elsewhere);
 	await box.ask("install lodash", { cwd: elsewhere });
@@ -85,9 +86,14 @@ test("turn_end forks every reviewEvery turns, agent_end for the rest, and each t
 });
 
 test("a run that Pi retries is reviewed after the retry", async ({ box }) => {
-	box.settings({ retry: { baseDelayMs: 1500 } });
-	box.model.agent = inTurn({ status: 500 }, "Second try worked.");
+	box.settings({ retry: { baseDelayMs: 1 } });
+	const queuedBeforeRetry = [];
+	box.model.agent = inTurn({ status: 500 }, () => {
+		queuedBeforeRetry.push(...box.jobs, ...box.log);
+		return "Second try worked.";
+	});
 	await box.ask("no, use pnpm");
+	expect(queuedBeforeRetry).toEqual([]);
 	expect(box.model.reviews.map(newTurns)).toEqual([
 		expect.stringMatching(/no, use pnpm\n\[assistant\] Second try worked/),
 	]);

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:
 import { join } from "node:path";
 import { expect } from "vitest";
 import { localDay } from "../../src/base/time.ts";
-import { gate, once, PNPM, test } from "../support/fixtures.ts";
+import { gate, once, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { filesUnder, until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { learns, PNPM, test } from "../support/fixtures.ts";
+import { learns, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { until } from "../support/sandbox.ts";
 import { call, inTurn, never } from "../support/scripted-model.ts";
 

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { learns, once, PNPM, test } from "../support/fixtures.ts";
+import { learns, once, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { firstRequest, repository } from "../support/repositories.ts";
 import { write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
@@ -60,6 +60,7 @@ test("a session whose worktree is removed keeps its project", async ({ box }) =>
 });
 
 test("a template's lessons are offered, and a link is made, undone, redone and removed", async ({ box }) => {
+	box.config({ autoReflect: false });
 	const [shop, blog] = ["shop", "blog"].map((name) =>
 		repository(box, name, { origin: url(`me/${name}`), upstream: url("acme/starter") }),
 	);

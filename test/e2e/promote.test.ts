@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { PNPM, test } from "../support/fixtures.ts";
+import { PNPM, warmTest as test } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 

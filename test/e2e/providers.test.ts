@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { gate, test } from "../support/fixtures.ts";
+import { gate, warmTest as test } from "../support/fixtures.ts";
 import { until, write } from "../support/sandbox.ts";
 
 function providerExtension(box, name, more = "") {
@@ -42,7 +42,7 @@ test("a key from --api-key reaches the reviewer, past a stored login, and is in 
 	expect(argv).not.toContain("pnpm");
 	reviewer.open();
 	await box.idle();
-	await until(() => Date.now() > box.log[0].at + 5500);
+	box.changeJobs({ notBefore: 0 });
 	await box.ask("thanks");
 	expect(keys(box.model.reviews)).toEqual(["Bearer given-on-the-line"]);
 });

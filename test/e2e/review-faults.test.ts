@@ -2,17 +2,13 @@ import { chmodSync, globSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { isRunning } from "../../src/base/processes.ts";
-import { gate, learns, PNPM, test } from "../support/fixtures.ts";
+import { gate, learns, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { until, write } from "../support/sandbox.ts";
 import { inTurn } from "../support/scripted-model.ts";
 
 const CONFLICT = "<<<<<<< HEAD\n§\nOne\n=======\n§\nTwo\n>>>>>>> theirs\n";
 const jobsOf = (box) => box.jobs.map((path) => JSON.parse(readFileSync(path, "utf8")));
 const words = (prefix, length) => Array.from({ length }, (_, index) => `${prefix}x${index}y`);
-
-function changeJobs(box, fields) {
-	for (const path of box.jobs) write(path, { ...JSON.parse(readFileSync(path, "utf8")), ...fields });
-}
 
 function useWindow(box, contextWindow) {
 	const [main, cheap] = box.provider().models;
@@ -36,7 +32,7 @@ test("after a run of 429s, every word of 25 prompts reaches the model once, with
 	box.model.reviewer = () => ({ status: 429, message: "too many tokens" });
 	for (let round = 0; round < 3; round++) {
 		await box.ask("thanks");
-		changeJobs(box, { notBefore: 0 });
+		box.changeJobs({ notBefore: 0 });
 	}
 	box.model.reviewer = () => "Nothing to save.";
 	const refused = box.model.reviews.length;
@@ -52,7 +48,7 @@ test("after an overflow the job is split, and no word is cut", async ({ box }) =
 	const typed = words("w", 500);
 	box.model.reviewer = inTurn({ status: 400, message: "This model's maximum context length is 4096 tokens" });
 	await box.ask(typed.join(" "));
-	changeJobs(box, { notBefore: 0 });
+	box.changeJobs({ notBefore: 0 });
 	await box.ask("thanks");
 	await until(() => box.jobs.length === 0);
 	const answered = box.model.reviews.slice(1);
@@ -83,7 +79,7 @@ test.for([
 test("an expired job is announced by pi -p, and again in the next UI", async ({ box }) => {
 	box.config({ dailyReviewTokens: 0 });
 	await box.ask("no, use pnpm");
-	changeJobs(box, { created: 0 });
+	box.changeJobs({ created: 0 });
 	expect((await box.ask("thanks")).stderr).toContain("1 prompt was not reviewed");
 	expect((await box.ask("thanks")).stderr).toBe("");
 	expect((await box.rpc()).notices).toEqual([expect.stringContaining("1 prompt was not reviewed")]);

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { once, PNPM, test } from "../support/fixtures.ts";
+import { once, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 
@@ -33,9 +33,10 @@ test("lessons stand in the system prompt whatever is asked, the taught ones as t
 	expect(box.model.reviews[0].text).toContain("hint_pnpm");
 	expect(box.store.entries("MEMORY.md")[0].helped).toBe(1);
 
+	box.config({ autoReflect: false });
 	await box.ask("run the pnpm db:reset script");
 	expect(box.model.prompts[1].last).toMatch(/their rule.*\n\[taught\] Never run pnpm db:reset.*\n {2}It wipes/);
-	box.config({ alwaysShownChars: 0 });
+	box.config({ alwaysShownChars: 0, autoReflect: false });
 	await box.ask("checkout page 500s on my machine");
 	expect(box.model.prompts[2].system).not.toContain("hint_");
 });

@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { test as base } from "../support/fixtures.ts";
+import { warmTest as base } from "../support/fixtures.ts";
 import { Sandbox, until, write } from "../support/sandbox.ts";
 
 /** `box` and `other` are two machines, and neither has a git identity. */
@@ -55,6 +55,7 @@ test("two stores that began apart are joined, and the agent gets the other machi
 	);
 	write(box.store.path("PROJECTS.md"), "My links\n");
 	box.config({ autoReflect: false });
+	other.config({ autoReflect: false });
 	other.seed("MEMORY.md", { id: "hint_b", summary: "Restart redis" });
 	const inRemote = (...args) => box.git("--git-dir", url, ...args);
 

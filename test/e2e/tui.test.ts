@@ -56,6 +56,7 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 	);
 
 	test("a failing command shows its own last lines, and its fix as one line below", async ({ box }) => {
+		box.config({ autoReflect: false });
 		box.seed("MEMORY.md", { id: "hint_db", summary: "Start compose first", error: "connect ECONNREFUSED" });
 		box.model.agent = once("bash", { command: "printf 'connect ECONN%s\\n' REFUSED; exit 1" });
 		const terminal = await open(box, 80);

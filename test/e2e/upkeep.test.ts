@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { learns, once, PNPM, test } from "../support/fixtures.ts";
+import { learns, once, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 
