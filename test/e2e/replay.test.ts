@@ -8,6 +8,7 @@ import { bash } from "../../bench/scenes/calls.ts";
 import { learns, PNPM, tempFolder, test } from "../support/fixtures.ts";
 import { ROOT, until, write } from "../support/sandbox.ts";
 
+const { HINDSIGHT_TEST_PACKAGE, HINDSIGHT_TEST_NODE_OPTIONS } = process.env;
 const CORRECTION = "no, use pnpm in this repo";
 const LESSON = { ...PNPM, quote: CORRECTION, check: { run: ["npm install"] } };
 const SAVE = { calls: [{ name: "learn_pattern", arguments: LESSON }] };
@@ -31,7 +32,7 @@ function record(folder, name, ...messages) {
 
 function start(script, folder, args, env) {
 	const child = spawn(process.execPath, [join(ROOT, script), ...args], {
-		env: { HOME: folder, RUN_CWD: folder, ...env },
+		env: { HOME: folder, RUN_CWD: folder, HINDSIGHT_TEST_PACKAGE, HINDSIGHT_TEST_NODE_OPTIONS, ...env },
 	});
 	onTestFinished(() => child.kill("SIGINT"));
 	const run = { output: "", ended: new Promise((resolve) => child.on("close", resolve)) };

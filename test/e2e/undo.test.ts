@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { test } from "../support/fixtures.ts";
+import { warmTest as test } from "../support/fixtures.ts";
 
 test("undo takes back this project's last change, and redo makes it again", async ({ box }) => {
 	box.seed("MEMORY.md", { id: "hint_ours", summary: "Lint first", project: box.project });

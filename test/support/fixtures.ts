@@ -5,7 +5,7 @@ import { test as base, onTestFinished } from "vitest";
 import { Store } from "../../src/store/store.ts";
 import { Sandbox } from "./sandbox.ts";
 import { call } from "./scripted-model.ts";
-import { WarmPi } from "./warm-pi.ts";
+import { WarmPrint, WarmRpc } from "./warm-pi.ts";
 
 export const test = base.extend({
 	// biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
@@ -16,11 +16,11 @@ export const test = base.extend({
 	},
 });
 
-const warmPi = new WarmPi();
+const warm = { print: new WarmPrint(), rpc: new WarmRpc() };
 
-/** Its `box.ask` and `box.command` start no process. Use `test` where the end of Pi's process is part of the subject. */
+/** Its `box.ask`, `box.command` and `box.rpc` reuse a process. `box.run` always starts one. */
 export const warmTest = test.extend({
-	box: ({ box }, use) => use(Object.assign(box, { warmPi })),
+	box: ({ box }, use) => use(Object.assign(box, { warm })),
 });
 
 export function tempFolder() {

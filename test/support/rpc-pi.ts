@@ -9,13 +9,14 @@ export class RpcPi {
 	answer = () => ({ cancelled: true });
 	#waiters = new Set();
 	#requests = 0;
+	#lines;
 
 	constructor(child) {
 		this.child = child;
 		child.stderr.on("data", (data) => {
 			this.stderr += data;
 		});
-		createInterface({ input: child.stdout }).on("line", (line) => {
+		this.#lines = createInterface({ input: child.stdout }).on("line", (line) => {
 			const event = JSON.parse(line);
 			this.events.push(event);
 			if (["confirm", "select", "editor", "input"].includes(event.method)) {
@@ -68,6 +69,13 @@ export class RpcPi {
 
 	get errors() {
 		return this.events.filter((event) => event.type === "extension_error");
+	}
+
+	/** Stops listening, and drops what Pi still writes. */
+	detach() {
+		this.#lines.close();
+		this.child.stdout.resume();
+		this.child.stderr.removeAllListeners("data");
 	}
 
 	async quit() {

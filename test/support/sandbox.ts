@@ -58,8 +58,8 @@ export class Sandbox {
 	};
 	/** The program that is Pi, with its leading arguments. */
 	pi = [process.execPath, PI];
-	/** A `WarmPi`, in which `ask` and `command` then run. */
-	warmPi;
+	/** The processes of warm-pi.ts, if `ask`, `command` and `rpc` may use them. */
+	warm = {};
 	onDispose = [];
 	#children = [];
 
@@ -174,17 +174,17 @@ export class Sandbox {
 		return { stdout, stderr, code };
 	}
 
-	/** Another program, other options for Node, or a run beside another needs a process of its own. */
-	#runWarm(args, options) {
-		const { env, cwd = this.project, stdin } = options;
+	/** Gives nothing for a run that needs a new process: another program, other options for Node, or one beside another. */
+	#runWarm(warm, args, { env, cwd = this.project, stdin }) {
 		const request = { args, cwd, stdin, env: { ...this.env, ...env } };
 		const isUsual = this.pi[1] === PI && request.env.NODE_OPTIONS === NODE_OPTIONS;
-		return this.warmPi && !this.warmPi.isBusy && isUsual ? this.warmPi.run(PI, request) : this.run(args, options);
+		return warm && !warm.isBusy && isUsual ? warm.run(PI, request) : undefined;
 	}
 
 	/** `pi -p`, and then its review. */
 	async ask(prompt, { args = [], ...options } = {}) {
-		const result = await this.#runWarm([...args, "-p", ...[prompt].flat()], options);
+		const line = [...args, "-p", ...[prompt].flat()];
+		const result = await (this.#runWarm(this.warm.print, line, options) ?? this.run(line, options));
 		await this.idle();
 		return result;
 	}
@@ -194,14 +194,15 @@ export class Sandbox {
 	}
 
 	async rpc({ args = [], ...options } = {}) {
-		const pi = new RpcPi(this.spawn(["--mode", "rpc", ...args], options));
+		const line = ["--mode", "rpc", ...args];
+		const pi = this.#runWarm(this.warm.rpc, line, options) ?? new RpcPi(this.spawn(line, options));
 		await pi.send({ type: "get_state" });
 		return pi;
 	}
 
 	async dispose() {
 		for (const close of this.onDispose) close();
-		this.warmPi?.interrupt();
+		for (const warm of Object.values(this.warm)) await warm.release();
 		for (const child of this.#children) child.kill("SIGKILL");
 		const reviewers = this.reviewers().filter((pid) => pid !== process.pid);
 		for (const pid of reviewers) if (isRunning(pid)) process.kill(pid, "SIGKILL");

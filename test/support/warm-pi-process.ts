@@ -1,26 +1,38 @@
-/** Does what Pi's command does, once for each message, so that Pi's modules are loaded only once. */
+/** Does what Pi's command does, once for each request, so that Pi's modules are loaded only once. */
 
 import { once } from "node:events";
 import { enableCompileCache } from "node:module";
-import { Readable } from "node:stream";
+import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
 
 enableCompileCache();
 const cli = process.argv[2];
 const { main } = await import(new URL("index.js", pathToFileURL(cli)).href);
+const { stdin: realStdin, exit: realExit } = process;
 process.emitWarning = () => {};
 
-process.on("message", async ({ args, cwd, env, stdin = "" }) => {
+/** Without `stdin`, Pi reads the process's own. */
+async function run({ args, cwd, env, stdin }) {
 	for (const name of Object.keys(process.env)) delete process.env[name];
 	Object.assign(process.env, env);
 	process.chdir(cwd);
-	process.argv = [process.execPath, cli, ...args];
-	Object.defineProperty(process, "stdin", { value: Readable.from([stdin]), configurable: true });
-	process.exitCode = 0;
+	Object.assign(process, { argv: [process.execPath, cli, ...args], exit: realExit, exitCode: 0 });
+	const value = stdin === undefined ? realStdin.pipe(new PassThrough()) : new PassThrough().end(stdin);
+	Object.defineProperty(process, "stdin", { value, configurable: true });
 
 	// The run is over when a process of its own would end, so whatever keeps Pi alive still hangs the test.
 	process.channel.unref();
-	await Promise.all([main(args), once(process, "beforeExit")]);
+	main(args);
+	await once(process, "beforeExit");
 	process.channel.ref();
 	process.send(process.exitCode);
-});
+}
+
+/** Pi shuts down in RPC mode when its input ends. */
+function release() {
+	process.exit = () => {};
+	realStdin.unpipe();
+	process.stdin.end();
+}
+
+process.on("message", (request) => (request === "release" ? release() : run(request)));
