@@ -9,7 +9,7 @@ import { safeText } from "../base/secrets.ts";
 import { clipMiddle, oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import { lessonsOn } from "../inject/file-lessons.ts";
-import { noteOn } from "../learn/context.ts";
+import { disarm } from "../learn/removing.ts";
 import { escapeTags, injectionText, renderItems, renderPart, wrapBlock } from "../recall/block.ts";
 import type { CheckedLesson } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
@@ -23,7 +23,7 @@ import type { CheckEvent } from "./log.ts";
 import { CheckLog } from "./log.ts";
 import { CheckSet, satisfies } from "./match.ts";
 
-/** A check that a model wrote is disarmed after this many overrides in a row that the user did not object to. */
+/** A check is put in doubt by this many overrides in a row that the user did not object to. */
 const OVERRIDES_TO_DISARM = 3;
 
 export interface RunState {
@@ -130,20 +130,13 @@ export class Gate {
 	}
 
 	/** Any later change to the lesson, such as a correction, starts the count again. */
-	async #disarmIfUseless({ id, source, file }: Entry): Promise<void> {
+	async #disarmIfUseless({ id }: Entry): Promise<void> {
 		const session = this.#session;
-		const isLearned = (source === "review" || source === "agent") && file !== "ARCHIVE.md";
-		if (!isLearned || !session.mayWrite || this.#log.overridesInARow(id, 0) < OVERRIDES_TO_DISARM) return;
+		if (!session.mayWrite || this.#log.overridesInARow(id, 0) < OVERRIDES_TO_DISARM) return;
 		const changed = session.store.history.read().findLast((change) => change.steps.some((step) => step.id === id));
 		if (this.#log.overridesInARow(id, changed?.at ?? 0) < OVERRIDES_TO_DISARM) return;
-		await session.store.change({ session: session.id }, (draft) => {
-			const entry = session.store.live().find((candidate) => candidate.id === id);
-			if (!entry) return;
-			draft.notes.push(noteOn("Disarmed the check", draft.patch(entry, { disarmed: true })));
-			session.warn(
-				`The check of "${entry.summary}" was overridden ${OVERRIDES_TO_DISARM} times in a row and you did not object, so it is disarmed. The lesson stays. /hindsight undo arms it again, and /hindsight enforce ${id} makes it firm.`,
-			);
-		});
+		const notice = await disarm(session.store, id, OVERRIDES_TO_DISARM, { session: session.id });
+		if (notice) session.warn(notice);
 	}
 
 	#noteObligations(checks: CheckSet<CheckedLesson>, action: Action, { input }: Call): void {

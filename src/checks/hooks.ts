@@ -12,7 +12,7 @@ import { itemLines } from "../recall/block.ts";
 import type { CheckedLesson } from "../recall/standing.ts";
 import { isArmed } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
-import { isStanding } from "../store/entry.ts";
+import { isUsersOwn } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { Call } from "../transcript/turns.ts";
 import type { Gate, RunState } from "./gate.ts";
@@ -23,8 +23,7 @@ const MAY_WRITE = />|\s-\w*i|--in-place|\b(?:tee|cp|mv|rm|dd|truncate)\b/;
 /** Checks outlive `promote`: the rule has moved to AGENTS.md, and can be overlooked there as well. */
 export function checkedLessons({ catalog, settings }: Session): CheckedLesson[] {
 	const promoted = catalog.promoted().filter(({ id }) => !catalog.find(id));
-	const isTrusted = (entry: Entry): boolean =>
-		entry.enforced || isStanding(entry) || entry.confidence >= settings.minConfidence;
+	const isTrusted = (entry: Entry): boolean => isUsersOwn(entry) || entry.confidence >= settings.minConfidence;
 	return [...catalog.entries(), ...promoted].filter(isArmed).filter(isTrusted);
 }
 

@@ -4,6 +4,7 @@ import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
 import type { Check } from "../store/check.ts";
 import { toCheck } from "../store/check.ts";
+import type { Entry } from "../store/entry.ts";
 import type { LearningContext } from "./context.ts";
 import { dangerOf } from "./guards.ts";
 import type { Placement } from "./placement.ts";
@@ -24,19 +25,22 @@ async function faultOf(
 	{ mistake, fix }: Proposal,
 	{ file, content, said }: Placement,
 	context: LearningContext,
+	stored: Entry | undefined,
 ): Promise<string | undefined> {
 	// A check only holds calls, except that `needs` is put before the agent as a command to run.
-	const leavesProject = file === "USER.md" || !content.project;
+	const leavesProject = (stored?.file ?? file) === "USER.md" || !(stored ?? content).project;
 	if (leavesProject && check.needs && !isFromUser(check.needs.join(", "), said, context.evidence)) {
 		return "Outside this project, needs has to be a command that the user named.";
 	}
 	return context.tryCheck?.({ check, lesson: content, said, mistake, fix });
 }
 
+/** `stored` is the lesson that gets the check, if it is not a new one. */
 export async function withCheck(
 	placement: Placement,
 	proposal: Proposal,
 	context: LearningContext,
+	stored?: Entry,
 ): Promise<Placement> {
 	if (proposal.check === undefined) return placement;
 	const unarmed = (fault: string): Placement => ({
@@ -45,8 +49,9 @@ export async function withCheck(
 	});
 	try {
 		const check = cleanCheck(proposal.check);
-		const fault = await faultOf(check, proposal, placement, context);
-		return fault ? unarmed(fault) : { ...placement, content: { ...placement.content, check } };
+		const fault = await faultOf(check, proposal, placement, context, stored);
+		if (fault) return unarmed(fault);
+		return { ...placement, proposed: { ...placement.proposed, check }, content: { ...placement.content, check } };
 	} catch (error) {
 		return unarmed(describe(error));
 	}

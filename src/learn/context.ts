@@ -3,7 +3,6 @@ import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";
-import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
 import { appliesTo, scopeName } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
@@ -51,11 +50,6 @@ export function noteOn(verb: string, entry: Entry): string {
 	return `${verb}: ${entry.summary} (${entry.file === "USER.md" ? "preference for " : ""}${scopeName(entry)}, ${entry.id})`;
 }
 
-export function retire(old: Entry, successor: Entry, draft: Draft): void {
-	draft.archive(old, `replaced by ${successor.id}`);
-	draft.notes.push(noteOn("Replaced", old));
-}
-
 /** The changes that would really change the entry. */
 export function differing(entry: Entry, changes: Partial<Content>): Partial<Content> {
 	return Object.fromEntries(
@@ -64,7 +58,9 @@ export function differing(entry: Entry, changes: Partial<Content>): Partial<Cont
 }
 
 export function entryHere({ store, project }: LearningContext, id: string): Entry {
-	const entry = store.live().find((candidate) => candidate.id === id && appliesTo(candidate, project));
+	const entry = store
+		.live()
+		.find((candidate) => candidate.id === id && !candidate.amends && appliesTo(candidate, project));
 	if (entry) return entry;
 	throw new Refusal(`This project has no lesson ${clip(oneLine(id), 40)}. Find its id with recall.`);
 }

@@ -5,15 +5,15 @@ import { safeText } from "../base/secrets.ts";
 import { count } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
-import { isPromoted, scopeName } from "../store/entry.ts";
+import { isPromoted, START_CONFIDENCE, scopeName } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
-import { retire } from "./context.ts";
 import { FORGOTTEN } from "./forgotten.ts";
+import type { Reply } from "./questions.ts";
+import { answer } from "./questions.ts";
+import { archiveFor, fromTwin, supersede } from "./superseding.ts";
 import { revert } from "./undo.ts";
-
-const ANSWERED: Partial<Content> = { status: undefined, asks: undefined, doubt: undefined, replaces: undefined };
 
 export function findEntry(entries: readonly Entry[], id: string): Entry {
 	const entry = entries.find((candidate) => candidate.id === id);
@@ -93,6 +93,7 @@ export class Curator {
 				const entry = findEntry(entries, id);
 				if (isPromoted(entry)) draft.patch(entry, { reason: FORGOTTEN, archived: new Date().toISOString() });
 				else draft.archive(entry, FORGOTTEN);
+				for (const question of entries.filter(({ amends }) => amends === id)) draft.archive(question, FORGOTTEN);
 				return `Forgot ${id}: ${entry.summary}${isPromoted(entry) ? `\nIt was ${entry.reason}. Remove it there too.` : ""}`;
 			});
 		});
@@ -143,39 +144,21 @@ export class Curator {
 	/** A lesson that goes global takes the place of its twins in other projects. */
 	scope(id: string, global: boolean): Promise<string> {
 		return this.#each([id], (entry, draft) => {
-			draft.patch(entry, { project: global ? undefined : this.#project.name });
+			const scoped = draft.patch(entry, { project: global ? undefined : this.#project.name });
 			const twins = this.#store
 				.entries(entry.file)
-				.filter((twin) => twin !== entry && twin.project && isSameText(entry.summary, twin.summary));
-			if (global) for (const twin of twins) retire(twin, entry, draft);
+				.filter((twin) => twin !== entry && twin.project && !twin.amends && isSameText(entry.summary, twin.summary));
+			if (global) twins.reduce((kept, twin) => supersede(kept, twin, fromTwin(kept, twin), draft), scoped);
 			return `${id} now applies ${global ? "everywhere" : "in this project only"}: ${entry.summary}`;
 		});
 	}
 
-	/** The user's yes: the lesson takes effect, and reaches as far as it asked to. */
-	approve(ids: string[]): Promise<string> {
-		return this.#each(ids, (entry, draft) => {
-			const asks = entry.asks ?? [];
-			const changes: Partial<Content> = {
-				...ANSWERED,
-				unconfirmed: undefined,
-				...(asks.includes("global") && { project: undefined }),
-			};
-			const approved = asks.includes("preference")
-				? draft.move(entry, "USER.md", { ...changes, type: "preference", confidence: 1 })
-				: draft.patch(entry, changes);
-			const old = this.#store.live().find((candidate) => candidate.id === entry.replaces);
-			if (old) retire(old, approved, draft);
-			return `Approved ${entry.id}, for ${scopeName(approved)}: ${entry.summary}`;
-		});
+	answer(ids: string[], reply: Reply): Promise<string> {
+		return this.#each(ids, (entry, draft) => answer(entry, reply, this.#store.live(), this.#project, draft));
 	}
 
-	/** The lesson takes effect where it is, and replaces nothing. */
-	keep(ids: string[]): Promise<string> {
-		return this.#each(ids, (entry, draft) => {
-			draft.patch(entry, ANSWERED);
-			return `Kept ${entry.id} as it is, for ${scopeName(entry)}: ${entry.summary}`;
-		});
+	approve(ids: string[]): Promise<string> {
+		return this.answer(ids, "approve");
 	}
 
 	restore(id: string): Promise<string> {
@@ -185,11 +168,11 @@ export class Curator {
 			if (entry.hash) throw new Error(`${id} was purged. Its text is gone for good.`);
 			const file = (entry.from ?? id).toLowerCase().startsWith("user") ? "USER.md" : "MEMORY.md";
 			// The verdicts against it are reset, or upkeep would archive it again at once.
-			const pardon = entry.reason === "discredited" ? { confidence: 0.6, misled: undefined } : {};
-			draft.move(entry, file, { archived: undefined, reason: undefined, from: undefined, ...pardon });
+			const freshStart = entry.reason === "discredited" ? { confidence: START_CONFIDENCE, misled: undefined } : {};
+			draft.move(entry, file, { archived: undefined, reason: undefined, from: undefined, ...freshStart });
 			const successor = this.#store.live().find((live) => entry.reason === `replaced by ${live.id}`);
 			// The two contradict each other, so they trade places.
-			if (successor) retire(successor, entry, draft);
+			if (successor) archiveFor(entry, successor, draft);
 			return [`Restored ${id}: ${entry.summary}`];
 		});
 	}

@@ -1,16 +1,21 @@
-/** Keeps what the user forgot from being learned again. The reviewer is shown these lessons, and this is the backstop. */
+/** Keeps what the user forgot or rejected from being learned again. The reviewer is shown these lessons, and this is the backstop. */
 
+import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
 import type { Entry } from "../store/entry.ts";
-import { appliesTo } from "../store/entry.ts";
+import { appliesTo, isPromoted } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
 import { subjectTerms } from "../text/terms.ts";
+import type { LearningContext } from "./context.ts";
 import { contradicts } from "./negation.ts";
+import type { Placement } from "./placement.ts";
+import { decide } from "./policy.ts";
 import { purgeMatcher } from "./purge-hash.ts";
 
 export const FORGOTTEN = "forgotten";
+export const REJECTED = "rejected";
 /** A rewording shares this much of both summaries' subject terms, or `OF_SHORTER` of the shorter one's. */
 const OF_BOTH = 0.5;
 const OF_SHORTER = 0.75;
@@ -29,8 +34,13 @@ function isCloseRewording(a: string, b: string): boolean {
 	return !contradicts(a, b) && (numbers.isSubsetOf(otherNumbers) || otherNumbers.isSubsetOf(numbers));
 }
 
+/** For an archived entry. A rejected change says nothing against the lesson that it would have changed. */
+export function isUnwanted({ reason, amends }: Entry): boolean {
+	return (reason === FORGOTTEN || reason === REJECTED) && !amends;
+}
+
 export function forgottenIn(store: Store, project: Project): Entry[] {
-	return store.entries("ARCHIVE.md").filter((entry) => entry.reason === FORGOTTEN && appliesTo(entry, project));
+	return store.entries("ARCHIVE.md").filter((entry) => isUnwanted(entry) && appliesTo(entry, project));
 }
 
 /** The latest of these forgotten lessons that the summary says again. */
@@ -39,4 +49,20 @@ export function forgottenLike(summary: string, forgotten: readonly Entry[]): Ent
 	return forgotten.findLast((entry) =>
 		entry.hash ? isPurged(entry.hash) : isSameText(summary, entry.summary) || isCloseRewording(summary, entry.summary),
 	);
+}
+
+/** Whoever reports this refusal must not write down the lesson's text. */
+export class PurgedLesson extends Refusal {}
+
+export function refuseIfForgotten({ content, said }: Placement, { store, project }: LearningContext): void {
+	const promoted = store
+		.entries("ARCHIVE.md")
+		.find((entry) => isPromoted(entry) && appliesTo(entry, project) && isSameText(content.summary, entry.summary));
+	if (promoted) throw new Refusal(`Not saved: the project has this already. It was ${promoted.reason}.`);
+	const forgotten = forgottenLike(content.summary, forgottenIn(store, project));
+	const isSaidAgain = said && !content.unconfirmed && said.at > Date.parse(forgotten?.archived ?? "");
+	if (decide("save", "model", { isDeclined: forgotten && !isSaidAgain }) !== "refuse") return;
+	const what = forgotten?.reason === REJECTED ? "rejected this" : "told Pi to forget this";
+	const message = `Not saved: the user ${what} (${forgotten?.id}). It comes back only with a quote in which they say it again.`;
+	throw forgotten?.hash ? new PurgedLesson(message) : new Refusal(message);
 }

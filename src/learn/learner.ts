@@ -1,28 +1,32 @@
 /** Saves the lesson that a model proposes: as a new entry, or by confirming one that is stored. */
 
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
-import type { Project } from "../base/project.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
-import type { Content, Entry, StoreFile } from "../store/entry.ts";
-import { appliesTo, isPending, isPromoted, isQuestion } from "../store/entry.ts";
+import type { Entry, StoreFile } from "../store/entry.ts";
+import { appliesTo, isPending, isQuestion, ownerOf } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
 import { withCheck } from "./arming.ts";
-import { confirm } from "./confirming.ts";
 import type { LearningContext } from "./context.ts";
-import { noteOn, retire } from "./context.ts";
+import { noteOn } from "./context.ts";
 import { fileByPaths } from "./filing.ts";
-import { forgottenIn, forgottenLike } from "./forgotten.ts";
+import { refuseIfForgotten } from "./forgotten.ts";
+import { holdsAllOf } from "./merge.ts";
 import type { Placement } from "./placement.ts";
-import { isFirstDraft, isUsersOwn, placeLesson } from "./placement.ts";
+import { placeLesson } from "./placement.ts";
+import { decide } from "./policy.ts";
 import type { Proposal } from "./proposal.ts";
+import type { Revision } from "./revising.ts";
+import { revise } from "./revising.ts";
+import { fromPredecessor, fromTwin, supersede } from "./superseding.ts";
+import { ownerFacing, wordFor } from "./word.ts";
 
 export interface Learned {
 	entry: Entry;
 	isNew: boolean;
+	/** A change to a stored lesson that waits for the user. */
+	question?: Entry;
 	/** What was not stored as proposed, and why. */
 	caveats: string[];
 	/** Another call could do better. Nothing helps a quote from an old session. */
@@ -30,21 +34,6 @@ export interface Learned {
 	/** Stored lessons that it may repeat or contradict. Only the model can tell. */
 	near: Entry[];
 }
-
-function refuseIfRetired({ content, said }: Placement, { store, project }: LearningContext): void {
-	const promoted = store
-		.entries("ARCHIVE.md")
-		.find((entry) => isPromoted(entry) && appliesTo(entry, project) && isSameText(content.summary, entry.summary));
-	if (promoted) throw new Refusal(`Not saved: the project has this already. It was ${promoted.reason}.`);
-	const forgotten = forgottenLike(content.summary, forgottenIn(store, project));
-	const isSaidAgain = said && !content.unconfirmed && said.at > Date.parse(forgotten?.archived ?? "");
-	if (!forgotten || isSaidAgain) return;
-	const message = `Not saved: the user told Pi to forget this (${forgotten.id}). It comes back only with a quote in which they say it again.`;
-	throw forgotten.hash ? new PurgedLesson(message) : new Refusal(message);
-}
-
-/** Whoever reports this refusal must not write down the lesson's text. */
-export class PurgedLesson extends Refusal {}
 
 function referencedEntry(id: string | undefined, entries: Entry[], store: Store): Entry | undefined {
 	const entry = entries.find((candidate) => candidate.id === id);
@@ -54,102 +43,113 @@ function referencedEntry(id: string | undefined, entries: Entry[], store: Store)
 	throw new Refusal(`Not saved: this project has no lesson ${clip(oneLine(id), 40)}. Give a known id, or none.`);
 }
 
-/** A successor keeps the triggers that it does not name. One in the same words keeps the record too, good or bad. */
-function inherited({ file, content }: Placement, replaced: Entry | undefined, { root }: Project): Partial<Content> {
-	if (replaced?.file !== file || replaced.project !== content.project) return {};
-	const files = replaced.files?.filter((name) => existsSync(resolve(root, name)));
-	const triggers = {
-		when: content.when ?? replaced.when,
-		error: content.error ?? replaced.error,
-		files: content.files ?? (files?.length ? files : undefined),
-	};
-	if (replaced.summary !== content.summary || replaced.detail !== content.detail) return triggers;
-	const { confidence, helped, misled, ignored, repeated, applied, check } = replaced;
-	return { ...triggers, confidence, helped, misled, ignored, repeated, applied, check: content.check ?? check };
-}
-
 /** Whether a stored lesson already reaches as far as one in this file and project would. */
 function covers(stored: Entry, file: StoreFile, project: string | undefined): boolean {
 	return (file !== "USER.md" || stored.file === file) && !(stored.project && !project);
 }
 
-function add(placement: Placement, replaced: Entry | undefined, context: LearningContext, draft: Draft): Entry {
-	const { file, content } = placement;
-	const isHeld = context.approval || isPending(content);
+function add({ file, content }: Placement, context: LearningContext, draft: Draft): Entry {
+	const approval = context.approval || isPending(content);
+	const isHeld = decide("save", ownerOf({ ...content, file }), { approval }) === "ask";
 	const entry = draft.add(file, {
 		...content,
-		...inherited(placement, replaced, context.project),
-		...(isHeld && { status: "pending", replaces: replaced?.id }),
+		...(isHeld && { status: "pending" }),
 		source: context.source,
 		session: context.origin.session,
 	});
-	const verb = isHeld
-		? "Waiting in /hindsight pending"
-		: isQuestion(entry)
-			? "Question in /hindsight pending"
-			: "Learned";
-	draft.notes.push(noteOn(verb, entry));
+	const place = isHeld ? "Waiting" : "Question";
+	draft.notes.push(noteOn(isQuestion(entry) ? `${place} in /hindsight pending` : "Learned", entry));
 	return entry;
 }
 
-/** Replacing a lesson by its own summary, on the user's word, says that they had to repeat it. */
-function asRepetition(proposal: Proposal, entries: Entry[]): Proposal {
-	const isRepeated =
-		proposal.quote &&
-		entries.some(({ id, summary }) => id === proposal.replaces && isSameText(summary, proposal.summary));
-	return isRepeated ? { ...proposal, confirms: proposal.replaces, replaces: undefined } : proposal;
+/** Gives the entry once it has taken the place of those of its twins that may go. */
+function absorb(first: Entry, twins: Entry[], { said }: Placement, context: LearningContext, draft: Draft): Entry {
+	return twins.reduce((entry, twin) => {
+		const owner = ownerFacing(twin, said, context);
+		const grounds = { word: wordFor(said, { text: entry.summary }, context), approval: context.approval };
+		const inherited = fromTwin(entry, twin);
+		const isCovered = covers(entry, twin.file, twin.project) && isSameText(entry.summary, twin.summary);
+		const isRedundant = owner === "model" || (isCovered && holdsAllOf(inherited.check, twin.check));
+		return isRedundant && decide("replace", owner, grounds) === "apply"
+			? supersede(entry, twin, inherited, draft)
+			: entry;
+	}, first);
+}
+
+/** To replace a lesson by its own summary is to amend it, or with only a new quote to say that the user repeated it. */
+function readIntent(proposal: Proposal, entries: Entry[]): { proposal: Proposal; revision: Revision } {
+	const same = entries.find(({ id, summary }) => id === proposal.replaces && isSameText(summary, proposal.summary));
+	const hasNewDetail = Boolean(proposal.detail) && proposal.detail !== same?.detail;
+	// The model's own lesson starts afresh in other words, without its record.
+	if (!same || (hasNewDetail && ownerOf(same) === "model")) return { proposal, revision: { kind: "confirmation" } };
+	return {
+		proposal: { ...proposal, confirms: same.id, replaces: undefined },
+		revision: { kind: proposal.quote && !hasNewDetail ? "confirmation" : "amendment" },
+	};
 }
 
 export async function learn(given: Proposal, started: LearningContext): Promise<Learned> {
 	const { proposal: filed, context } = fileByPaths(given, started);
-	const { store, project, origin, evidence } = context;
-	const isElsewhere = project !== started.project;
+	const { store, project, origin } = context;
 	const isNamed = ({ id }: Entry): boolean => id === given.replaces || id === given.confirms;
+	const lessons = (): Entry[] => store.live().filter((entry) => !entry.amends);
 	const here = (): Entry[] =>
-		store.live().filter((entry) => appliesTo(entry, project) || (isNamed(entry) && appliesTo(entry, started.project)));
-	const proposal = asRepetition(filed, here());
-	const learned = here().filter((entry) => entry.project && !isUsersOwn(entry) && entry.session !== origin.session);
-	const placed = placeLesson(proposal, {
-		project,
-		session: origin.session,
-		evidence,
-		learned,
-		replaced: referencedEntry(proposal.replaces, here(), store),
-	});
-	const placement = await withCheck(placed, proposal, context);
-	const { content } = placement;
-	const caveats = [...placement.caveats, ...(isPending(content) ? [`It is held for the user: ${content.doubt}.`] : [])];
-	const near = proposal.replaces || proposal.confirms ? [] : ((await context.near?.(content.summary)) ?? []);
+		lessons().filter((entry) => appliesTo(entry, project) || (isNamed(entry) && appliesTo(entry, started.project)));
+	const { proposal, revision } = readIntent(filed, here());
+	const learned = here().filter((entry) => ownerOf(entry) === "model" && entry.session !== origin.session);
+	const named = referencedEntry(proposal.replaces, here(), store);
+	const placed = placeLesson(proposal, context, { learned, replaced: named });
+	const { summary } = placed.content;
+	const findTwins = (): { twins: Entry[]; known?: Entry } => {
+		const confirmed = referencedEntry(proposal.confirms, here(), store);
+		const twins = [...new Set([confirmed ?? [], here().filter((entry) => isSameText(summary, entry.summary))].flat())]
+			.filter((entry) => entry.id !== named?.id)
+			.filter((entry) => appliesTo(entry, project));
+		return { twins, known: twins.find((twin) => covers(twin, placed.file, placed.content.project)) };
+	};
+	const placement = await withCheck(placed, proposal, context, findTwins().known);
+	const { content, caveats } = placement;
+	const near = proposal.replaces || proposal.confirms ? [] : ((await context.near?.(summary)) ?? []);
 
 	return store.change(origin, (draft) => {
-		const entries = here();
-		const replaced = referencedEntry(proposal.replaces, entries, store);
-		const confirmed = referencedEntry(proposal.confirms, entries, store);
-		const copies = store.live().filter((entry) => entry !== replaced && isSameText(content.summary, entry.summary));
-		const twins = [...new Set([confirmed ?? [], copies].flat())].filter(
-			(entry) => entry !== replaced && appliesTo(entry, project),
-		);
-		const known = twins.find((twin) => covers(twin, placement.file, content.project));
-		if (!known) refuseIfRetired(placement, context);
-		const entry = known ? confirm(known, placement, context, draft) : add(placement, replaced, context, draft);
-
-		if (!isPending(entry) && !(known && context.approval)) {
-			const outdated = twins.filter((twin) => twin !== known && covers(entry, twin.file, twin.project));
-			// A lesson of the user's own stays until the question about replacing it is answered.
-			const mayGo = (old: Entry): boolean =>
-				!isUsersOwn(old) || (placement.isTrusted && !old.enforced) || isFirstDraft(old, placement.said, origin.session);
-			for (const old of [replaced ?? [], outdated].flat().filter(mayGo)) retire(old, entry, draft);
+		const { twins, known } = findTwins();
+		if (!known) refuseIfForgotten(placement, context);
+		const saved = known
+			? revise(known, placement, revision, context, draft)
+			: { entry: add(placement, context, draft) };
+		let { entry } = saved;
+		// The placement judged the lesson as it was then, so one that has changed owner since stays.
+		const replaced = here().find((old) => named && old.id === named.id && ownerOf(old) === ownerOf(named));
+		if (!isPending(entry) && !isPending(content)) {
+			if (replaced && !content.replaces)
+				entry = supersede(entry, replaced, fromPredecessor(entry, replaced, project), draft);
+			entry = absorb(
+				entry,
+				twins.filter((twin) => twin !== known),
+				placement,
+				context,
+				draft,
+			);
 		}
-		if (!known && isElsewhere) draft.notes.push(`It is filed under ${project.name}, where its files are.`);
-		if (!known && entry.project && copies.some((copy) => !appliesTo(copy, project) && !isPending(copy))) {
-			draft.notes.push(`Another project learned this too. To have it everywhere: /hindsight scope ${entry.id} global`);
-		}
+		if (!known) draft.notes.push(...remarksOn(entry, lessons(), context, started));
 		return {
+			...saved,
 			entry,
 			isNew: !known,
 			canMend: caveats.length > (placement.said?.unverified ? 1 : 0),
-			caveats,
+			caveats: [...caveats, ...(isPending(content) ? [`It is held for the user: ${content.doubt}.`] : [])],
 			near: known ? [] : near.filter((other) => !twins.some(({ id }) => id === other.id)),
 		};
 	});
+}
+
+function remarksOn(entry: Entry, lessons: Entry[], { project }: LearningContext, started: LearningContext): string[] {
+	const isElsewhere = (other: Entry): boolean =>
+		!appliesTo(other, project) && !isPending(other) && isSameText(entry.summary, other.summary);
+	return [
+		project !== started.project && `It is filed under ${project.name}, where its files are.`,
+		entry.project &&
+			lessons.some(isElsewhere) &&
+			`Another project learned this too. To have it everywhere: /hindsight scope ${entry.id} global`,
+	].filter((remark) => typeof remark === "string");
 }

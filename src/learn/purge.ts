@@ -119,8 +119,12 @@ export async function purge(store: Store, ids: string[]): Promise<void> {
 		// Copies that were cleared, replaced or merged earlier hold the same text.
 		const isCopy = (entry: Entry): boolean =>
 			entry.file === "ARCHIVE.md" &&
-			named.some(({ id, summary }) => isSameText(summary, entry.summary) || isVersionOf(id, entry));
-		const doomed = everything.filter((entry) => (ids.includes(entry.id) && !entry.hash) || isCopy(entry));
+			named.some(
+				({ id, summary, amends }) => (!amends && isSameText(summary, entry.summary)) || isVersionOf(id, entry),
+			);
+		const isNamed = (entry: Entry): boolean =>
+			!entry.hash && (ids.includes(entry.id) || ids.includes(entry.amends ?? ""));
+		const doomed = everything.filter((entry) => isNamed(entry) || isCopy(entry));
 		for (const entry of doomed) draft.remove(entry);
 		for (const { file, id, text } of named.map(traceOf)) draft.put({ file, id, before: null, after: text });
 		return doomed;

@@ -4,7 +4,10 @@ import { clip, oneLine } from "../base/strings.ts";
 
 /** A longer sentence is probably pasted text without full stops, so its lines are taken as the sentences. */
 const LONGEST_SENTENCE = 600;
-const ABBREVIATION = /(?:\b\p{L}\.\p{L}|\bvs|\betc)\.\s*$/iu;
+/** A full stop after an abbreviation, or after the number of a list's item. */
+const FALSE_STOP = /(?:\b\p{L}\.\p{L}|\b(?:vs|etc|cf|approx|incl|excl|esp|resp|bzw|ggf)|(?:^|[\n:])\s*\d+)\.\s*$/iu;
+/** The segmenter ends no sentence before a small letter, and people type without capitals. `git add . here` has none. */
+const AFTER_STOP = /(?<=[\p{L}\p{N}\p{M})\]"'`’”]\.+[)"'’”]?) /gu;
 
 export interface Said {
 	text: string;
@@ -24,9 +27,9 @@ function comparable(text: string): string {
 function sentencesOf(message: string): string[] {
 	const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
 	const sentences: string[] = [];
-	for (const { index, segment } of segmenter.segment(message.replace(/\n/g, " "))) {
+	for (const { index, segment } of segmenter.segment(message.replace(/\s/g, " ").replace(AFTER_STOP, "\n"))) {
 		const text = message.slice(index, index + segment.length);
-		sentences.push(ABBREVIATION.test(sentences.at(-1) ?? "") ? sentences.pop() + text : text);
+		sentences.push(FALSE_STOP.test(sentences.at(-1) ?? "") ? sentences.pop() + text : text);
 	}
 	return sentences
 		.flatMap((sentence) => sentence.split(/(?<=[^:：\s]\s{0,3}\n\n)/))

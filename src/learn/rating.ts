@@ -7,6 +7,7 @@ import type { Verdict } from "./confidence.ts";
 import { afterVerdict } from "./confidence.ts";
 import type { LearningContext } from "./context.ts";
 import { hasCounted } from "./context.ts";
+import { askIfMisleading } from "./upkeep.ts";
 
 /** Gives the entry as it is afterwards. A session counts each verdict on an entry once. */
 export function rate(
@@ -28,6 +29,7 @@ export function rate(
 		draft.notes.push(
 			`Rated ${verdict}, ${percent(entry.confidence)} → ${percent(rated.confidence)}: ${entry.summary} (${id})${why}`,
 		);
+		if (verdict === "misled") askIfMisleading(rated, draft);
 		return rated;
 	});
 }

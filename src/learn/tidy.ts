@@ -3,10 +3,12 @@
 import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
-import { clip, oneLine, sum } from "../base/strings.ts";
+import { clip, oneLine } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";
 import type { Draft } from "../store/draft.ts";
-import { byRank, type Entry, isQuestion, isStanding, isTaught } from "../store/entry.ts";
+import { byRank, type Entry, isQuestion, isStanding, ownerOf } from "../store/entry.ts";
+import { canMerge, merged } from "./merge.ts";
+import { decide } from "./policy.ts";
 import { cleanProposal } from "./proposal.ts";
 
 export interface Tidying {
@@ -18,9 +20,11 @@ export interface Tidying {
 	check?: Check;
 }
 
-/** What the user stated or pinned is not the reviewer's to tidy. */
-export function tidiable(entries: readonly Entry[]): Entry[] {
-	return entries.filter((entry) => !isStanding(entry) && !isQuestion(entry) && !entry.enforced);
+/** Preferences and pinned lessons are few and chosen, so tidy leaves them out. */
+function tidiable(entries: readonly Entry[]): Entry[] {
+	return entries.filter(
+		(entry) => !isStanding(entry) && !isQuestion(entry) && decide("tidy", ownerOf(entry)) === "ask",
+	);
 }
 
 /** The lessons that tidy reads: those that it may merge or retire, and any that it may give a check. */
@@ -40,6 +44,9 @@ export function entriesOf({ action, ids }: Tidying, entries: readonly Entry[]): 
 	if (action === "merge" && (others.length === 0 || others.some((entry) => entry.project !== first.project))) {
 		throw new Refusal("A merge takes two or more lessons of the same scope.");
 	}
+	if (action === "merge" && [first, ...others].some((a) => others.some((b) => !canMerge(a, b)))) {
+		throw new Refusal("Their checks have different conditions, and a lesson holds one check. They stay apart.");
+	}
 	return [first, ...others];
 }
 
@@ -54,7 +61,7 @@ export function checkTidying(tidying: Tidying, entries: readonly Entry[], projec
 	return { action, ids, reason, summary: clean.summary, detail: clean.detail };
 }
 
-/** In a merge the most trusted entry stays, and takes on the others' cues and verdicts. */
+/** In a merge the most trusted entry stays, and takes on all that the others have. */
 export function applyTidying(tidying: Tidying, entries: readonly Entry[], draft: Draft): void {
 	const all = entriesOf(tidying, entries);
 	const [kept, ...others] = all;
@@ -68,25 +75,9 @@ export function applyTidying(tidying: Tidying, entries: readonly Entry[], draft:
 		draft.notes.push(...all.map((entry) => `Retired ${entry.id}: ${entry.summary}`));
 		return;
 	}
-	const union = (lists: (string[] | undefined)[]): string[] => [...new Set(lists.flatMap((list) => list ?? []))];
-	const total = (kind: "helped" | "misled" | "ignored"): number | undefined =>
-		sum(all.map((entry) => entry[kind] ?? 0)) || undefined;
-	const files = union(all.map((entry) => entry.files));
-	const taught = all.find(isTaught);
-	const merged = draft.patch(kept, {
-		summary: tidying.summary ?? kept.summary,
-		detail: tidying.detail ?? kept.detail,
-		tags: union(all.map((entry) => entry.tags)),
-		when: union(all.map((entry) => entry.when?.split(/,\s*/))).join(", "),
-		files: files.length > 0 ? files : undefined,
-		quote: taught?.quote ?? kept.quote,
-		unconfirmed: taught ? undefined : kept.unconfirmed,
-		check: all.find((entry) => entry.check)?.check,
-		error: all.find((entry) => entry.error)?.error,
-		helped: total("helped"),
-		misled: total("misled"),
-		ignored: total("ignored"),
-	});
+	const whole = others.reduce((entry, other) => draft.patch(entry, merged(entry, other)), kept);
+	const { summary = whole.summary, detail = whole.detail } = tidying;
+	draft.patch(whole, { summary, detail });
 	for (const entry of others) draft.archive(entry, `merged into ${kept.id}`);
-	draft.notes.push(`Merged ${tidying.ids.join(", ")}: ${merged.summary}`);
+	draft.notes.push(`Merged ${tidying.ids.join(", ")}: ${summary}`);
 }

@@ -69,7 +69,8 @@ export function renderLessons(heading: string, entries: readonly Entry[]): strin
 }
 
 function summaryLine(entry: Entry, mask: Mask): string {
-	return escapeTags(oneLine(mask(entry.summary)));
+	const newer = entry.newerQuote ? `${QUOTE_MARK}${injectionText("newer quote", { quote: entry.newerQuote })}` : "";
+	return escapeTags(oneLine(mask(entry.summary + newer)));
 }
 
 /** Lines of the standing list. `recall` is the name that our search tool has in this Pi. */
@@ -165,7 +166,7 @@ export class Shown {
 	hasSummary(entry: Entry): boolean {
 		const line = this.#lines.get(entry.id);
 		const label = isTaught(entry) ? "rule" : "note";
-		if (line?.startsWith(`${label} ${entry.summary}${QUOTE_MARK}`)) return true;
+		if (!entry.newerQuote && line?.startsWith(`${label} ${entry.summary}${QUOTE_MARK}`)) return true;
 		this.#mask ??= createMask();
 		return line?.startsWith(`${label} ${summaryLine(entry, this.#mask)}${QUOTE_MARK}`) || this.has(entry);
 	}

@@ -1,13 +1,17 @@
 import type { Project } from "../base/project.ts";
-import { appliesTo, type Entry, isPending } from "../store/entry.ts";
+import { appliesTo, type Entry, isPending, isTaught } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import type { TermIndex } from "../text/term-index.ts";
 import { absolutePath, citesOf, mapCites, rootOf } from "./cited.ts";
 
+/** While a change to a lesson is in question, the sentence behind it stands beside that lesson. */
 function withNewerQuotes(entries: Entry[]): Entry[] {
-	const challengers = entries.filter((entry) => entry.asks?.includes("replacement") && !entry.unconfirmed);
-	const quotes = new Map(challengers.map((entry) => [entry.replaces, entry.quote]));
-	return entries.map((entry) => (quotes.has(entry.id) ? { ...entry, newerQuote: quotes.get(entry.id) } : entry));
+	const questions = entries.filter((entry) => (entry.amends || entry.replaces) && isTaught(entry));
+	const quotes = new Map(questions.map((entry) => [entry.replaces ?? entry.amends, entry.quote]));
+	return entries.map((entry) => {
+		const newerQuote = quotes.get(entry.id);
+		return newerQuote && !entry.quote?.includes(newerQuote) ? { ...entry, newerQuote } : entry;
+	});
 }
 
 /** A preference stays one when it is promoted. */
@@ -55,7 +59,7 @@ export class Catalog {
 		if (source.length === this.#source.length && source.every((part, at) => part === this.#source[at]))
 			return this.#entries;
 		const live = withNewerQuotes(files.flat()).flatMap((entry) =>
-			isPending(entry) ? [] : (this.#asSeenHere(entry) ?? []),
+			isPending(entry) || entry.amends ? [] : (this.#asSeenHere(entry) ?? []),
 		);
 		// A crash in the middle of a move leaves an entry in both files.
 		const moved = unloaded.filter(({ id }) => !live.some((entry) => entry.id === id));

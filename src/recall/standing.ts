@@ -8,7 +8,7 @@ import type { Settings } from "../base/settings.ts";
 import { percent, sum, takeWithin } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
-import { isStanding, isTaught } from "../store/entry.ts";
+import { isQuestion, isStanding, isTaught, isUsersOwn } from "../store/entry.ts";
 import { standingEntries } from "./block.ts";
 
 /** What a line takes beside its summary and its id. */
@@ -17,9 +17,9 @@ const QUOTE_OVERHEAD = 22;
 /** The headings of the list, and its last line. */
 const FRAME_CHARACTERS = 450;
 
-/** Why a lesson is not shown however relevant it is. */
+/** Why a lesson is not shown however relevant it is. The user's own are always shown. */
 export function heldBack(entry: Entry, project: Project, settings: Settings): string | undefined {
-	if (isStanding(entry) || entry.enforced) return undefined;
+	if (isUsersOwn(entry)) return undefined;
 	if (entry.confidence < settings.minConfidence) return `confidence is below ${percent(settings.minConfidence)}`;
 	const exists = (file: string): boolean => /[*?]/.test(file) || existsSync(resolve(project.root, shellPath(file)));
 	return entry.files?.length && !entry.files.some(exists) ? "the files that it cites are gone" : undefined;
@@ -51,7 +51,8 @@ export interface StandingList {
 
 export function standingList(entries: readonly Entry[], project: Project, settings: Settings): StandingList {
 	const budget = settings.alwaysShownChars - FRAME_CHARACTERS;
-	const size = (entry: Entry): number => entry.summary.length + entry.id.length + LINE_OVERHEAD;
+	const size = (entry: Entry): number =>
+		entry.summary.length + (entry.newerQuote?.length ?? 0) + entry.id.length + LINE_OVERHEAD;
 	// A preference that has no room to be shown in full still gets a line.
 	const inFull = new Set(standingEntries(entries).within);
 	// The file's order is reversed, so that of equals the newest comes first.
@@ -65,8 +66,11 @@ export function standingList(entries: readonly Entry[], project: Project, settin
 		size,
 	);
 	const room = budget - sum(within.map(size));
+	// While a lesson is in question, the user's sentence says more than its summary.
 	const quoted = takeWithin(
-		within.filter((entry) => entry.quote && !entry.unconfirmed),
+		within
+			.filter((entry) => entry.quote && !entry.unconfirmed)
+			.sort((a, b) => Number(isQuestion(b)) - Number(isQuestion(a))),
 		room,
 		(entry) => (entry.quote?.length ?? 0) + QUOTE_OVERHEAD,
 	);

@@ -33,6 +33,12 @@ export class Draft {
 		this.#steps.set(key, earlier ? { ...earlier, after: step.after } : step);
 	}
 
+	/** The entry as this draft leaves it in its file, or undefined if it is gone from there. */
+	current(entry: Entry): Entry | undefined {
+		const after = this.#steps.get(`${entry.file} ${entry.id}`)?.after;
+		return after === undefined ? entry : after === null ? undefined : readEntry(after, entry.file).entry;
+	}
+
 	#write(file: StoreFile, id: string, before: string | null, after: string): Entry {
 		this.put({ file, id, before, after });
 		return readEntry(after, file).entry;

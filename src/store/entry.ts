@@ -27,9 +27,11 @@ export interface Entry extends Readonly<Content> {
 	readonly file: StoreFile;
 	/** As it stands in the file, from its `§` to the end of its body. */
 	readonly text: string;
-	/** Not stored: what the user has said since against this lesson, while the question of replacing it is open. */
+	/** Not stored: what the user has said since against this lesson, while the question of changing it is open. */
 	readonly newerQuote?: string;
 }
+
+type Filed = Header & Pick<Entry, "file">;
 
 const PART = / \((?:layout|text)\)$/;
 
@@ -55,7 +57,7 @@ export function appliesTo(entry: Pick<Header, "project">, project: Project): boo
 }
 
 /** Shown at every prompt, never aged, and changed only on the user's word. */
-export function isStanding(entry: Entry): boolean {
+export function isStanding(entry: Filed): boolean {
 	return entry.file === "USER.md" || entry.pinned === true;
 }
 
@@ -63,21 +65,36 @@ export function isPending(entry: Header): boolean {
 	return entry.status === "pending";
 }
 
-/** It waits for the user's answer. Unless it is pending too, it holds meanwhile as an ordinary lesson. */
+/** It waits for the user's answer. Unless it is pending too, it holds meanwhile in this project. */
 export function isQuestion(entry: Header): boolean {
 	return isPending(entry) || Boolean(entry.asks?.length);
 }
 
-export function asksToRetire(entry: Header): boolean {
-	return entry.asks?.includes("retirement") ?? false;
+/** `everywhere` is for a lesson of every project that the user did not teach. learn/policy.ts says what each allows. */
+export type Owner = "model" | "everywhere" | "user" | "enforced";
+
+function restsOnUsersWords(entry: Filed): boolean {
+	return entry.file === "USER.md" || (Boolean(entry.quote) && !entry.unconfirmed);
+}
+
+export function ownerOf(entry: Filed): Owner {
+	if (entry.enforced) return "enforced";
+	if (entry.pinned || restsOnUsersWords(entry)) return "user";
+	return entry.project ? "model" : "everywhere";
+}
+
+export function isUsersOwn(entry: Filed): boolean {
+	return ownerOf(entry) === "user" || ownerOf(entry) === "enforced";
+}
+
+/** A check that no model wrote is the user's, whoever's the lesson is. */
+export function checkOwnerOf(entry: Filed): Owner {
+	return entry.enforced || entry.source === "review" || entry.source === "agent" ? ownerOf(entry) : "user";
 }
 
 /** The user said it, so it is presented as their rule. */
-export function isTaught(entry: Entry): boolean {
-	if (entry.file === "USER.md") return true;
-	// A question about a lesson that was taught before casts no doubt on it.
-	const isInDoubt = isPending(entry) || (isQuestion(entry) && !entry.repeated && !asksToRetire(entry));
-	return Boolean(entry.quote) && !entry.unconfirmed && !isInDoubt;
+export function isTaught(entry: Filed): boolean {
+	return restsOnUsersWords(entry) && !isPending(entry);
 }
 
 export function scopeName(entry: Pick<Header, "project">): string {

@@ -89,10 +89,15 @@ const TABLE = {
 	quote: { ...TEXT, given: true, label: "you said" },
 	/** The quote is kept, but does not make this the user's rule: the lesson may have come from outside text. */
 	unconfirmed: FLAG,
-	/** What it becomes if the user says yes: any of `preference`, `global` and `replacement`, or `retirement`. */
+	/** What changes if the user says yes: see learn/questions.ts. */
 	asks: LIST,
 	/** Why the user is asked. */
 	doubt: { ...TEXT, label: "in doubt" },
+	/** For a question about a stored lesson: that lesson's id. */
+	amends: TEXT,
+	/** The `asks` that the user said no to, and when they last did. */
+	declined: LIST,
+	answered: DATE,
 	/** The Pi session that it was learned in. */
 	session: TEXT,
 	helped: COUNT,

@@ -1,8 +1,10 @@
 /** Merges the two versions of one lesson. docs/sync.md gives the rules. */
 
 import { isDeepStrictEqual } from "node:util";
+import { pick } from "../base/objects.ts";
 import { differing } from "../learn/context.ts";
 import { FORGOTTEN } from "../learn/forgotten.ts";
+import { COUNTS, latest } from "../learn/merge.ts";
 import { versionId } from "../learn/purge.ts";
 import { type Content, type Entry, isQuestion, type StoreFile } from "../store/entry.ts";
 import { HEADER_KEYS, type Header } from "../store/fields.ts";
@@ -11,7 +13,6 @@ import type { Versions } from "./merge-text.ts";
 
 type Key = keyof Header;
 
-export const COUNT_KEYS = ["helped", "misled", "ignored", "repeated"] as const;
 const RATINGS: Key[] = [...RATING_KEYS, "repeated"];
 const PLACE: Key[] = ["archived", "reason", "from"];
 /** Two versions that differ in these alone are not worth keeping both. */
@@ -43,23 +44,12 @@ export function copiedAs(id: string, entry: Entry): Entry {
 	return readEntry(patchEntry({ ...entry, id }, {}), entry.file).entry;
 }
 
-export function latest(times: (string | undefined)[]): string | undefined {
-	return times
-		.filter((time) => time !== undefined)
-		.sort((a, b) => Date.parse(a) - Date.parse(b))
-		.at(-1);
-}
-
 function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
 	return a?.file === b?.file && a?.text === b?.text;
 }
 
 export function isSameButForRatings(a: Entry, b: Entry): boolean {
 	return a.file === b.file && textWithout(a.text, a.file, RATINGS) === textWithout(b.text, b.file, RATINGS);
-}
-
-function valuesOf(entry: Entry, keys: Key[]): Partial<Content> {
-	return Object.fromEntries(keys.map((key) => [key, entry[key]]));
 }
 
 /** The side whose `aspect` holds, or undefined if each changed it in its own way. */
@@ -75,13 +65,13 @@ function changedSide(
 }
 
 function mergeCounts({ base, isAncestor }: Versions<Entry | undefined>, ours: Entry, theirs: Entry): Partial<Content> {
-	const total = (key: (typeof COUNT_KEYS)[number]): number => {
+	const total = (key: (typeof COUNTS)[number]): number => {
 		const [mine, other] = [ours[key] ?? 0, theirs[key] ?? 0];
 		if (isAncestor) return Math.max(0, mine + other - (base?.[key] ?? 0));
 		// Whatever the two may have in common is counted once.
 		return mine + other - Math.min(base ? (base[key] ?? 0) : mine, other);
 	};
-	return Object.fromEntries(COUNT_KEYS.map((key) => [key, total(key) || undefined]));
+	return Object.fromEntries(COUNTS.map((key) => [key, total(key) || undefined]));
 }
 
 /** Each side's move from the base applies, within the range that verdicts keep to. */
@@ -104,10 +94,10 @@ function mergeBoth(versions: Versions<Entry | undefined>, base: Entry | undefine
 	const [winner, loser] = isQuestion(ours) && !isQuestion(theirs) ? [theirs, ours] : [ours, theirs];
 	const wording = sideFor(({ text, file }) => textWithout(text, file, BESIDE_WORDING));
 	const properties = PROPERTIES.map((key) => ({ key, side: sideFor((entry) => entry[key]) }));
-	const place = sideFor((entry) => [entry.file, valuesOf(entry, PLACE)]) ?? firmerPlace(ours, theirs);
+	const place = sideFor((entry) => [entry.file, pick(entry, PLACE)]) ?? firmerPlace(ours, theirs);
 	const changes: Partial<Content> = {
 		...Object.fromEntries(properties.map(({ key, side }) => [key, (side ?? winner)[key]])),
-		...valuesOf(place, PLACE),
+		...pick(place, PLACE),
 		...mergeCounts(versions, ours, theirs),
 		confidence: sideFor((entry) => entry.confidence)?.confidence ?? mergeConfidence(base, ours, theirs),
 		applied: latest([ours.applied, theirs.applied]),

@@ -8,12 +8,13 @@ import { hostname } from "node:os";
 import { nanoid } from "nanoid";
 import { fileVersion, readJson, realTarget, replaceFile } from "../base/files.ts";
 import { hash } from "../base/strings.ts";
+import { COUNTS } from "../learn/merge.ts";
 import { type Entry, fileOf, isTextPart, type StoreFile } from "../store/entry.ts";
 import { readEntry } from "../store/format.ts";
 import type { Change, EntryChange } from "../store/history.ts";
 import { withLineFeeds } from "../store/layout.ts";
 import type { Store } from "../store/store.ts";
-import { COUNT_KEYS, patched } from "./merge-lesson.ts";
+import { patched } from "./merge-lesson.ts";
 import type { Clock } from "./remote.ts";
 import { keyOf, type Snapshot, type Sources, settled } from "./snapshot.ts";
 
@@ -90,7 +91,7 @@ function afterStep({ file, before, after }: EntryChange & { after: string }, old
 	const entry = parse(after, file);
 	if (!before || !old) return entry;
 	const was = parse(before, file);
-	const counts = COUNT_KEYS.map((key) => [
+	const counts = COUNTS.map((key) => [
 		key,
 		Math.max(0, (old[key] ?? 0) + (entry[key] ?? 0) - (was[key] ?? 0)) || undefined,
 	]);

@@ -1,13 +1,12 @@
 /** One lesson that was learned on two machines has two ids. As everywhere, only equal summaries count as one lesson. */
 
-import { isDeepStrictEqual } from "node:util";
-import { FORGOTTEN } from "../learn/forgotten.ts";
+import { FORGOTTEN, isUnwanted } from "../learn/forgotten.ts";
+import { canMerge, merged } from "../learn/merge.ts";
 import { isVersionOf, traceOf } from "../learn/purge.ts";
 import { purgeHash, purgeMatcher } from "../learn/purge-hash.ts";
-import { type Content, type Entry, isQuestion, isTaught } from "../store/entry.ts";
-import { splitList } from "../store/fields.ts";
+import { type Entry, isQuestion, isTaught } from "../store/entry.ts";
 import { canonical } from "../text/same-text.ts";
-import { archived, COUNT_KEYS, latest, patched } from "./merge-lesson.ts";
+import { archived, patched } from "./merge-lesson.ts";
 
 /** The merged entries that each side brought. */
 export interface News {
@@ -26,28 +25,7 @@ function isLive(entry: Entry): boolean {
 }
 
 function canJoin(a: Entry, b: Entry): boolean {
-	const checksDiffer = a.check && b.check && !isDeepStrictEqual(a.check, b.check);
-	return a.file === b.file && !isQuestion(a) && !isQuestion(b) && !checksDiffer;
-}
-
-function joined(kept: Entry, twin: Entry): Entry {
-	const union = (a: string[] = [], b: string[] = []): string[] => [...new Set([...a, ...b])];
-	const tasks = (entry: Entry): string[] => splitList(entry.when ?? "", /,/);
-	const changes: Partial<Content> = {
-		...Object.fromEntries(COUNT_KEYS.map((key) => [key, (kept[key] ?? 0) + (twin[key] ?? 0) || undefined])),
-		...(!isTaught(kept) && isTaught(twin) && { quote: twin.quote, unconfirmed: undefined }),
-		...(!kept.check && { check: twin.check, disarmed: twin.disarmed }),
-		detail: kept.detail || twin.detail,
-		tags: union(kept.tags, twin.tags),
-		when: union(tasks(kept), tasks(twin)).join(", ") || undefined,
-		files: kept.files || twin.files ? union(kept.files, twin.files) : undefined,
-		error: kept.error ?? twin.error,
-		enforced: kept.enforced || twin.enforced,
-		pinned: kept.pinned || twin.pinned,
-		confidence: Math.max(kept.confidence, twin.confidence),
-		applied: latest([kept.applied, twin.applied]),
-	};
-	return patched(kept, changes);
+	return a.file === b.file && !isQuestion(a) && !isQuestion(b) && canMerge(a, b);
 }
 
 /** The user may teach again what they once forgot. */
@@ -55,10 +33,10 @@ function isTaughtAfter(entry: Entry, removed: Entry): boolean {
 	return isLive(entry) && isTaught(entry) && Date.parse(entry.created ?? "") > Date.parse(removed.archived ?? "");
 }
 
-/** Gives what becomes of a lesson whose twin is among these, or undefined if it has none. */
-function fateAfter(removed: Entry[]): (entry: Entry) => Entry | undefined {
+/** Gives the archived or purged form of a lesson whose twin is among these, or undefined if it has none. */
+function removalLike(removed: Entry[]): (entry: Entry) => Entry | undefined {
 	const traces = removed.filter((entry) => entry.hash);
-	const rejected = removed.filter(({ reason = "" }) => reason === FORGOTTEN || reason.startsWith("replaced by "));
+	const rejected = removed.filter((entry) => isUnwanted(entry) || entry.reason?.startsWith("replaced by "));
 	const rejectedBySubject = new Map(rejected.map((entry) => [subjectOf(entry), entry]));
 	return (entry) => {
 		if (entry.hash) return undefined;
@@ -85,7 +63,8 @@ export function settleTwins(ours: News, theirs: News): { changed: Map<Entry, Ent
 	for (const twin of ours.added.filter(isLive)) {
 		const kept = arrivals.get(subjectOf(twin))?.find((entry) => canJoin(changed.get(entry) ?? entry, twin));
 		if (!kept) continue;
-		changed.set(kept, joined(changed.get(kept) ?? kept, twin));
+		const current = changed.get(kept) ?? kept;
+		changed.set(kept, patched(current, merged(current, twin)));
 		changed.set(twin, archived(twin, `merged into ${kept.id}`));
 		notices.push(`Both sides learned this, so ${twin.id} was merged into ${kept.id}: ${kept.summary}`);
 	}
@@ -93,13 +72,13 @@ export function settleTwins(ours: News, theirs: News): { changed: Map<Entry, Ent
 		[ours.added, theirs.removed],
 		[theirs.added, ours.removed],
 	] as const) {
-		const fateOf = fateAfter(removed);
+		const removalOf = removalLike(removed);
 		for (const entry of added.filter((candidate) => !changed.has(candidate))) {
-			const fate = fateOf(entry);
-			if (!fate) continue;
-			changed.set(entry, fate);
+			const removal = removalOf(entry);
+			if (!removal) continue;
+			changed.set(entry, removal);
 			notices.push(
-				`${entry.id} repeats a lesson that the other side ${fate.hash ? "purged" : "removed"}, and went too.`,
+				`${entry.id} repeats a lesson that the other side ${removal.hash ? "purged" : "removed"}, and went too.`,
 			);
 		}
 	}

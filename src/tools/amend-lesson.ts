@@ -7,8 +7,9 @@ import { Type } from "typebox";
 import { Refusal } from "../base/errors.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { Amendment } from "../learn/amending.ts";
-import { amend, retireLesson } from "../learn/amending.ts";
+import { amend } from "../learn/amending.ts";
 import type { LearningContext } from "../learn/context.ts";
+import { retireLesson } from "../learn/removing.ts";
 import { GIVEN_KEYS } from "../store/fields.ts";
 import { asCheckText, asId, asText, described, textResult, tidyArguments, toolText } from "./common.ts";
 import type { SaveAttempt } from "./learn-pattern.ts";
@@ -47,7 +48,7 @@ export function amendLessonTool(
 				const learned = await amend(amendment as Amendment, context());
 				onAttempt({ summary, learned });
 				return textResult(
-					[learned.isNew ? "The user will be asked." : `Amended ${learned.entry.id}.`, ...learned.caveats].join(" "),
+					[learned.question ? "The user will be asked." : `Amended ${learned.entry.id}.`, ...learned.caveats].join(" "),
 				);
 			} catch (error) {
 				if (error instanceof Refusal) onAttempt({ summary, refusal: error.message });

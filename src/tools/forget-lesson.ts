@@ -13,7 +13,7 @@ export function forgetLessonTool(context: (ctx: ExtensionContext) => LearningCon
 		description: toolText("forget_lesson"),
 		parameters: Type.Object({ id: Type.String(), quote: Type.String(described("forget quote")) }),
 		async execute(_id, { id, quote }, _signal, _onUpdate, ctx) {
-			const { forgetOnRequest } = await lazily(() => import("../learn/forgetting.ts"));
+			const { forgetOnRequest } = await lazily(() => import("../learn/removing.ts"));
 			const entry = await forgetOnRequest(asId(id) ?? "", quote, context(ctx));
 			return textResult(`Forgot ${entry.id}: ${safeText(entry.summary)}. /hindsight undo brings it back.`);
 		},

@@ -62,9 +62,11 @@ export interface SaveAttempt {
 	refusal?: string;
 }
 
-function resultOf({ entry, isNew, caveats, canMend, near }: Learned): AgentToolResult<unknown> {
+function resultOf({ entry, isNew, question, caveats, canMend, near }: Learned): AgentToolResult<unknown> {
 	const place = `${entry.id} in ${entry.file}, for ${scopeName(entry)}`;
-	const outcome = isNew ? `Saved as ${place}.` : `Already known as ${place}. To change it, give its id as replaces.`;
+	const outcome = isNew
+		? `Saved as ${place}.`
+		: `Already known as ${place}.${question ? " The user will be asked about the change." : ""}`;
 	const advice = canMend && !isPending(entry) ? toolText("try again", { id: entry.id }) : "";
 	const heading = [outcome, isPending(entry) ? "It waits for the user's approval." : "", ...caveats, advice];
 	const nearText = near.length > 0 ? `${toolText("near")}\n${renderItems(near)}` : "";
@@ -97,7 +99,8 @@ export function learnPatternTool(
 		}),
 		prepareArguments: normaliseArguments,
 		async execute(_id, proposal, _signal, _onUpdate, ctx) {
-			const { learn, PurgedLesson } = await lazily(() => import("../learn/learner.ts"));
+			const { learn } = await lazily(() => import("../learn/learner.ts"));
+			const { PurgedLesson } = await lazily(() => import("../learn/forgotten.ts"));
 			const summary = clip(oneLine(proposal.summary), 200);
 			try {
 				const learned = await learn(proposal, context(ctx));
