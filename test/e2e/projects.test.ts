@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { learns, once, PNPM, warmTest as test } from "../support/fixtures.ts";
@@ -11,15 +11,21 @@ const lessonOf = (project, id = "hint_pnpm") => ({ ...PNPM, id, project });
 const RATES = { summary: "Rates are whole cents", type: "workflow", detail: "Floats drift." };
 const stored = (box) => box.store.entries("MEMORY.md").map(({ project, files, check }) => ({ project, files, check }));
 
-test("the first prompt after a fork or a new URL has the lessons, and git starts only after it", async ({ box }) => {
+test("the first prompt after a fork or a new URL has the lessons, and a usual start runs no git", async ({ box }) => {
 	const shop = repository(box, "shop", { origin: url("me/shop"), upstream: url("acme/shop") });
 	box.seed("MEMORY.md", lessonOf("example.com/acme/shop"));
 	const trace = join(box.home, "git-ran");
 	chmodSync(write(join(box.home, "bin/git"), `#!/bin/sh\ntouch ${trace}\nexec /usr/bin/git "$@"\n`), 0o755);
 	box.env.PATH = `${join(box.home, "bin")}:${box.env.PATH}`;
-	box.model.agent = () => `git ran: ${existsSync(trace)}`;
-	expect((await box.ask("hello", { cwd: shop.cwd, args: ["--no-session"] })).stdout).toContain("git ran: false");
-	expect([box.model.prompts[0].system.includes(PNPM.summary), existsSync(trace)]).toEqual([true, true]);
+	expect([(await firstRequest(box, shop)).sent, existsSync(trace)]).toEqual([
+		expect.stringContaining(PNPM.summary),
+		true,
+	]);
+	rmSync(trace);
+	expect([(await firstRequest(box, shop)).sent, existsSync(trace)]).toEqual([
+		expect.stringContaining(PNPM.summary),
+		false,
+	]);
 
 	box.seed("MEMORY.md", lessonOf("example.com/me/shop"));
 	shop.git("remote", "set-url", "origin", url("me/store"));
