@@ -7,7 +7,7 @@ import { Session } from "./core/session.ts";
 import { PastSessions } from "./history/past-sessions.ts";
 import { Injector } from "./inject/injector.ts";
 import { registerRenderers } from "./inject/renderers.ts";
-import { MeaningPlugin } from "./meaning/plugin.ts";
+import { LazyMeaning } from "./meaning/meaning.ts";
 import { Notebooks } from "./notebooks/notebooks.ts";
 import { LAUNCH_VARIABLE } from "./review/launch.ts";
 import { Dispatcher } from "./review/parent/dispatcher.ts";
@@ -28,7 +28,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	const injector = new Injector(session, transcript, () => notebooks.active);
 	const dispatcher = new Dispatcher(session);
 	const scheduler = new Scheduler(session, transcript, dispatcher);
-	session.meaning = new MeaningPlugin(session);
+	session.meaning = new LazyMeaning(session);
 	session.notes = notebooks;
 
 	registerCommands({ session, transcript, injector, dispatcher, scheduler }, async () => [

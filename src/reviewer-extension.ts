@@ -1,7 +1,7 @@
 /** Wires the features together in a forked reviewer. It has none of a session's hooks, so it cannot start a review. */
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { MeaningPlugin } from "./meaning/plugin.ts";
+import { LazyMeaning } from "./meaning/meaning.ts";
 import { ReviewerNotebooks } from "./notebooks/journal.ts";
 import { registerReviewer } from "./review/child/hooks.ts";
 import { Reviewer } from "./review/child/reviewer.ts";
@@ -15,6 +15,6 @@ export function reviewerExtension(pi: ExtensionAPI, launch: Launch): void {
 	const notebooks = new ReviewerNotebooks(reviewer);
 	reviewer.notes = notebooks;
 	reviewer.journal = notebooks;
-	reviewer.meaning = new MeaningPlugin(reviewer, MEANING_BUDGET_MS);
+	reviewer.meaning = new LazyMeaning(reviewer, MEANING_BUDGET_MS);
 	registerReviewer(pi, reviewer);
 }

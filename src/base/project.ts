@@ -6,9 +6,6 @@ import { basename, dirname, join, resolve } from "node:path";
 import { ifExists } from "./errors.ts";
 import { realTarget } from "./files.ts";
 
-export { expandHome, pathWithin, shellPath } from "./paths.ts";
-export { normaliseProjectName } from "./remotes.ts";
-
 export interface Project {
 	/** New lessons are scoped to this name. It is the remote, or the root if there is no remote. */
 	name: string;

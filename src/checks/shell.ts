@@ -6,7 +6,7 @@ import { isAbsolute, resolve } from "node:path";
 import type { Assignment, Command as CommandNode, For, Redirection, SyntaxNode, Word, WordPart } from "unbash";
 import { tolerate } from "../base/errors.ts";
 import { library } from "../base/package.ts";
-import { shellPath } from "../base/project.ts";
+import { BAD_PATH, shellPath } from "../base/paths.ts";
 import { ASSIGNMENT, wrappedBy } from "./wrappers.ts";
 import type { Change } from "./writers.ts";
 import { changesBy } from "./writers.ts";
@@ -45,7 +45,6 @@ const MAX_VARIABLES = 200;
 const MAX_VARIABLE_CHARS = 4096;
 
 /** The errors of a path that cannot be looked at. The call itself will report them. */
-export const BAD_PATH = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
 
 /** Drops the folder, a Windows extension, and the version in `npx prettier@3`. */
 export function programName(word: string): string {

@@ -1,4 +1,4 @@
-import { normaliseProjectName } from "../base/project.ts";
+import { normaliseProjectName } from "../base/remotes.ts";
 import {
 	parseSetting,
 	SETTING_KEYS,

@@ -55,7 +55,7 @@ export class CommandRunner {
 	readonly #commands: Command[];
 	readonly #rows: Rows;
 
-	constructor(features: Features, pluginCommands: Command[]) {
+	constructor(features: Features, featureCommands: Command[]) {
 		const help: Command = {
 			name: "help",
 			args: "[command]",
@@ -63,7 +63,7 @@ export class CommandRunner {
 			run: ({ text }) => usage(this.#find(text)),
 		};
 		this.#features = features;
-		this.#commands = [...COMMANDS, ...pluginCommands, help];
+		this.#commands = [...COMMANDS, ...featureCommands, help];
 		this.#rows = new Rows(features.session);
 	}
 

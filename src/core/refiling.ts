@@ -1,9 +1,8 @@
 /** Corrects stored lessons whose paths start at the subfolder where Pi ran, or at a folder above their repository. */
 
-import { open } from "node:fs/promises";
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { getAgentDir, parseSessionEntries } from "@earendil-works/pi-coding-agent";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { listFolder, realTarget } from "../base/files.ts";
 import { pathWithin, resolvePath } from "../base/paths.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
@@ -12,6 +11,7 @@ import { differing, noteOn } from "../learn/context.ts";
 import { citesOf, fromRoot, mapCites, outerRootOf, repositoryBelow, rootOf } from "../recall/cited.ts";
 import type { Content, Entry } from "../store/entry.ts";
 import type { Core } from "./core.ts";
+import { readHeader } from "./session-entries.ts";
 import { isDisabled } from "./switches.ts";
 
 const VERB = "Corrected the paths";
@@ -26,17 +26,6 @@ function sessionFiles(root: string, currentFolder: string): Map<string, string> 
 			listFolder(folder).map((name) => [name.replace(/^[^_]*_|\.jsonl$/g, ""), join(folder, name)] as const),
 		),
 	);
-}
-
-async function cwdOf(sessionFile: string): Promise<string | undefined> {
-	const file = await open(sessionFile);
-	try {
-		for await (const line of file.readLines())
-			return parseSessionEntries(line).find((entry) => entry.type === "session")?.cwd;
-		return undefined;
-	} finally {
-		await file.close();
-	}
 }
 
 /** What has to change in a lesson whose paths should start at `root`, and that was learned in `cwd`. */
@@ -69,13 +58,14 @@ export async function refile(
 		if (entry.session && !filesByRoot.has(root)) filesByRoot.set(root, sessionFiles(root, sessions.getSessionDir()));
 		const sessionFile = filesByRoot.get(root)?.get(entry.session ?? "");
 		// Without its session, the best guess is that the user started Pi where they start it now.
-		const cwd = realTarget((sessionFile && (await cwdOf(sessionFile))) || (isOurs && project.cwd) || root);
+		const cwd = realTarget((sessionFile && readHeader(sessionFile)?.cwd) || (isOurs && project.cwd) || root);
 		const changes = correction(entry, root, repositoryRoot(cwd) === root ? cwd : root, project);
 		if (Object.keys(changes).length > 0) corrections.set(entry, changes);
 	}
 	if (corrections.size === 0) return undefined;
-	const undone = store.history.read().filter(({ undoes, notes }) => undoes && notes[0]?.includes(VERB));
-	const refused = new Set(undone.flatMap(({ steps }) => steps.map(({ id }) => id)));
+	// What the user has undone is theirs to keep as it is.
+	const undone = store.history.read().flatMap(({ undoes, steps }) => (undoes ? steps : []));
+	const refused = new Set(undone.flatMap(({ id, before, after }) => (before && after ? id : [])));
 	const corrected = await store.change({ session: sessions.getSessionId(), project: project.name }, (draft) => {
 		const current = new Set(store.live().map(({ text }) => text));
 		for (const [entry, changes] of corrections) {

@@ -129,10 +129,6 @@ export class Session extends Core {
 			hasAnswered = true;
 			void this.bind(ctx).resolveProject();
 		});
-		// Tools and reviews come after this, so nothing is saved under an alias, or for a project that turns out to be off.
-		this.pi.on("message_end", async ({ message }) => {
-			if (message.role === "assistant") await this.#resolving;
-		});
 	}
 
 	/** Has git resolve the remotes if they have changed, then says where lessons may be waiting under another name. */

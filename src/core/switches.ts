@@ -1,4 +1,5 @@
-import { normaliseProjectName, type Project } from "../base/project.ts";
+import type { Project } from "../base/project.ts";
+import { normaliseProjectName } from "../base/remotes.ts";
 import { parseBoolean, type Settings } from "../base/settings.ts";
 
 export type Mode = "on" | "read" | "off";

@@ -8,7 +8,7 @@ import { listFolder, realTarget } from "../base/files.ts";
 import { BAD_PATH, shellPath } from "../base/paths.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
-import { readHeader } from "../transcript/session-file.ts";
+import { readHeader } from "../core/session-entries.ts";
 import type { Owner } from "./fact.ts";
 
 export interface Here {

@@ -105,7 +105,7 @@ export function placeLesson(
 	];
 	if (replacing === "ask" || spreading === "ask") {
 		const content = { ...proposed, asks, doubt, replaces: replacing === "ask" ? replaced?.id : undefined };
-		const caveat = `It holds in this project, and the user is asked before it becomes ${nameOf(asks)}.`;
+		const caveat = `It holds in this project, and the user is asked before it becomes ${nameOf(asks)}: ${doubt}.`;
 		return { ...local, content, caveats: grounds.approval ? [] : [caveat] };
 	}
 	if (spreading === "refuse") {

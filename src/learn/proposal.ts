@@ -1,7 +1,8 @@
 /** A lesson as a model or an import proposes it, and the entry that it may become. */
 
 import { Refusal } from "../base/errors.ts";
-import { type Project, pathWithin } from "../base/project.ts";
+import { pathWithin } from "../base/paths.ts";
+import type { Project } from "../base/project.ts";
 import { createMask } from "../base/secrets.ts";
 import { oneLine } from "../base/strings.ts";
 import { checkSize } from "../store/draft.ts";

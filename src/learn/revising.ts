@@ -162,6 +162,10 @@ export function revise(
 	const entry = Object.keys(changes).length > 0 ? draft.patch(known, changes) : known;
 	if (entry !== known) draft.notes.push(...announce(entry, applying, revision, Boolean(repetition)));
 
+	const isOvertaken = ({ amends, asks = [] }: Entry): boolean =>
+		amends === known.id && asks.every((key) => key in applied);
+	for (const old of context.store.live().filter(isOvertaken)) draft.archive(old, "overtaken by a later change");
+
 	const asks = [...waiting, ...furtherReach(known, placement)];
 	if (asks.length === 0) return { entry };
 	const question: Content = {

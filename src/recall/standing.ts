@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { shellPath } from "../base/paths.ts";
 import type { Project } from "../base/project.ts";
-import { shellPath } from "../base/project.ts";
 import type { Settings } from "../base/settings.ts";
 import { percent, sum, takeWithin } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";

@@ -3,7 +3,7 @@
  * cleaning and `/hindsight show` all follow this table, so a new key is one line in it.
  */
 
-import { normaliseProjectName } from "../base/project.ts";
+import { normaliseProjectName } from "../base/remotes.ts";
 import { parseBoolean, parseNumber } from "../base/settings.ts";
 import type { Check } from "./check.ts";
 import { toCheck, writeCheck } from "./check.ts";

@@ -4,7 +4,7 @@
  */
 
 import { lineEndOf } from "../base/files.ts";
-import { normaliseProjectName } from "../base/project.ts";
+import { normaliseProjectName } from "../base/remotes.ts";
 
 export const LINKS_FILE = "PROJECTS.md";
 

@@ -7,7 +7,7 @@ import type { FileEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { migrateSessionEntries } from "@earendil-works/pi-coding-agent";
 import { tolerate } from "../base/errors.ts";
 import { listFolder, realTarget } from "../base/files.ts";
-import { pathWithin } from "../base/project.ts";
+import { pathWithin } from "../base/paths.ts";
 import type { Mask } from "../base/secrets.ts";
 import { takeWithin } from "../base/strings.ts";
 import { asMark } from "../core/marks.ts";
@@ -16,8 +16,6 @@ import { Branch } from "./branch.ts";
 import { failuresIn } from "./errors.ts";
 import type { Turn } from "./turns.ts";
 import { textOf } from "./turns.ts";
-
-export { readHeader } from "../core/session-entries.ts";
 
 const NEIGHBOURS = 8;
 const NEIGHBOUR_BYTES = 24 * 1024 * 1024;

@@ -99,7 +99,10 @@ test("what the user taught is reworded only on their word, and retired only on t
 	const reword = { id: "hint_reset", reason: "Narrower", summary: "Never run db:reset on staging" };
 	box.model.reviewer = once("amend_lesson", reword);
 	await box.ask("go");
-	expect([box.summaries()[1], box.log[0].outcome]).toEqual([RESET.summary, "refused"]);
+	expect(box.summaries()[1]).toBe(RESET.summary);
+	expect(await box.command("/hindsight pending")).toMatch(
+		/Change this lesson\?.*New summary: .*on staging.*did not ask/s,
+	);
 	box.model.reviewer = once("amend_lesson", { ...reword, quote: "only staging matters" });
 	await box.ask("only staging matters");
 	expect(box.store.entries("MEMORY.md")[1]).toMatchObject({
@@ -143,4 +146,29 @@ test("tidy is given today's date and the project's instructions", async ({ box }
 	expect(box.model.reviews[0].text).toMatch(
 		new RegExp(`Stop compose before testing.*Today is ${localDay()}.*error: EADDRINUSE`, "s"),
 	);
+});
+
+test("beside an AGENTS.md, an exception in the user's words amends their rule and is no repetition", async ({
+	box,
+}) => {
+	const said = "WIP commits on scratch branches are fine";
+	write(join(box.project, "AGENTS.md"), "Build with make.");
+	box.seed("USER.md", { id: "user_commit", summary: "Never commit unless I ask" });
+	box.model.reviewer = once("amend_lesson", { id: "user_commit", reason: "An exception", detail: said, quote: said });
+	await box.ask(said);
+	expect(box.store.live().map(({ id, detail, repeated }) => [id, detail, repeated])).toEqual([
+		["user_commit", said, undefined],
+	]);
+	expect(box.log[0].changes).toEqual([expect.stringMatching(/^Amended detail/)]);
+});
+
+test("after two misled verdicts a taught check still holds, and the user is asked", async ({ box }) => {
+	seed(box, { ...RESET, check: { run: ["touch reset"] } });
+	box.model.reviewer = once("rate_pattern", { id: RESET.id, verdict: "misled" });
+	for (const prompt of ["fix the seed", "fix the page"]) await box.ask(prompt);
+	box.model.agent = inTurn(call("bash", { command: "touch reset" }));
+	await box.ask("go");
+	expect(box.model.prompts.at(-1).system).toContain("[rule] Never run db:reset");
+	expect(box.model.prompts.at(-1).last).toContain("This call was not run");
+	expect(await box.command("/hindsight pending")).toMatch(/Retire this lesson\?.*misled the agent 2 times/s);
 });

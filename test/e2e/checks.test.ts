@@ -87,16 +87,18 @@ test("only the user lets a call past an enforced check, and only the user enforc
 });
 
 test.for([
-	["review", false],
-	[undefined, true],
-])("a check from %s that keeps being overridden still holds: %s", async ([source, holds], { box }) => {
-	seed(box, { ...NO_TOUCH, source });
+	["the model's lesson", { source: "review", quote: undefined }, false],
+	["a taught lesson", { source: "review" }, true],
+	["a hand-written lesson", { quote: undefined }, true],
+])("the check of %s is overridden again and again", async ([, origin, holds], { box }) => {
+	seed(box, { ...NO_TOUCH, ...origin });
 	const pi = await box.rpc();
 	for (let prompt = 0; prompt < 4; prompt++) {
 		box.model.agent = inTurn(MISTAKE, MISTAKE);
 		await pi.prompt("go");
 	}
 	expect([heldOnes(box).at(-2), pi.notices.join().includes("is disarmed")]).toEqual([holds, !holds]);
+	expect((await pi.command("/hindsight pending")).includes("Switch off this lesson's check?")).toBe(holds);
 });
 
 test("needs: a command waits for the one before it, also over a resume, and an edit is followed by one reminder", async ({

@@ -114,7 +114,7 @@ test("a doubtful replacement waits as a question, while the agent sees the newer
 test("the reviewer is shown near and forgotten lessons, and a refusal is logged and announced", async ({ box }) => {
 	box.seed(
 		"MEMORY.md",
-		{ id: "hint_npm", summary: "Use npm, not pnpm" },
+		{ id: "hint_npm", summary: "Use npm, not pnpm", project: box.project },
 		{ id: "hint_seed", summary: "Seed the staging database nightly" },
 	);
 	await box.command("/forget hint_seed");

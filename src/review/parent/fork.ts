@@ -6,7 +6,7 @@ import type { Api, Model } from "@earendil-works/pi-ai";
 import { getAgentDir, getPackageDir, readStoredCredential } from "@earendil-works/pi-coding-agent";
 import { ifExists } from "../../base/errors.ts";
 import { lazily, PACKAGE_ROOT } from "../../base/package.ts";
-import { expandHome } from "../../base/project.ts";
+import { expandHome } from "../../base/paths.ts";
 import { hash } from "../../base/strings.ts";
 import type { Session } from "../../core/session.ts";
 import { hasRuntimeKey, runtimeKey } from "../../transcript/transcript.ts";

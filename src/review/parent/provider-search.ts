@@ -9,7 +9,7 @@ import type { Api, Model } from "@earendil-works/pi-ai";
 import { DefaultPackageManager, getAgentDir, parseArgs, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../../base/files.ts";
 import { PACKAGE_ROOT } from "../../base/package.ts";
-import { expandHome, pathWithin } from "../../base/project.ts";
+import { expandHome, pathWithin } from "../../base/paths.ts";
 import { VIRTUAL_API } from "../launch.ts";
 
 const MAX_FILES = 60;

@@ -5,7 +5,7 @@ import type { Core, Meaning } from "../core/core.ts";
 import type { Similarities } from "../recall/fusion.ts";
 import type { MeaningSearch } from "./search.ts";
 
-export class MeaningPlugin implements Meaning {
+export class LazyMeaning implements Meaning {
 	readonly #core: Core;
 	readonly #budgetMs?: number;
 	/** Kept for as long as the settings name the same model. */
