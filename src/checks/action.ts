@@ -4,8 +4,11 @@ import { readFileSync, statSync } from "node:fs";
 import { tolerate } from "../base/errors.ts";
 import { BAD_PATH, toolPath, withoutLinks } from "../base/paths.ts";
 import type { Call } from "../transcript/turns.ts";
+import { asCheckedCall, changesOf } from "./checked-call.ts";
 import type { Command, Script } from "./shell.ts";
 import { readScript } from "./shell.ts";
+
+export { asCheckedCall };
 
 export interface Write {
 	/** Absolute, as the call names it. */
@@ -41,27 +44,17 @@ function asBash(powershell: string): string {
 		.replace(/\$env:(\w+)[ \t]*=[ \t]*/gi, "export $1=");
 }
 
-/** Sessions keep the older forms too: one edit at the top level, and an edit that is not in a list. */
-function editedText(input: Call["input"], side: "oldText" | "newText"): string {
-	const edits = [input, input.edits].flat() as Array<Call["input"] | null | undefined>;
-	return edits
-		.map((edit) => edit?.[side])
-		.filter((text) => typeof text === "string")
-		.join("\0");
-}
-
-function scriptOf({ name, input }: Call, cwd: string): Script {
-	const { command, path, content } = input;
-	if (typeof command === "string" && command.length <= MAX_COMMAND_CHARS) {
-		if (name === "bash") return readScript(command, cwd);
-		if (name === "powershell") return readScript(asBash(command), cwd);
+function scriptOf(given: Call, piFolder: string): Script {
+	const call = asCheckedCall(given.name, given.input);
+	if (!call) return { commands: [], changes: [] };
+	const { command, workdir } = call.input;
+	const cwd = typeof workdir === "string" ? toolPath(workdir, piFolder) : piFolder;
+	if (call.name === "edit" || call.name === "write") {
+		const changes = changesOf(call).map((change) => ({ ...change, path: toolPath(change.path, cwd), position: 0 }));
+		return { commands: [], changes };
 	}
-	if (typeof path !== "string" || (name !== "edit" && name !== "write")) return { commands: [], changes: [] };
-	const texts =
-		name === "edit"
-			? { oldText: editedText(input, "oldText"), newText: editedText(input, "newText") }
-			: { newText: typeof content === "string" ? content : "", replaces: true };
-	return { commands: [], changes: [{ path: toolPath(path, cwd), position: 0, ...texts }] };
+	const source = typeof command === "string" && command.length <= MAX_COMMAND_CHARS ? command : "";
+	return readScript(call.name === "powershell" ? asBash(source) : source, cwd);
 }
 
 /** Undefined when the file is too large to compare. */

@@ -3,10 +3,23 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import type { Assignment, Command as CommandNode, For, Redirection, SyntaxNode, Word, WordPart } from "unbash";
+import type {
+	Assignment,
+	Command as CommandNode,
+	For,
+	ParsedScript,
+	Redirection,
+	Statement,
+	SyntaxNode,
+	Word,
+	WordPart,
+} from "unbash";
 import { tolerate } from "../base/errors.ts";
 import { library } from "../base/package.ts";
 import { BAD_PATH, shellPath } from "../base/paths.ts";
+import type { Flow } from "./flow.ts";
+import { operandFlow, statementFlow, UNSURE } from "./flow.ts";
+import { foldersOf } from "./programs.ts";
 import { ASSIGNMENT, wrappedBy } from "./wrappers.ts";
 import type { Change } from "./writers.ts";
 import { changesBy } from "./writers.ts";
@@ -19,6 +32,12 @@ export interface Command {
 	context: string[];
 	/** For a wrapper, where in `args` the command that it runs starts. */
 	wrappedAt?: number;
+	/** The absolute folder where it acts, after `cd` and options such as `git -C`. Undefined if only running would tell. */
+	cwd: string | undefined;
+	/** If the call exits with 0, this command ran and succeeded. */
+	isProven: boolean;
+	/** It starts whatever the earlier commands return. A `cd` or an `export` is taken to succeed. */
+	surelyRuns: boolean;
 }
 
 export interface Script {
@@ -35,6 +54,9 @@ interface Scope {
 	pushed: Array<string | undefined>;
 	variables: Map<string, string>;
 	context: string[];
+	/** `set -e` and `set -o pipefail`. */
+	errexit?: boolean;
+	pipefail?: boolean;
 }
 
 /** These bound the work on a script that feeds itself, such as `x='eval $x'; eval $x`. */
@@ -43,8 +65,6 @@ const MAX_REPEATED_CHARS = 20_000;
 const MAX_WRAPPERS = 16;
 const MAX_VARIABLES = 200;
 const MAX_VARIABLE_CHARS = 4096;
-
-/** The errors of a path that cannot be looked at. The call itself will report them. */
 
 /** Drops the folder, a Windows extension, and the version in `npx prettier@3`. */
 export function programName(word: string): string {
@@ -93,7 +113,16 @@ function assign(assignment: string, scope: Scope): void {
 	else scope.variables.set(name, value);
 }
 
+function setOptions(args: string[], scope: Scope): void {
+	args.forEach((word, at) => {
+		const name = /^[-+][a-z]*o$/.test(word) ? args[at + 1] : undefined;
+		if (/^[-+][a-z]*e[a-z]*$/.test(word) || name === "errexit") scope.errexit = word.startsWith("-");
+		if (name === "pipefail") scope.pipefail = word.startsWith("-");
+	});
+}
+
 function changeScope(program: string, args: string[], scope: Scope): void {
+	if (program === "set") setOptions(args, scope);
 	if (program === "pushd") scope.pushed = [...scope.pushed.slice(-MAX_VARIABLES), scope.cwd];
 	if (program === "cd" || program === "pushd") {
 		const folder = args.find((word) => !/^-./.test(word)) ?? "~";
@@ -117,6 +146,10 @@ function outputOf(program: string, args: string[], stdin: string): string {
 	return `${program === "printf" || args[0] === "-e" ? text.replaceAll("\\n", "\n") : text}\n`;
 }
 
+function beforeError({ commands, errors }: ParsedScript): readonly Statement[] {
+	return errors?.length ? [] : commands;
+}
+
 /** Each method gives the text that its part of the script is known to print, for a pipe or a redirect to take. */
 class ScriptReader implements Script {
 	readonly commands: Script["commands"] = [];
@@ -124,6 +157,25 @@ class ScriptReader implements Script {
 	private readonly unbash = library("unbash");
 	private scriptsLeft = MAX_SCRIPTS;
 	private repeatedCharsLeft = MAX_REPEATED_CHARS;
+	private flow: Flow = { proof: "status", surelyRuns: true };
+	/** After an `exit 0`, success says nothing of the rest. */
+	private mayHaveEnded = false;
+
+	private under(flow: Flow, visit: () => string): string {
+		const outer = this.flow;
+		this.flow = flow;
+		const output = visit();
+		this.flow = outer;
+		return output;
+	}
+
+	private add(program: string, args: string[], context: string[], cwd: string | undefined): Command {
+		const { proof, surelyRuns } = this.mayHaveEnded ? UNSURE : this.flow;
+		const command = { program, args, context, cwd, isProven: proof !== undefined, surelyRuns };
+		this.commands.push(command);
+		if (program === "exit" && (args[0] === "0" || surelyRuns)) this.mayHaveEnded = true;
+		return command;
+	}
 
 	read(source: string, scope: Scope): string {
 		return this.scriptsLeft-- > 0 ? this.visit(this.unbash.parse(source), scope, "") : "";
@@ -132,7 +184,23 @@ class ScriptReader implements Script {
 	private visit(node: SyntaxNode, scope: Scope, stdin: string): string {
 		switch (node.type) {
 			case "Script":
-				return node.errors?.length ? "" : this.visitChildren(node, scope, stdin);
+			case "CompoundList": {
+				const statements = node.type === "Script" ? beforeError(node) : node.commands;
+				return this.visitEach(statements, scope, stdin, (statement) =>
+					statementFlow(statement, statement === node.commands.at(-1), scope.errexit === true, this.flow),
+				);
+			}
+			case "AndOr":
+				return this.visitEach(node.commands, scope, stdin, (_, index) => operandFlow(node, index, this.flow));
+			case "If":
+			case "While":
+			case "Case":
+			case "Select":
+			case "ArithmeticFor": {
+				const clause = "clause" in node ? node.clause : undefined;
+				const flowOf = (child: SyntaxNode): Flow => ({ surelyRuns: this.flow.surelyRuns && child === clause });
+				return this.visitChildren(node, scope, stdin, flowOf);
+			}
 			case "Command":
 				return this.visitCommand(node, scope, stdin);
 			case "Redirected":
@@ -140,12 +208,17 @@ class ScriptReader implements Script {
 				return this.redirect(node.redirects, scope, stdin, (input) => this.visit(node.command, scope, input));
 			case "Pipeline": {
 				const timed = node.prefixes.some((prefix) => prefix.type === "Time");
-				if (timed) this.commands.push({ program: "time", args: [], context: scope.context });
+				if (timed) this.add("time", [], scope.context, scope.cwd);
 				const isPiped = node.commands.length > 1;
-				return node.commands.reduce((text, stage) => this.visit(stage, isPiped ? fork(scope) : scope, text), stdin);
+				const isNegated = node.prefixes.some((prefix) => prefix.type === "Negation");
+				return node.commands.reduce((text, stage) => {
+					const counts = !isNegated && (scope.pipefail || stage === node.commands.at(-1));
+					const flow = counts ? this.flow : { surelyRuns: this.flow.surelyRuns };
+					return this.under(flow, () => this.visit(stage, isPiped ? fork(scope) : scope, text));
+				}, stdin);
 			}
 			case "For":
-				return this.visitLoop(node, scope, stdin);
+				return this.under({ surelyRuns: this.flow.surelyRuns }, () => this.visitLoop(node, scope, stdin));
 			case "Statement":
 				return this.visit(node.command, node.background ? fork(scope) : scope, stdin);
 			case "Subshell":
@@ -153,18 +226,31 @@ class ScriptReader implements Script {
 			case "Function":
 			case "CommandExpansion":
 			case "ProcessSubstitution":
-				this.visitChildren(node, fork(scope), "");
+				this.visitChildren(node, fork(scope), "", () => ({
+					surelyRuns: this.flow.surelyRuns && node.type !== "Function",
+				}));
 				return "";
 			default:
 				return this.visitChildren(node, scope, stdin);
 		}
 	}
 
-	private visitChildren(node: SyntaxNode, scope: Scope, stdin: string): string {
+	private visitChildren(node: SyntaxNode, scope: Scope, stdin: string, flowOf = (_: SyntaxNode) => this.flow): string {
+		const children: SyntaxNode[] = [];
+		this.unbash.forEachChild(node, (child) => void children.push(child));
+		return this.visitEach(children, scope, stdin, flowOf);
+	}
+
+	private visitEach<T extends SyntaxNode>(
+		nodes: readonly T[],
+		scope: Scope,
+		stdin: string,
+		flowOf: (node: T, index: number) => Flow,
+	): string {
 		let output = "";
-		this.unbash.forEachChild(node, (child) => {
+		nodes.forEach((node, index) => {
 			// The first command that prints its input has used it up.
-			output += this.visit(child, scope, output ? "" : stdin);
+			output += this.under(flowOf(node, index), () => this.visit(node, scope, output ? "" : stdin));
 		});
 		return output;
 	}
@@ -230,8 +316,8 @@ class ScriptReader implements Script {
 
 	private run([name = "", ...args]: string[], context: string[], scope: Scope, stdin: string, depth: number): string {
 		const program = programName(name);
-		const command: Command = { program, args, context };
-		this.commands.push(command);
+		const cwd = foldersOf(program, args).reduce((from, folder) => locate(folder, { ...scope, cwd: from }), scope.cwd);
+		const command = this.add(program, args, context, cwd);
 		changeScope(program, args, scope);
 		const isFolder = (path: string): boolean =>
 			tolerate(BAD_PATH, () => statSync(locate(path, scope) ?? "").isDirectory()) ?? false;
