@@ -10,11 +10,11 @@ import { count } from "../base/strings.ts";
 import { differing, noteOn } from "../learn/context.ts";
 import { citesOf, fromRoot, mapCites, outerRootOf, repositoryBelow, rootOf } from "../recall/cited.ts";
 import type { Content, Entry } from "../store/entry.ts";
+import { textWithout } from "../store/format.ts";
+import type { EntryChange } from "../store/history.ts";
 import type { Core } from "./core.ts";
 import { readHeader } from "./session-entries.ts";
 import { isDisabled } from "./switches.ts";
-
-const VERB = "Corrected the paths";
 
 /** By session id, the files of the sessions that ran in `root` or below it. Pi names their folders after the path. */
 function sessionFiles(root: string, currentFolder: string): Map<string, string> {
@@ -41,6 +41,11 @@ function correction(entry: Entry, root: string, cwd: string, project: Project): 
 	return { ...differing(entry, cites), project: project.name };
 }
 
+function changesOnlyPaths({ before, after, file }: EntryChange): boolean {
+	const rest = (text: string): string => textWithout(text, file, ["files", "check", "project"]);
+	return before !== null && after !== null && rest(before) === rest(after);
+}
+
 /** Makes one change that can be undone, and gives the notice about it. What the user has undone is left alone. */
 export async function refile(
 	suspects: Entry[],
@@ -63,14 +68,13 @@ export async function refile(
 		if (Object.keys(changes).length > 0) corrections.set(entry, changes);
 	}
 	if (corrections.size === 0) return undefined;
-	// What the user has undone is theirs to keep as it is.
 	const undone = store.history.read().flatMap(({ undoes, steps }) => (undoes ? steps : []));
-	const refused = new Set(undone.flatMap(({ id, before, after }) => (before && after ? id : [])));
+	const refused = new Set(undone.filter(changesOnlyPaths).map(({ id }) => id));
 	const corrected = await store.change({ session: sessions.getSessionId(), project: project.name }, (draft) => {
 		const current = new Set(store.live().map(({ text }) => text));
 		for (const [entry, changes] of corrections) {
 			if (current.has(entry.text) && !refused.has(entry.id))
-				draft.notes.push(noteOn(VERB, draft.patch(entry, changes)));
+				draft.notes.push(noteOn("Corrected the paths", draft.patch(entry, changes)));
 		}
 		return draft.notes.length;
 	});

@@ -164,7 +164,7 @@ export function revise(
 
 	const isOvertaken = ({ amends, asks = [] }: Entry): boolean =>
 		amends === known.id && asks.every((key) => key in applied);
-	for (const old of context.store.live().filter(isOvertaken)) draft.archive(old, "overtaken by a later change");
+	for (const old of context.store.live().filter(isOvertaken)) draft.remove(old);
 
 	const asks = [...waiting, ...furtherReach(known, placement)];
 	if (asks.length === 0) return { entry };

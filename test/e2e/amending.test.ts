@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import { localDay } from "../../src/base/time.ts";
-import { learns, once, test } from "../support/fixtures.ts";
+import { learns, once, warmTest as test } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 

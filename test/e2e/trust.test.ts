@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { gate, learns, once, PNPM, test } from "../support/fixtures.ts";
+import { gate, learns, once, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 

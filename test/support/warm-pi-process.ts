@@ -14,7 +14,9 @@ process.emitWarning = () => {};
 /** Without `stdin`, Pi reads the process's own. */
 async function run({ args, cwd, env, stdin }) {
 	for (const name of Object.keys(process.env)) delete process.env[name];
-	Object.assign(process.env, env);
+	Object.assign(process.env, env, { PI_CODING_AGENT: "true" });
+	// Or every run after the first would count as a subagent that an extension made.
+	delete globalThis[Symbol.for("pi-hindsight.users-session")];
 	process.chdir(cwd);
 	Object.assign(process, { argv: [process.execPath, cli, ...args], exit: realExit, exitCode: 0 });
 	const value = stdin === undefined ? realStdin.pipe(new PassThrough()) : new PassThrough().end(stdin);
