@@ -6,7 +6,7 @@ import { ROOT, Sandbox, write } from "../test/support/sandbox.ts";
 import { call } from "../test/support/scripted-model.ts";
 import { manyLessons, storeText } from "./relevance-set.ts";
 
-const WINDOW = 50;
+const WINDOW = 14;
 const OUTPUT = "a line of ordinary output\n".repeat(120);
 
 /** Loads the extension with each of its hooks timed, and writes the CPU time so far after every run. */
@@ -23,17 +23,35 @@ const timedExtension = (log) => `
 		pi.on("agent_settled", () => appendFileSync(${JSON.stringify(log)}, micros + "\\n"));
 	};`;
 
-/** Each prompt reads a file of 3 KB. The token budget is 0, so jobs are written and no reviewer competes for the CPU. */
+/** None of them holds a call of the session, but the last of each pair has to look back over it. */
+const CHECKS = [
+	(number) => ({ run: [`tool${number} reset`] }),
+	(number) => ({ run: ["echo commit"], needs: ["echo test", `make test${number}`] }),
+	(number) => ({ edit: [`gen${number}/**`] }),
+	() => ({ edit: ["src/**"], needs: ["echo test"] }),
+];
+
+/**
+ * Each prompt reads a file of 3 KB, writes one and runs two commands, with 100 lessons that all have a check. The token
+ * budget is 0, so jobs are written and no reviewer competes for the CPU.
+ */
 async function session(config, prompts, afterPrompt) {
 	const box = await Sandbox.create({ packages: [], compaction: { enabled: false } });
 	const log = join(box.home, "cpu.log");
 	box.extension("timed", timedExtension(log));
 	box.config({ dailyReviewTokens: 0, ...config });
-	write(box.store.path("MEMORY.md"), storeText(manyLessons(100)));
+	const lessons = manyLessons(100).map((lesson, at) => ({ ...lesson, check: CHECKS[at % CHECKS.length](at) }));
+	write(box.store.path("MEMORY.md"), storeText(lessons));
 	const path = write(join(box.project, "output.txt"), OUTPUT);
-	box.model.agent = ({ afterTool }) => (afterTool ? "The handler is moved." : call("read", { path }));
 	const pi = await box.rpc();
 	for (let prompt = 1; prompt <= prompts; prompt++) {
+		const answers = [
+			call("read", { path }),
+			call("write", { path: "src/router.ts", content: `export const routes = ${prompt};` }),
+			call("bash", { command: `echo test ${prompt} | tail -1` }),
+			call("bash", { command: `echo commit ${prompt}` }),
+		];
+		box.model.agent = () => answers.shift() ?? "The handler is moved.";
 		await pi.prompt(`Task ${prompt}: move the next handler to the new router`);
 		box.model.requests.length = pi.events.length = 0;
 		afterPrompt(box, prompt);
@@ -43,11 +61,10 @@ async function session(config, prompts, afterPrompt) {
 	return totals.map((total, at) => (total - (totals[at - 1] ?? 0)) / 1000);
 }
 
-const times = await session({}, 900 + WINDOW / 2, (box) => box.jobs.map((job) => rmSync(job)));
+const times = await session({}, 400 + WINDOW / 2, (box) => box.jobs.map((job) => rmSync(job)));
 const around = (prompt) => times.slice(prompt - WINDOW / 2, prompt + WINDOW / 2).sort((a, b) => a - b)[WINDOW / 2];
-console.log(
-	`CPU in our hooks, median of ${WINDOW} prompts: ${around(100).toFixed(1)} ms at the 100th, ${around(900).toFixed(1)} ms at the 900th`,
-);
+const figures = [10, 100, 200, 400].map((prompt) => `${around(prompt).toFixed(1)} ms at the ${prompt}th`);
+console.log(`CPU in our hooks, median of ${WINDOW} prompts: ${figures.join(", ")}`);
 
 await session({ reviewContext: "full" }, 200, (box, prompt) => {
 	if (prompt !== 20 && prompt !== 200) return;
