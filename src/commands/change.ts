@@ -5,32 +5,43 @@ import { safeText } from "../base/secrets.ts";
 import { count, printable } from "../base/strings.ts";
 import { findEntry } from "../learn/curate.ts";
 import { purge } from "../learn/purge.ts";
+import { writeCheck } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import { scopeName } from "../store/entry.ts";
 import { subjectTerms } from "../text/terms.ts";
+import { readCheck } from "./check.ts";
 import { asCompletions, completeIds, entriesHere, numbered } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
+import { UNCHANGED } from "./invocation.ts";
 import { showRows } from "./list.ts";
 
 const FORGET_CHOICES = 8;
-const UNCHANGED = "Nothing was changed.";
+/** With the indented lines below it. A sentence such as "Check: is the port free?" is prose. */
+const CHECK_LINE = /^check:\s*(?:`?\{|`?(?:run|edit)s?:|none[ \t]*$).*(?:\n[ \t]+\S.*|\n\})*\n?/gim;
 
+/** In the editor the check is the last line, so deleting that line removes it. */
 export async function editEntry(call: Invocation, id: string, given: string = ""): Promise<string> {
-	const { ctx, store } = call.session;
-	const { curator } = call;
-	const { summary, detail } = findEntry(store.live(), id);
-	if (!given && !ctx.hasUI) throw new Error("Without a UI, give the new text: /hindsight edit <id> <text>");
-	const current = printable(`${summary}\n\n${detail}`).trim();
-	const text = given || (await ctx.ui.editor(`Edit ${id}. The first line is the summary`, current));
-	if (text === undefined || text.trim() === current) return UNCHANGED;
-	// One line on the command line is a new summary, and leaves the detail.
-	return curator.edit(id, given && !given.includes("\n") ? `${given}\n${detail}` : text);
-}
+	const { curator, session } = call;
+	const lesson = findEntry(session.store.live(), id);
+	const prose = printable(`${lesson.summary}\n\n${lesson.detail}`).trim();
+	const present = lesson.check && `check: ${writeCheck(lesson.check)}`;
 
-export function setEnforced(call: Invocation, ids: string[], enforced: boolean): Promise<string> {
-	if (call.session.isSubagent)
-		throw new Error("Only you can change that, and this Pi was started by an agent. Run it in your own Pi.");
-	return call.curator.enforce(ids, enforced);
+	const save = async (typed: string): Promise<string> => {
+		const lines = (typed.match(CHECK_LINE) ?? []).filter((line) => !prose.includes(line.trim()));
+		const text = lines.reduce((rest, line) => rest.replace(line, ""), typed).trim();
+		const fresh = lines.filter((line) => line.trim() !== present);
+		if (fresh.length > 1) throw new Error("A lesson has one check. Join the check lines, or delete all but one.");
+		const isRemoved = !given && present !== undefined && lines.length === 0;
+		const checked = fresh.length > 0 || isRemoved ? { check: readCheck(call, lesson, fresh[0] ?? "none") } : undefined;
+		const isSameProse = text === prose || (!text && lines.length > 0);
+		// One line on the command line is a new summary, and leaves the detail.
+		const whole = given && !text.includes("\n") ? `${text}\n${lesson.detail}` : text;
+		if (!checked) return isSameProse ? UNCHANGED : curator.edit(id, whole);
+		return isSameProse ? curator.setCheck(id, checked.check) : curator.edit(id, whole, checked);
+	};
+	if (given) return save(given.replaceAll("\r\n", "\n"));
+	if (!session.ctx.hasUI) throw new Error("Without a UI, give the new text: /hindsight edit <id> <text>");
+	return call.edit(`Edit ${id}. The first line is the summary`, present ? `${prose}\n\n${present}` : prose, save);
 }
 
 /** Only the user can tell whether two preferences on one subject disagree, so they are shown the nearest. */
@@ -39,6 +50,7 @@ async function prefer(call: Invocation): Promise<string> {
 	const { curator, session } = call;
 	const { entry, message } = await curator.prefer(call.text, call.has("--project"));
 	if (!entry) return message;
+	await session.inBackground(() => call.features.scheduler.askForCheck(entry.id));
 	const subject = subjectTerms(entry.summary);
 	const shared = (other: Entry): number => subjectTerms(other.summary).intersection(subject).size;
 	const [old] = entriesHere(session)
@@ -81,7 +93,7 @@ export const CHANGE_COMMANDS: Command[] = [
 		args: "<id> [text]",
 		help: "Reword a lesson",
 		complete: (words, session) => (words.length === 0 ? completeIds(words, session) : []),
-		run: (call) => editEntry(call, call.rows.idOf(call.words[0]), call.text.replace(/^\S+\s*/, "")),
+		run: (call) => editEntry(call, call.rows.idOf(call.words[0]), call.rest),
 	},
 	{
 		name: "pin",
@@ -96,20 +108,6 @@ export const CHANGE_COMMANDS: Command[] = [
 		help: "Show it only when relevant",
 		complete: completeIds,
 		run: (call) => call.curator.pin(call.ids, false),
-	},
-	{
-		name: "enforce",
-		args: "<id>",
-		help: "Let only you pass its check",
-		complete: completeIds,
-		run: (call) => setEnforced(call, call.ids, true),
-	},
-	{
-		name: "unenforce",
-		args: "<id>",
-		help: "Let the agent pass its check by insisting",
-		complete: completeIds,
-		run: (call) => setEnforced(call, call.ids, false),
 	},
 	{
 		name: "scope",

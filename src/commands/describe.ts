@@ -13,6 +13,7 @@ import {
 	byRank,
 	confirmedAt,
 	type Entry,
+	isPromoted,
 	isQuestion,
 	isTaught,
 	START_CONFIDENCE,
@@ -27,9 +28,15 @@ export function entriesHere(session: Session, all: boolean = false): Entry[] {
 		.sort(byRank);
 }
 
+/** A promoted lesson is listed for as long as it has a check, which is still ours to apply. */
+export function listedHere(session: Session, all: boolean = false): Entry[] {
+	const promoted = all ? session.store.promoted() : session.catalog.promoted();
+	return [...entriesHere(session, all), ...promoted.filter((entry) => entry.check)];
+}
+
 /** A confidence that has never moved says nothing, so it is not shown. */
 export function label(entry: Entry): string {
-	if (entry.file === "USER.md") return "USER";
+	if (entry.file === "USER.md" || (isPromoted(entry) && entry.from === "USER.md")) return "USER";
 	if (entry.confidence !== START_CONFIDENCE) return percent(entry.confidence);
 	return isTaught(entry) ? "taught" : "learned";
 }
@@ -48,6 +55,7 @@ export function ageOf(entry: Entry): string {
 export function traitsOf(entry: Entry, counts?: CheckCounts): string[] {
 	return [
 		isQuestion(entry) && "pending",
+		isPromoted(entry) && entry.reason,
 		entry.pinned && "pinned",
 		isTaught(entry) && label(entry).endsWith("%") && "taught",
 		entry.repeated && `said ${count(entry.repeated + 1, "time")}`,
@@ -57,7 +65,7 @@ export function traitsOf(entry: Entry, counts?: CheckCounts): string[] {
 }
 
 function remarks(entry: Entry, session: Session, counts?: CheckCounts): string[] {
-	if (entry.file === "ARCHIVE.md") return [entry.reason ?? "archived"];
+	if (entry.file === "ARCHIVE.md") return isPromoted(entry) ? traitsOf(entry, counts) : [entry.reason ?? "archived"];
 	const here = appliesTo(entry, session.project);
 	const held = here && heldBack(session.catalog.find(entry.id) ?? entry, session.project, session.settings);
 	return [

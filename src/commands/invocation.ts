@@ -3,7 +3,7 @@
 import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { tolerate } from "../base/errors.ts";
+import { describe, tolerate } from "../base/errors.ts";
 import { createMask, safeText } from "../base/secrets.ts";
 import type { Session } from "../core/session.ts";
 import type { Injector } from "../inject/injector.ts";
@@ -21,6 +21,8 @@ export interface Features {
 	dispatcher: Dispatcher;
 	scheduler: Scheduler;
 }
+
+export const UNCHANGED = "Nothing was changed.";
 
 export type Answer = string | { json: unknown } | undefined;
 
@@ -109,6 +111,25 @@ export class Invocation {
 		const shown = safeText(details);
 		if (!ctx.hasUI) throw new Error(`${title}\n${shown}\nNothing was changed. Add --yes to go ahead.`);
 		return ctx.ui.confirm(title, shown);
+	}
+
+	/** Opens Pi's editor. If `save` throws, it opens again with what was typed, so that a slip costs nothing. */
+	async edit(title: string, current: string, save: (text: string) => Promise<string>): Promise<string> {
+		let text: string | undefined = current;
+		for (let heading = title; ; ) {
+			text = await this.session.ctx.ui.editor(heading, text);
+			if (text === undefined || text.trim() === current) return UNCHANGED;
+			try {
+				return await save(text);
+			} catch (error) {
+				heading = `${title}\nNot saved. ${safeText(describe(error))}`;
+			}
+		}
+	}
+
+	/** What follows the first word. */
+	get rest(): string {
+		return this.text.replace(/^\S+\s*/, "");
 	}
 
 	get ids(): string[] {

@@ -1,7 +1,7 @@
 import { count } from "../base/strings.ts";
 import { findEntry } from "../learn/curate.ts";
 import { appliesTo, type Entry } from "../store/entry.ts";
-import { completeIds, details, entriesHere, numbered } from "./describe.ts";
+import { completeIds, details, label, listedHere, numbered } from "./describe.ts";
 import type { Answer, Command, Invocation } from "./invocation.ts";
 
 const SEARCH_RESULTS = 20;
@@ -9,7 +9,7 @@ export const NO_LESSONS =
 	"No lessons yet. Pi learns as you work. For a head start: /hindsight learn, import or prefer <text>.";
 
 export function tally(entries: readonly Entry[]): string {
-	const stated = entries.filter((entry) => entry.file === "USER.md").length;
+	const stated = entries.filter((entry) => label(entry) === "USER").length;
 	return `${entries.length} total: ${stated} user, ${entries.length - stated} learned`;
 }
 
@@ -27,7 +27,7 @@ function list(call: Invocation): Answer {
 	const { session } = call;
 	const archive = (): Entry[] =>
 		session.store.entries("ARCHIVE.md").filter((entry) => call.has("--all") || appliesTo(entry, session.project));
-	const entries = call.has("--archived") ? archive().reverse() : entriesHere(session, call.has("--all"));
+	const entries = call.has("--archived") ? archive().reverse() : listedHere(session, call.has("--all"));
 	if (call.has("--json")) return asJson(call, entries);
 	if (call.has("--archived"))
 		return showRows(call, `${entries.length} archived. Bring one back with /hindsight restore.`, entries);

@@ -3,6 +3,7 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { describe } from "../base/errors.ts";
 import { CHANGE_COMMANDS } from "./change.ts";
+import { CHECK_COMMANDS } from "./check.ts";
 import { CONFIG_COMMANDS } from "./config.ts";
 import { DOCTOR_COMMAND } from "./doctor.ts";
 import type { Answer, Features } from "./invocation.ts";
@@ -23,6 +24,7 @@ const COMMANDS: Command[] = [
 	...LIST_COMMANDS,
 	STATS_COMMAND,
 	...CHANGE_COMMANDS,
+	...CHECK_COMMANDS,
 	PENDING_COMMAND,
 	...REVIEW_COMMANDS,
 	WHY_COMMAND,
@@ -38,7 +40,8 @@ const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
            log · path
   Change   prefer <text> · edit <id> · pin <id> · unpin <id> · scope <id>
            /forget <id or words> [--purge] · clear · undo · redo
-           restore <id> · pending · enforce <id> · unenforce <id>
+           restore <id> · pending
+  Check    check <id> <check>|none · check try <command> · enforce · unenforce
   Improve  review [focus] · tidy · promote <id> · semantic on|off|status
   Start    learn [days] · import [path] · notes [init] · project [link|unlink]
   Switch   config · pause · resume · off · on · doctor · sync [url]

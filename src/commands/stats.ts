@@ -5,9 +5,9 @@ import { CheckLog, describeCounts } from "../checks/log.ts";
 import { isArmed } from "../recall/standing.ts";
 import { costOf, tokensOf } from "../review/log.ts";
 import type { Entry } from "../store/entry.ts";
-import { appliesTo, isTaught } from "../store/entry.ts";
+import { isTaught } from "../store/entry.ts";
 import { TYPES } from "../store/fields.ts";
-import { bar, entriesHere } from "./describe.ts";
+import { bar, entriesHere, listedHere } from "./describe.ts";
 import type { Command, Features } from "./invocation.ts";
 import { tally } from "./list.ts";
 
@@ -56,10 +56,8 @@ function gather({ session, dispatcher }: Features, entries: Entry[], all: boolea
 		.read()
 		.filter((review) => review.model && (all || session.project.names.includes(review.project)));
 	const byLesson = new CheckLog(session.store).counts();
-	const counts = [
-		...entries,
-		...session.store.promoted().filter((entry) => all || appliesTo(entry, session.project)),
-	].flatMap(({ id }) => byLesson.get(id) ?? []);
+	const listed = listedHere(session, all);
+	const counts = listed.flatMap(({ id }) => byLesson.get(id) ?? []);
 	return {
 		total: entries.length,
 		taught: entries.filter(isTaught).length,
@@ -75,7 +73,7 @@ function gather({ session, dispatcher }: Features, entries: Entry[], all: boolea
 		learnedByWeek: countBy(learned, weeks, weekOf),
 		verdicts: { helped: verdicts("helped"), misled: verdicts("misled"), ignored: verdicts("ignored") },
 		checks: {
-			count: entries.filter(isArmed).length,
+			count: listed.filter(isArmed).length,
 			stopped: sum(counts.map((one) => one.stopped)),
 			overridden: sum(counts.map((one) => one.overridden)),
 		},

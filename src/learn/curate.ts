@@ -3,6 +3,8 @@
 import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { count } from "../base/strings.ts";
+import type { Check } from "../store/check.ts";
+import { writeCheck } from "../store/check.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
 import { isPromoted, START_CONFIDENCE, scopeName } from "../store/entry.ts";
@@ -28,6 +30,26 @@ function splitText(text: string): Pick<Content, "summary" | "detail"> {
 	return { summary: summary.trim(), detail: rest.join("\n").replace(/^\s*\n/, "") };
 }
 
+/** The user's choice settles every open question about the check. "None" counts as a no, so no model adds one again. */
+function setCheck(lesson: Entry, check: Check | undefined, live: Entry[], draft: Draft): string {
+	if (lesson.amends) throw new Error(`${lesson.id} is a question about ${lesson.amends}. Set the check there.`);
+	const declined = [...(lesson.declined ?? []).filter((ask) => ask !== "check"), ...(check ? [] : ["check"])];
+	draft.patch(lesson, {
+		check,
+		checkby: check && "user",
+		disarmed: undefined,
+		declined: declined.length > 0 ? declined : undefined,
+		...(!check && { enforced: undefined, answered: new Date().toISOString() }),
+		...(lesson.asks?.includes("disarming") && { asks: undefined, doubt: undefined }),
+	});
+	const overtaken = live.filter(({ amends, asks }) => amends === lesson.id && asks?.includes("check"));
+	for (const question of overtaken) draft.archive(question, "overtaken by a later change");
+	if (check) return `Set the ${lesson.enforced ? "enforced " : ""}check of ${lesson.id} to ${writeCheck(check)}`;
+	return `${lesson.id} now has no check${lesson.enforced ? ", and is no longer enforced" : ""}: ${lesson.summary}`;
+}
+
+type Among = "live" | "liveAndPromoted";
+
 export class Curator {
 	readonly #store: Store;
 	readonly #project: Project;
@@ -46,10 +68,10 @@ export class Curator {
 		});
 	}
 
-	#each(ids: string[], plan: (entry: Entry, draft: Draft) => string): Promise<string> {
+	#each(ids: string[], plan: (entry: Entry, draft: Draft) => string, among: Among = "live"): Promise<string> {
 		return this.#change((draft) => {
-			const live = this.#store.live();
-			return [...new Set(ids)].map((id) => plan(findEntry(live, id), draft));
+			const entries = this.#store[among]();
+			return [...new Set(ids)].map((id) => plan(findEntry(entries, id), draft));
 		});
 	}
 
@@ -87,16 +109,14 @@ export class Curator {
 	}
 
 	forget(ids: string[]): Promise<string> {
-		return this.#change((draft) => {
-			const entries = [...this.#store.live(), ...this.#store.promoted()];
-			return [...new Set(ids)].map((id) => {
-				const entry = findEntry(entries, id);
-				if (isPromoted(entry)) draft.patch(entry, { reason: FORGOTTEN, archived: new Date().toISOString() });
-				else draft.archive(entry, FORGOTTEN);
-				for (const question of entries.filter(({ amends }) => amends === id)) draft.archive(question, FORGOTTEN);
-				return `Forgot ${id}: ${entry.summary}${isPromoted(entry) ? `\nIt was ${entry.reason}. Remove it there too.` : ""}`;
-			});
-		});
+		const forget = (entry: Entry, draft: Draft): string => {
+			const questions = this.#store.live().filter(({ amends }) => amends === entry.id);
+			if (isPromoted(entry)) draft.patch(entry, { reason: FORGOTTEN, archived: new Date().toISOString() });
+			else draft.archive(entry, FORGOTTEN);
+			for (const question of questions) draft.archive(question, FORGOTTEN);
+			return `Forgot ${entry.id}: ${entry.summary}${isPromoted(entry) ? `\nIt was ${entry.reason}. Remove it there too.` : ""}`;
+		};
+		return this.#each(ids, forget, "liveAndPromoted");
 	}
 
 	clear(): Promise<string> {
@@ -107,13 +127,20 @@ export class Curator {
 		});
 	}
 
-	edit(id: string, text: string): Promise<string> {
+	/** The check stays as it is unless `checked` is given. */
+	edit(id: string, text: string, checked?: Pick<Content, "check">): Promise<string> {
 		return this.#each([id], (entry, draft) => {
 			const wording = splitText(text);
 			// The old quote may not back the new wording, which is itself in the user's words.
 			const quote = entry.quote && entry.file === "MEMORY.md" ? wording.summary : undefined;
-			return `Edited ${id}: ${draft.patch(entry, { ...wording, quote, unconfirmed: undefined }).summary}`;
+			const edited = draft.patch(entry, { ...wording, quote, unconfirmed: undefined });
+			const note = `Edited ${id}: ${edited.summary}`;
+			return checked ? `${note}\n${setCheck(edited, checked.check, this.#store.live(), draft)}` : note;
 		});
+	}
+
+	setCheck(id: string, check: Check | undefined): Promise<string> {
+		return this.#each([id], (entry, draft) => setCheck(entry, check, this.#store.live(), draft), "liveAndPromoted");
 	}
 
 	pin(ids: string[], pinned: boolean): Promise<string> {
@@ -123,22 +150,16 @@ export class Curator {
 		});
 	}
 
-	/** Also for a promoted lesson, whose check is still in force. */
 	enforce(ids: string[], enforced: boolean): Promise<string> {
-		return this.#change((draft) =>
-			ids.map((id) => {
-				const entry = findEntry([...this.#store.live(), ...this.#store.promoted()], id);
-				if (!entry.check) {
-					throw new Error(
-						`${id} has no check to enforce. /hindsight tidy proposes one, or add a line such as "check: {run: [npm install]}" to it in ${entry.file}.`,
-					);
-				}
-				draft.patch(entry, { enforced: enforced || undefined, disarmed: undefined });
-				return enforced
-					? `Enforced ${id}, so only you can let a matching call through: ${entry.summary}`
-					: `No longer enforced ${id}: ${entry.summary}`;
-			}),
-		);
+		const enforce = (entry: Entry, draft: Draft): string => {
+			const { id, summary, check } = entry;
+			if (!check) throw new Error(`${id} has no check to enforce. Set one with /hindsight check ${id} <check>.`);
+			draft.patch(entry, { enforced: enforced || undefined, disarmed: undefined });
+			return enforced
+				? `Enforced ${id}, so only you can let a matching call through: ${summary}`
+				: `No longer enforced ${id}: ${summary}`;
+		};
+		return this.#each(ids, enforce, "liveAndPromoted");
 	}
 
 	/** A lesson that goes global takes the place of its twins in other projects. */

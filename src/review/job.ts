@@ -30,6 +30,8 @@ interface JobSettings {
 	sessionFile?: string;
 	/** The reviewer is to write the day's journal too. Only notebooks/ knows what this holds. */
 	journal?: object;
+	/** The id of the lesson that an `arm` job is about. */
+	lesson?: string;
 	/** Jobs with different tags are never merged into one review. */
 	batchTag?: string;
 }
@@ -64,6 +66,7 @@ export type DigestPart =
 	| "conversation"
 	| "related lessons"
 	| "all lessons"
+	| "new preferences"
 	| "journal"
 	| "focus"
 	| "closing"
@@ -95,6 +98,8 @@ const TABLE = {
 	review: REVIEW,
 	/** Turns of an old session, for `/hindsight learn`. */
 	past: { ...REVIEW, backlog: true },
+	/** A check for what was typed after `/hindsight prefer`. It has no turns. */
+	arm: { prompt: "arm", digest: ["rules", "new preferences"], tools: ["amend_lesson"], learns: true },
 	/** The stored lessons, for `/hindsight tidy`. */
 	tidy: { prompt: "tidy", digest: ["rules", "instructions", "all lessons"], tools: ["propose_change"], learns: false },
 	/** A test of the connection, for `/hindsight doctor`. */

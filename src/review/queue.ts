@@ -3,13 +3,11 @@
 import { rmSync, statSync } from "node:fs";
 import type { Usage } from "@earendil-works/pi-ai";
 import { describe } from "../base/errors.ts";
-import { fileVersion, listFolder } from "../base/files.ts";
-import { readStoreText } from "../base/legacy-encodings.ts";
+import { listFolder } from "../base/files.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
-import { FILES } from "../store/entry.ts";
 import { type Change, isRating } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import type { SaveAttempt } from "../tools/learn-pattern.ts";
@@ -55,7 +53,6 @@ export class ReviewQueue {
 	readonly log: ReviewLog;
 	readonly notices: Notices;
 	readonly #turnRecord: TurnRecord;
-	readonly #readableVersions = new Map<string, string>();
 
 	constructor(store: Store) {
 		this.store = store;
@@ -73,20 +70,6 @@ export class ReviewQueue {
 			...this.#turnRecord.states(),
 			...queued.map((key) => [timeOfKey(key), "queued"] as const),
 		]);
-	}
-
-	/** Why the store cannot be read, as during a merge conflict. Jobs wait until it can. */
-	storeFault(): string | undefined {
-		try {
-			for (const path of FILES.map((file) => this.store.path(file))) {
-				const version = fileVersion(path);
-				if (this.#readableVersions.get(path) !== version) readStoreText(path);
-				this.#readableVersions.set(path, version);
-			}
-			return undefined;
-		} catch (error) {
-			return describe(error);
-		}
 	}
 
 	jobs(): Job[] {
@@ -256,7 +239,7 @@ export class ReviewQueue {
 			});
 		}
 		const expired = jobs.filter((job) => !job.claimed && isExpired(job));
-		if (expired.length === 0 || this.storeFault()) return;
+		if (expired.length === 0 || this.store.fault()) return;
 		for (const [project, group] of Map.groupBy(expired, (job) => job.project.name)) this.#expire(project, group);
 	}
 

@@ -77,9 +77,10 @@ function restsOnUsersWords(entry: Filed): boolean {
 	return entry.file === "USER.md" || (Boolean(entry.quote) && !entry.unconfirmed);
 }
 
+/** A check goes where its lesson goes, so to set one is to take over the lesson. */
 export function ownerOf(entry: Filed): Owner {
 	if (entry.enforced) return "enforced";
-	if (entry.pinned || restsOnUsersWords(entry)) return "user";
+	if (entry.pinned || entry.checkby === "user" || restsOnUsersWords(entry)) return "user";
 	return entry.project ? "model" : "everywhere";
 }
 

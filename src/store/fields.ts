@@ -82,6 +82,8 @@ const TABLE = {
 	files: { ...LIST, given: true, label: "files" },
 	error: { ...TEXT, given: true, label: "error" },
 	check: { ...CHECK, label: "check" },
+	/** `user` if they set the check themselves. */
+	checkby: WORD,
 	/** Only the user can let a call through that the check stops. */
 	enforced: FLAG,
 	/** The check was overridden again and again, so it no longer stops anything. */

@@ -41,7 +41,7 @@ export class Reading {
 			reading.#unread = eachBlock(reading.#source, file, previous?.blocks);
 		} catch (failure) {
 			reading.failure = failure;
-			reading.problem = describe(failure);
+			reading.problem = `${describe(failure)}\nUntil it can be read, the checks of its lessons are off, enforced ones too.`;
 		}
 		return reading;
 	}

@@ -2,14 +2,14 @@
 
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { tolerate } from "../base/errors.ts";
+import { describe, tolerate } from "../base/errors.ts";
 import { fileVersion, makeFolder, readText, UndecodableFile } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { lazily } from "../base/package.ts";
 import type { Block } from "./document.ts";
 import type { Draft } from "./draft.ts";
 import type { Entry, StoreFile } from "./entry.ts";
-import { isPromoted, PROMOTED } from "./entry.ts";
+import { FILES, isPromoted, PROMOTED } from "./entry.ts";
 import { History, type Origin } from "./history.ts";
 import { Reading } from "./reading.ts";
 
@@ -129,12 +129,25 @@ export class Store {
 		return this.#startReading("ARCHIVE.md").mayHold(PROMOTED) ? this.archived().filter(isPromoted) : [];
 	}
 
+	/** The lessons that a user can still change: the live ones, and the promoted ones, whose checks are in force. */
+	liveAndPromoted(): Entry[] {
+		return [...this.live(), ...this.promoted()];
+	}
+
 	isReadable(): boolean {
 		return LIVE.every((file) => !this.#readWhole(file).failure);
 	}
 
+	/** Why one of the three files cannot be read, as during a merge conflict. Asking parses none of them. */
+	fault(): string | undefined {
+		const failure = FILES.map((file) => this.#startReading(file).failure).find(Boolean);
+		return failure ? describe(failure) : undefined;
+	}
+
+	/** The archive is parsed only if it is named, but it holds promoted checks, so a failure to read it always counts. */
 	problems(files: readonly StoreFile[] = LIVE): string[] {
-		return files.flatMap((file) => this.#readWhole(file).problem ?? []);
+		const archive: StoreFile[] = this.#startReading("ARCHIVE.md").failure ? ["ARCHIVE.md"] : [];
+		return [...new Set([...files, ...archive])].flatMap((file) => this.#readWhole(file).problem ?? []);
 	}
 
 	/** Runs `plan` on the current files while no other Pi can write, then commits what it drafted. */

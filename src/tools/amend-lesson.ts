@@ -7,8 +7,8 @@ import { Type } from "typebox";
 import { Refusal } from "../base/errors.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { Amendment } from "../learn/amending.ts";
-import { amend } from "../learn/amending.ts";
 import type { LearningContext } from "../learn/context.ts";
+import type { Learned } from "../learn/learner.ts";
 import { retireLesson } from "../learn/removing.ts";
 import { GIVEN_KEYS } from "../store/fields.ts";
 import { asCheckText, asId, asText, described, textResult, tidyArguments, toolText } from "./common.ts";
@@ -16,7 +16,7 @@ import type { SaveAttempt } from "./learn-pattern.ts";
 import { fieldParameter, givenFields } from "./learn-pattern.ts";
 
 export function amendLessonTool(
-	context: () => LearningContext,
+	amend: (amendment: Amendment) => Promise<Learned>,
 	onAttempt: (attempt: SaveAttempt) => void,
 ): ToolDefinition {
 	const text = (name: string): TSchema => Type.Optional(Type.String(described(name)));
@@ -45,7 +45,7 @@ export function amendLessonTool(
 		async execute(_id, amendment) {
 			const summary = `the amendment of ${clip(oneLine(amendment.id), 40)}`;
 			try {
-				const learned = await amend(amendment as Amendment, context());
+				const learned = await amend(amendment as Amendment);
 				onAttempt({ summary, learned });
 				return textResult(
 					[learned.question ? "The user will be asked." : `Amended ${learned.entry.id}.`, ...learned.caveats].join(" "),

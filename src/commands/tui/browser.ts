@@ -5,22 +5,25 @@ import { truncateToWidth } from "@earendil-works/pi-tui";
 import { createMask, safeText } from "../../base/secrets.ts";
 import { oneLine } from "../../base/strings.ts";
 import { CheckLog } from "../../checks/log.ts";
-import { appliesTo, type Entry, isQuestion } from "../../store/entry.ts";
-import { editEntry, setEnforced } from "../change.ts";
-import { ageOf, details, entriesHere, label, traitsOf } from "../describe.ts";
+import { appliesTo, type Entry, isPromoted, isQuestion } from "../../store/entry.ts";
+import { editEntry } from "../change.ts";
+import { editCheck, setEnforced } from "../check.ts";
+import { ageOf, details, label, listedHere, traitsOf } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
 import { NO_LESSONS, tally } from "../list.ts";
 import { type Key, type Row, showList } from "./list-screen.ts";
 
 function keysFor(call: Invocation, entry: Entry): Key[] {
 	const { id } = entry;
+	const isLive = !isPromoted(entry);
 	const keys: (Key | false | undefined)[] = [
-		{ key: "ctrl+e", name: "edit", opensDialog: true, run: () => editEntry(call, id) },
+		isLive && { key: "ctrl+e", name: "edit", opensDialog: true, run: () => editEntry(call, id) },
 		isQuestion(entry) && { key: "ctrl+y", name: "approve", run: () => call.curator.approve([id]) },
+		{ key: "ctrl+k", name: "check", opensDialog: true, run: () => editCheck(call, id) },
 		entry.check && { key: "ctrl+f", name: "enforce", run: () => setEnforced(call, [id], !entry.enforced) },
 		{ key: "ctrl+x", name: "forget", run: () => call.curator.forget([id]) },
-		{ key: "ctrl+p", name: "pin", run: () => call.curator.pin([id], !entry.pinned) },
-		{ key: "ctrl+g", name: "scope", run: () => call.curator.scope(id, entry.project !== undefined) },
+		isLive && { key: "ctrl+p", name: "pin", run: () => call.curator.pin([id], !entry.pinned) },
+		isLive && { key: "ctrl+g", name: "scope", run: () => call.curator.scope(id, entry.project !== undefined) },
 	];
 	return keys.flatMap((key) => key || []);
 }
@@ -58,7 +61,7 @@ export function browse(call: Invocation): Promise<undefined> {
 	// An unreadable file is an error message, not a broken screen.
 	call.session.store.live();
 	return showList<undefined>(call.session.ctx, ({ lastKey }) => {
-		const entries = entriesHere(call.session, call.has("--all"));
+		const entries = listedHere(call.session, call.has("--all"));
 		call.rows.remember(entries);
 		// Eighty columns have room for the hint of only one of the two.
 		const hasUndone = lastKey === "ctrl+z";

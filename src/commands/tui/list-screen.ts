@@ -15,8 +15,7 @@ import {
 } from "@earendil-works/pi-tui";
 import { describe } from "../../base/errors.ts";
 import { safeText } from "../../base/secrets.ts";
-import { oneLine } from "../../base/strings.ts";
-import { type Choice, FilterList, framed, isPressed, selectHint, withEllipsis } from "./parts.ts";
+import { type Choice, FilterList, framed, isPressed, selectHint } from "./parts.ts";
 
 /** The lines that the frame, the filter, the hints and Pi's footer take. */
 const CHROME_LINES = 12;
@@ -166,12 +165,12 @@ class ListScreen implements Component, Focusable {
 		const wrapped = (color: "dim" | "warning", text: string = ""): readonly string[] =>
 			new Text(text && theme.fg(color, text), 1, 0).render(width);
 		const about = wrapped("dim", this.#filter.selected?.about);
-		const warning = wrapped("warning", this.#list.warning);
-		const message = withEllipsis(` ${oneLine(safeText(this.#message).replaceAll("\n", " · "))}`, width);
+		const notice = wrapped("warning", safeText(this.#message) || this.#list.warning).slice(0, this.#height);
+		// A long message covers the end of the list, so that the screen keeps its height.
 		const body = [
-			...this.#body(width),
+			...this.#body(width).slice(0, this.#height + 3 - notice.length),
 			...Array.from({ length: this.#aboutLines }, (_, line) => about[line] ?? ""),
-			...(warning.length > 0 && !this.#message ? warning : [theme.fg("warning", message)]),
+			...(notice.length > 0 ? notice : [""]),
 		];
 		return framed(theme, width, this.#list.title, body, this.#hints(width - 2));
 	}

@@ -21,7 +21,7 @@ export function framed(theme: Theme, width: number, title: string, body: readonl
 }
 
 /** `truncateToWidth` resets the colour before its own ellipsis, which would end the row's highlight early. */
-export function withEllipsis(text: string, width: number): string {
+function withEllipsis(text: string, width: number): string {
 	return visibleWidth(text) > width ? `${sliceByColumn(text, 0, width - 1, true)}…` : text;
 }
 

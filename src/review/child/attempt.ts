@@ -77,7 +77,7 @@ export class Attempt {
 
 	/** The settings may be what turns reviews off, and without the store nothing can be compared or saved. */
 	#isBarred(): boolean {
-		return !this.#hasSettings || Boolean(loadSettings(this.queue.store.folder).unreadable || this.queue.storeFault());
+		return !this.#hasSettings || Boolean(loadSettings(this.queue.store.folder).unreadable || this.queue.store.fault());
 	}
 
 	/** Ends the process, with its jobs put back, if nothing may be sent or saved now. */

@@ -65,7 +65,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 		},
 	});
 	pi.registerTool(conclusive(learnPatternTool(() => reviewer.contextFor("learning"), onSave, ["mistake", "fix"])));
-	pi.registerTool(conclusive(amendLessonTool(() => reviewer.contextFor("learning"), onSave)));
+	pi.registerTool(conclusive(amendLessonTool((amendment) => reviewer.amend(amendment), onSave)));
 	pi.registerTool(conclusive(retireLessonTool(() => reviewer.contextFor("learning"))));
 	pi.registerTool(recallTool(() => reviewer));
 	pi.registerTool(conclusive(ratePatternTool(() => reviewer.contextFor("rating"))));
@@ -77,6 +77,10 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 		if (event.source === "extension" || attempt.jobs.length > 0) return { action: "handled" };
 		try {
 			if (!(await attempt.begin(budgetOf(ctx, settings)))) return { action: "handled" };
+			if (reviewer.job.lesson && reviewer.unarmed.length === 0) {
+				attempt.end();
+				return { action: "handled" };
+			}
 			checkAccess(ctx, launch);
 			useParentKey(pi, ctx, launch);
 			digest = await writeDigest(reviewer);

@@ -10,11 +10,14 @@ import type { Project } from "../../base/project.ts";
 import { isRepository, repositoryRoot } from "../../base/project.ts";
 import { createMask } from "../../base/secrets.ts";
 import { Core } from "../../core/core.ts";
+import { type Amendment, amend } from "../../learn/amending.ts";
 import { cleanCheck } from "../../learn/arming.ts";
 import type { CheckToTry, LearningContext } from "../../learn/context.ts";
+import type { Learned } from "../../learn/learner.ts";
 import type { Tidying } from "../../learn/tidy.ts";
 import { checkTidying } from "../../learn/tidy.ts";
 import type { Check } from "../../store/check.ts";
+import type { Entry } from "../../store/entry.ts";
 import type { Origin } from "../../store/history.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Job } from "../job.ts";
@@ -107,6 +110,25 @@ export class Reviewer extends Core {
 			shown,
 			tryCheck,
 		});
+	}
+
+	/** The lessons of `arm` jobs, less those that the user has since removed, given a check or denied one. */
+	get unarmed(): Entry[] {
+		return this.attempt.jobs
+			.flatMap(({ lesson = "" }) => this.catalog.find(lesson) ?? [])
+			.filter((entry) => !entry.check && !entry.declined?.includes("check"));
+	}
+
+	/** An `arm` job can only add a check. The preference is the user's word for it, and all else counts as outside text. */
+	async amend(amendment: Amendment): Promise<Learned> {
+		const context = this.contextFor("learning");
+		if (!this.job.lesson) return amend(amendment, context);
+		const { id, check } = amendment;
+		const lesson = this.unarmed.find((entry) => entry.id === id);
+		if (!lesson || !check) throw new Refusal("Not amended: give a check, for one of the new preferences.");
+		const quote = `${lesson.summary}\n${lesson.detail}`.trim();
+		const evidence = { typed: [{ text: quote, at: this.job.created }], hasOutside: true, outside: () => "" };
+		return amend({ id, check, quote, reason: `Its check is ${check}` }, { ...context, evidence });
 	}
 
 	async #checkFor({ ids }: Pick<Tidying, "ids">, given: unknown): Promise<Check> {

@@ -39,7 +39,7 @@ export class Dispatcher {
 		const { id, ctx, project, settings, switches, isSubagent, unattended } = this.#session;
 		const jobs = this.queue.jobs().filter((job) => project.names.includes(job.project.name));
 		const isOverBudget = jobs.length > 0 && this.queue.log.tokensToday() >= settings.dailyReviewTokens;
-		const storeFault = jobs.length > 0 ? this.queue.storeFault() : undefined;
+		const storeFault = jobs.length > 0 ? this.queue.store.fault() : undefined;
 		const hasKey = (provider: string): boolean => hasRuntimeKey(ctx, provider);
 		const runner = { session: id, switches, isSubagent, unattended, isOverBudget, storeFault, hasKey };
 		return jobs.map((job) => ({ job, state: jobState(job, runner) }));
@@ -93,7 +93,7 @@ export class Dispatcher {
 			const model = reviewerModel(session);
 			for (const { job } of this.jobs()) if (modelName(job.model) !== modelName(model)) this.queue.retarget(job, model);
 		}
-		const fault = this.jobs().length > 0 && this.queue.storeFault();
+		const fault = this.jobs().length > 0 && this.queue.store.fault();
 		if (fault) return session.warn(`Reviews wait until the store can be read. ${fault}`);
 		const jobs = this.jobs().filter(({ state }) => state.name !== "blocked" && state.name !== "reserved");
 		const oldestOfBacklog = jobs.find(({ job }) => isBacklog(job))?.job;

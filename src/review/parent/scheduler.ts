@@ -236,6 +236,15 @@ export class Scheduler {
 		this.#queue(turns, { kind: "past", final: true, requested: true, ...source });
 	}
 
+	/** For `/hindsight prefer`. The user asked for no review, so it runs only where reviews run by themselves. */
+	async askForCheck(lesson: string): Promise<void> {
+		const { id, ctx, switches } = this.#session;
+		if (!switches.review) return;
+		const sessionFile = ctx.sessionManager.getSessionFile();
+		this.#queue([], { kind: "arm", final: true, lesson, session: id, sessionFile, cwd: ctx.cwd, instructions: "" });
+		await this.#dispatcher.dispatch();
+	}
+
 	/** Calls are kept as text alone. The reviewer reads their arguments from the session's file. */
 	#storable(steps: Step[]): Step[] {
 		const kept = this.#session.settings.reviewContext === "full" ? steps : condense(steps);
