@@ -79,21 +79,24 @@ export interface Glob {
 	covers(path: string): boolean;
 }
 
+/** Brackets that are part of a name: `(shop)`, `[id]/`, `[[...slug]]` and `[slug].tsx`, but not `[0-9]` or `*.[ch]`. */
+const NAME_BRACKETS = /[()]|(?<=^|[/)])\[+(?!.-.)(?:[\w.=-]{2,}\]+(?=\/|$)|[\w.=-]{4,}\]+)/g;
+
 /** A file, a folder with all that is in it, or a pattern. Node's `matchesGlob` skips dotfiles and compiles at each call. */
 export const globOf: (text: string) => Glob = memoize((given) => {
 	const text = given.replace(/^\.\/|\/$/g, "").replace(/^\.?$/, "**");
-	const base = `${text}/`.replace(/[^/]*[*?[{].*/s, "");
-	const hasWildcard = base !== `${text}/`;
+	const wildcardAt = text.replace(NAME_BRACKETS, (name) => "_".repeat(name.length)).search(/[^/]*[*?[{]/);
+	const base = wildcardAt === -1 ? `${text}/` : text.slice(0, wildcardAt);
 	// A path that lacks the longest run of plain characters is ruled out before the library is even loaded.
 	const literal = text.split(/[[{].*[\]}]|[*?/]/).reduce((a, b) => (b.length > a.length ? b : a));
-	// Round brackets are part of a name, as in `app/(shop)/`. A last name with no `*` may be a folder's.
-	const pattern = text.replace(/[()]/g, "[$&]") + (/\*[^/]*$/.test(text) ? "" : "/**");
+	const escaped = text.replace(NAME_BRACKETS, (name) => name.replace(/[[\]]/g, "\\$&").replace(/[()]/, "[$&]"));
+	// A last name with no `*` may be a folder's.
+	const pattern = escaped + (/\*[^/]*$/.test(text) ? "" : "/**");
 	let expression: RegExp | undefined;
 	const covers = (path: string): boolean => {
 		if (!path.includes(literal)) return false;
-		// Square brackets may be part of a name too, as in `app/[...slug]/`.
 		if (path === text || path.startsWith(`${text}/`)) return true;
-		if (!hasWildcard) return false;
+		if (wildcardAt === -1) return false;
 		expression ??= library("picomatch").makeRe(pattern, { dot: true, windows: false });
 		return expression.test(path);
 	};

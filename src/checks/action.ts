@@ -4,22 +4,16 @@ import { readFileSync, statSync } from "node:fs";
 import { tolerate } from "../base/errors.ts";
 import { BAD_PATH, toolPath, withoutLinks } from "../base/paths.ts";
 import type { Call } from "../transcript/turns.ts";
-import { asCheckedCall, changesOf } from "./checked-call.ts";
+import { asCheckedCall, type Change, changesOf } from "./checked-call.ts";
 import type { Command, Script } from "./shell.ts";
 import { readScript } from "./shell.ts";
 
 export { asCheckedCall };
 
-export interface Write {
-	/** Absolute, as the call names it. */
-	path: string;
+/** Its `path` is absolute, as the call names it. */
+export interface Write extends Required<Omit<Change, "replaces">> {
 	/** The same file with all links resolved. */
 	realPath: string;
-	/** The text that goes and the text that comes, as far as the call shows them. */
-	oldText: string;
-	newText: string;
-	/** The path goes away, with all that is below it. */
-	removes: boolean;
 	/** How many of the action's commands have started by the time of this write. */
 	position: number;
 }

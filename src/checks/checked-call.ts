@@ -1,14 +1,24 @@
 /** Reads any tool's call as one of Pi's own, if its arguments plainly give a command or a change. Loaded for every call. */
 
 import type { Call } from "../transcript/turns.ts";
-import type { Change } from "./writers.ts";
+
+/** A change to one file. The texts hold only what the call itself shows, and are empty where it shows nothing. */
+export interface Change {
+	path: string;
+	oldText?: string;
+	newText?: string;
+	/** The new text replaces all that the file holds. */
+	replaces?: boolean;
+	/** The path goes away, with all that is below it. */
+	removes?: boolean;
+}
 
 type Input = Call["input"];
 
 /** What tools call their arguments. */
 const KEYS = {
 	command: ["command", "cmd", "command_line", "commandLine"],
-	folder: ["workdir", "cwd", "working_directory", "workingDirectory", "working_dir", "directory"],
+	folder: ["workdir", "workDir", "cwd", "working_directory", "workingDirectory", "working_dir", "directory"],
 	path: ["path", "file_path", "filePath", "file", "filename", "target_file", "notebook_path", "relative_path"],
 	content: ["content", "contents", "file_text"],
 	oldText: ["oldText", "old_text", "old_string", "oldString", "old_str"],
@@ -17,7 +27,8 @@ const KEYS = {
 };
 
 /** Matched against each word of a tool's name. */
-const RUNS = /^(?:(?:ba|z)?sh|shell|exec|execute|run|command|cmd|terminal|process|spawn|bg|background|tmux|pty)$/;
+const RUNS =
+	/^(?:(?:ba|z)?sh|shell|exec|execute|run|command|cmd|terminal|process|spawn|bg|background|tmux|pty|monitor)$/;
 const CHANGES = /^(?:write|edit|multiedit|create|append|insert|replace|patch|save)$/;
 const REMOVES = /^(?:delete|remove|rm)$/;
 const LEAVES_FILES_HERE = /^(?:read|view|search|grep|find|list|preview|diff|ssh|remote|github|gitlab)$/;
@@ -51,9 +62,9 @@ export function patchedFiles(patch: string): Change[] {
 	});
 }
 
-/** An edit may stand at the top level, alone under `edits` or in a list there, and may name a file of its own. */
+/** An edit may stand at the top level, alone under a key such as `edits` or in a list there, and may name a file of its own. */
 function editedFiles(input: Input): Change[] {
-	const edits = [input, input.edits].flat() as Array<Input | undefined>;
+	const edits = [input, input.edits, input.operations, input.multi, input.files].flat() as Array<Input | undefined>;
 	const byPath = Map.groupBy(edits, (edit) => textAt(edit, KEYS.path) ?? textAt(input, KEYS.path));
 	return [...byPath].flatMap(([path, own]) => {
 		const side = (keys: string[]): string => own.flatMap((edit) => textAt(edit, keys) ?? []).join("\0");

@@ -1,80 +1,50 @@
-/** Matches a command against a pattern such as `git push --force`: a program, then whole words in any order. */
+/** Matches a command against a pattern such as `git push --force`: a program, its subcommand, then words in any order. */
 
 import { patternWords } from "../store/check.ts";
+import { lists, RUNS_SCRIPTS, SUBCOMMANDS, subcommandsOf, synonymsOf, unbundled } from "./programs.ts";
 import type { Command } from "./shell.ts";
 import { programName } from "./shell.ts";
-
-/**
- * The programs for which `-rf` is known to mean `-r -f`, each with the letters that take a value and so end a bundle.
- * Elsewhere such a word stays whole, as `find -name` and `go test -race` need.
- */
-const BUNDLING = new Map(
-	Object.entries({
-		rm: "",
-		cp: "tS",
-		mv: "tS",
-		ln: "tS",
-		ls: "ITw",
-		mkdir: "m",
-		chmod: "rwx",
-		chown: "",
-		git: "mFCSGLXb",
-		grep: "efmABCdD",
-		rg: "efgmrtjABCEMT",
-		sed: "efi",
-		tar: "fCTX",
-		curl: "dHXouFAbceEKmTwx",
-		rsync: "efBT",
-		docker: "epuwlm",
-		npm: "wC",
-		pnpm: "FC",
-		pip: "rceift",
-		pip3: "rceift",
-		pytest: "kmpcnorW",
-		apt: "oct",
-		"apt-get": "oct",
-	}),
-);
 
 /** After these options of git comes prose, where `push` is only a mention. */
 const GIT_PROSE = /^(?:-[a-z]*m|--message|--grep)$/;
 const GIT_WITH_PROSE = /^(?:commit|tag|merge|stash|notes|log)$/;
 
-function unbundled(word: string, program: string): string[] {
-	const valued = BUNDLING.get(program);
-	const letters = /^-([a-zA-Z]{2,})$/.exec(word)?.[1];
-	if (valued === undefined || !letters) return [word];
-	const last = [...letters].findIndex((letter) => valued.includes(letter));
-	const flags = [...letters.slice(0, last === -1 ? undefined : last + 1)].map((letter) => `-${letter}`);
-	return flags.length < letters.length ? [...flags, word] : flags;
-}
+/** Where `run` may be left out. `bun test` and `pnpm deploy` are not the scripts of those names. */
+const SCRIPT_BY_NAME =
+	/^(?:(?:pnpm|yarn) run (?![-*]|deploy|publish|install|pack|version)|npm run (?:test|start)(?!\S))/;
+
+const H_IS_NO_HELP = "ls du df free sort tree grep rsync ln chown shutdown";
+
+/** `python3` and `python3.12` are spellings of `python`. */
+const VERSIONED = /^(python|pip)(?:3(?:\.\d+)?)?$/;
 
 /** `./dist/` and `dist` are one word. */
 function plainPath(word: string): string {
 	return word.replace(/^\.\/(?=.)|(?<=[^/])\/$/g, "");
 }
 
-/** Each way to spell the arguments: `--env=prod` is also `--env prod`, and the reverse. */
-function spellings(args: string[], program: string): Set<string> {
+/** Each way to spell the arguments: `--env=prod` is also `--env prod` and the reverse, and `-f` is also `--force`. */
+function spellings(args: string[], program: string, stdin = ""): Set<string> {
 	const words = new Set<string>();
-	const hasProse = program === "git" && args.some((word) => GIT_WITH_PROSE.test(word));
-	args.forEach((word, index) => {
+	const subcommand = subcommandsOf(program, args).at(-1);
+	const hasProse = program === "git" && GIT_WITH_PROSE.test(subcommand ?? "");
+	// The space keeps prose from equalling a word, and leaves it to a wildcard such as `fix(*`.
+	if (hasProse && stdin) words.add(` ${stdin.trim()}`);
+	for (const [index, word] of args.entries()) {
 		const previous = args[index - 1] ?? "";
 		if (/^--[\w-]+$/.test(previous) && !word.startsWith("-")) words.add(`${previous}=${word}`);
-		if (hasProse && GIT_PROSE.test(previous)) {
-			// The space keeps it from equalling a word, and leaves it to a wildcard such as `*Signed-off-by*`.
-			words.add(` ${word}`);
-			return;
-		}
-		words.add(plainPath(word));
-		if (!word.startsWith("-")) return;
-		for (const flag of unbundled(word, program)) words.add(flag);
-		const [, option, value = ""] = /^(--[\w-]+)=(.*)/s.exec(word) ?? [];
-		if (!option || value === "false") return;
-		words.add(option);
-		if (!hasProse || !GIT_PROSE.test(option)) words.add(plainPath(value));
-	});
-	return words;
+		const isProse = hasProse && GIT_PROSE.test(previous);
+		for (const each of isProse ? [` ${word}`] : [plainPath(word), ...unbundled(word, program)]) words.add(each);
+		const [, option, value = ""] = /^(--[\w-]+(?==)|-a?m)=?(.+)/s.exec(word) ?? [];
+		if (isProse || !option || value === "false" || !(hasProse || option.startsWith("--"))) continue;
+		words.add(option).add(hasProse && GIT_PROSE.test(option) ? ` ${value}` : plainPath(value));
+	}
+	return withSynonyms(words, program, subcommand);
+}
+
+function withSynonyms(words: Set<string>, program: string, subcommand?: string): Set<string> {
+	const groups = synonymsOf(program, subcommand).filter((same) => same.some((word) => words.has(word)));
+	return words.union(new Set(groups.flat()));
 }
 
 /** Taking each piece between the wildcards at its first place needs no backtracking. */
@@ -102,8 +72,28 @@ function wordTests(words: string[], program: string): WordTest[] {
 		.map((word): WordTest => {
 			if (!word.includes("*")) return (offered) => offered.has(word);
 			const fits = wildcardTest(word);
-			return (offered) => [...offered].some(fits);
+			return (offered) => offered.values().some((given) => fits(given.trimStart()));
 		});
+}
+
+/** An `unless` of several words is met by each of them, as `uv run` is, or by the phrase inside one argument. */
+function exceptionTest(exception: string, program: string): WordTest {
+	const words = patternWords(exception);
+	const tests = wordTests(words, program);
+	const phrase = words.join(" ");
+	const fits = wildcardTest(phrase.includes("*") ? phrase : `*${phrase}*`);
+	return (offered) =>
+		tests.every((test) => test(offered)) ||
+		(phrase.includes(" ") && offered.values().some((word) => fits(word.trimStart())));
+}
+
+/** The words of a pattern that must stand in a subcommand's place. */
+function placedWords(program: string, words: string[]): string[] {
+	const placed = subcommandsOf(program, words);
+	const [first = "*"] = placed;
+	if (first.startsWith("*") || !(lists(RUNS_SCRIPTS, program) || SUBCOMMANDS.some(wildcardTest(first)))) return [];
+	// A word after an option may be that option's value.
+	return placed.filter((word) => !words[words.indexOf(word) - 1]?.startsWith("-") || SUBCOMMANDS.includes(word));
 }
 
 interface Words {
@@ -113,6 +103,9 @@ interface Words {
 	wrapped?: { name: Set<string>; all: Set<string> };
 	/** All the arguments, and the words of its wrappers and assignments. */
 	withContext: Set<string>;
+	subcommands: Set<string>;
+	/** The word with which it only describes itself, such as `--help`. */
+	inquiry?: string;
 }
 
 const wordsByCommand = new WeakMap<Command, Words>();
@@ -120,14 +113,20 @@ const wordsByCommand = new WeakMap<Command, Words>();
 function wordsOf(command: Command): Words {
 	let words = wordsByCommand.get(command);
 	if (words) return words;
-	const { program, args, context, wrappedAt } = command;
-	const all = spellings(args, program);
+	const { program, args, context, wrappedAt, stdin } = command;
+	const all = spellings(args, program, stdin);
+	const subcommands = withSynonyms(new Set(subcommandsOf(program, args)), program);
 	const assignedNames = context.map((word) => word.replace(/(?<=^\w+)=.*/s, ""));
-	words = { own: all, withContext: new Set([program, ...all, ...spellings(context, ""), ...assignedNames]) };
+	const withContext = new Set([program, ...all, ...spellings(context, ""), ...assignedNames]);
+	// Earlier in a command, `-h` and `--version` often take a value.
+	const last = /^(?:-h|--version)$/.test(args.at(-1) ?? "") && !lists(H_IS_NO_HELP, program) ? args.at(-1) : undefined;
+	words = { own: all, withContext, subcommands, inquiry: all.has("--help") ? "--help" : last };
 	if (wrappedAt !== undefined) {
 		const [inner = "", ...innerArgs] = args.slice(wrappedAt);
 		const name = new Set([plainPath(inner), programName(inner)]);
-		words.own = spellings(args.slice(0, wrappedAt), program).union(name);
+		// The words of `pnpm test -u` are pnpm's as much as the script's.
+		if (subcommands.values().next().value !== inner)
+			words.own = spellings(args.slice(0, wrappedAt), program).union(name);
 		words.wrapped = { name, all: all.union(name).union(spellings(innerArgs, programName(inner))) };
 	}
 	wordsByCommand.set(command, words);
@@ -139,22 +138,30 @@ export class CommandPattern {
 	readonly program: string;
 	private readonly isProgram: (name: string) => boolean;
 	private readonly required: WordTest[];
-	private readonly exceptions: WordTest[][];
+	private readonly placed: WordTest[];
+	private readonly exceptions: WordTest[];
+	private readonly words: string[];
 
 	constructor(pattern: string, unless: string[] = []) {
 		const [name = "", ...words] = patternWords(pattern);
-		this.program = programName(name);
-		this.isProgram = wildcardTest(this.program);
-		this.required = wordTests(words, this.program);
-		this.exceptions = unless.map((exception) => wordTests(patternWords(exception), this.program));
+		const program = programName(name);
+		// A bare `python` stays exact, because its lesson is most often "use python3".
+		const family = words.length + unless.length > 0 ? VERSIONED.exec(program)?.[1] : undefined;
+		this.program = family ? `${family}*` : program;
+		this.isProgram = family ? (given) => VERSIONED.exec(given)?.[1] === family : wildcardTest(program);
+		this.words = SCRIPT_BY_NAME.test([program, ...words].join(" ")) ? words.slice(1) : words;
+		this.required = wordTests(this.words, program);
+		this.placed = wordTests(placedWords(program, this.words), program);
+		this.exceptions = unless.map((exception) => exceptionTest(exception, program));
 	}
 
 	matches(command: Command): boolean {
 		if (!this.isProgram(command.program)) return false;
-		const { own, wrapped, withContext } = wordsOf(command);
-		// `pnpm exec playwright install` is no `pnpm install`: inner words count only if the pattern names their program.
+		const { own, wrapped, withContext, subcommands, inquiry } = wordsOf(command);
+		// `sudo sed -i` is no `sudo -i`: inner words count only if the pattern names their program.
 		const offered = wrapped && this.required.some((test) => test(wrapped.name)) ? wrapped.all : own;
-		if (!this.required.every((test) => test(offered))) return false;
-		return !this.exceptions.some((tests) => tests.every((test) => test(withContext)));
+		if (!this.required.every((test) => test(offered)) || !this.placed.every((test) => test(subcommands))) return false;
+		if (inquiry && offered.has(inquiry) && !this.words.includes(inquiry)) return false;
+		return !this.exceptions.some((test) => test(withContext));
 	}
 }

@@ -1,13 +1,14 @@
 /** Matches a changed file against a check's globs, and against the text that it looks for. */
 
 import { expandHome, type Glob, globOf, pathWithin, withSlashes } from "../base/paths.ts";
+import { memoize } from "../base/strings.ts";
 import type { Write } from "./action.ts";
 
-function occurrences(text: string, part: string): number {
-	let count = 0;
-	for (let at = text.indexOf(part); at !== -1; at = text.indexOf(part, at + part.length)) count++;
-	return count;
-}
+/** `print(` is not in `pprint(`, nor `as any` in `as anything`. The `n` of a `\n` is no part of a word. */
+const wholeText = memoize((text) => {
+	const before = /^[a-z\d]/i.test(text) ? "(?<!(?<!\\\\)\\w)" : "";
+	return new RegExp(before + text.replace(/[^\w\s]/g, "\\$&") + (/[a-z\d]$/i.test(text) ? "\\b" : ""), "g");
+});
 
 /** A write, with what every pattern asks of it worked out once. */
 export class ChangedFile {
@@ -38,7 +39,8 @@ export class ChangedFile {
 	}
 
 	gains(text: string): boolean {
-		const gains = this.gained.get(text) ?? occurrences(this.newText, text) > occurrences(this.oldText, text);
+		const count = (side: string): number => side.match(wholeText(text))?.length ?? 0;
+		const gains = this.gained.get(text) ?? count(this.newText) > count(this.oldText);
 		this.gained.set(text, gains);
 		return gains;
 	}

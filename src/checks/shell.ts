@@ -1,28 +1,18 @@
 /** Reads a shell script for the commands that it runs and the files that it plainly changes. Nothing is executed. */
 
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, resolve } from "node:path";
-import type {
-	Assignment,
-	Command as CommandNode,
-	For,
-	ParsedScript,
-	Redirection,
-	Statement,
-	SyntaxNode,
-	Word,
-	WordPart,
-} from "unbash";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { Assignment, Command as CommandNode, For, Redirection, SyntaxNode, Word, WordPart } from "unbash";
 import { tolerate } from "../base/errors.ts";
 import { library } from "../base/package.ts";
 import { BAD_PATH, shellPath } from "../base/paths.ts";
+import type { Change } from "./checked-call.ts";
 import type { Flow } from "./flow.ts";
 import { operandFlow, statementFlow, UNSURE } from "./flow.ts";
 import { foldersOf } from "./programs.ts";
 import { ASSIGNMENT, wrappedBy } from "./wrappers.ts";
-import type { Change } from "./writers.ts";
-import { changesBy } from "./writers.ts";
+import { changesBy, listedBy } from "./writers.ts";
 
 export interface Command {
 	/** The base name: `npm` for `/usr/bin/npm`. */
@@ -30,6 +20,8 @@ export interface Command {
 	args: string[];
 	/** The words of its wrappers, and the assignments that apply to it. */
 	context: string[];
+	/** The text that it is known to be given, as by a heredoc. */
+	stdin?: string;
 	/** For a wrapper, where in `args` the command that it runs starts. */
 	wrappedAt?: number;
 	/** The absolute folder where it acts, after `cd` and options such as `git -C`. Undefined if only running would tell. */
@@ -54,6 +46,8 @@ interface Scope {
 	pushed: Array<string | undefined>;
 	variables: Map<string, string>;
 	context: string[];
+	/** What each `$(…)` is known to have printed. All scopes share it. */
+	printed: Map<object, string>;
 	/** `set -e` and `set -o pipefail`. */
 	errexit?: boolean;
 	pipefail?: boolean;
@@ -61,7 +55,9 @@ interface Scope {
 
 /** These bound the work on a script that feeds itself, such as `x='eval $x'; eval $x`. */
 const MAX_SCRIPTS = 200;
-const MAX_REPEATED_CHARS = 20_000;
+const MAX_REPEATED_CHARS = 400_000;
+const MIN_ROUND_CHARS = 200;
+const MAX_BRACE_WORDS = 200;
 const MAX_WRAPPERS = 16;
 const MAX_VARIABLES = 200;
 const MAX_VARIABLE_CHARS = 4096;
@@ -94,9 +90,26 @@ function textOf(node: Word | WordPart | Assignment, scope: Scope): string {
 		case "SimpleExpansion":
 		case "ParameterExpansion":
 			return variable(node.text.replace(/^\$\{?|\}$/g, ""), scope) ?? node.text;
+		case "CommandExpansion":
+			return scope.printed.get(node)?.trimEnd() || node.text;
 		default:
 			return "value" in node ? node.value : node.text;
 	}
+}
+
+/** The words that one becomes: `{gen,dist}` and an unquoted `$(ls *.ts)` or `$FILES` may each be several. */
+function expand(word: Word, scope: Scope): string[] {
+	const text = textOf(word, scope);
+	if (/^[$`](?!')/.test(word.text) && !/[$`]/.test(text)) return text.split(/\s+/).filter(Boolean);
+	if (!word.parts?.some((part) => part.type === "BraceExpansion")) return [text];
+	const words = new Set([text]);
+	for (const each of words) {
+		const [braces, choices = ""] = /(?<!\$)\{([^{},]*,[^{}]*)\}/.exec(each) ?? [];
+		if (!braces || words.size > MAX_BRACE_WORDS) continue;
+		words.delete(each);
+		for (const choice of choices.split(",")) words.add(each.replace(braces, () => choice));
+	}
+	return [...words];
 }
 
 /** `gen/$name.ts` is plainly in gen, while `$out/a.ts` could be anywhere. */
@@ -121,7 +134,8 @@ function setOptions(args: string[], scope: Scope): void {
 	});
 }
 
-function changeScope(program: string, args: string[], scope: Scope): void {
+function changeScope(program: string, args: string[], stdin: string, scope: Scope): void {
+	if (program === "read" && stdin) assign(`${args.at(-1)}=${stdin.split("\n")[0]}`, scope);
 	if (program === "set") setOptions(args, scope);
 	if (program === "pushd") scope.pushed = [...scope.pushed.slice(-MAX_VARIABLES), scope.cwd];
 	if (program === "cd" || program === "pushd") {
@@ -139,15 +153,30 @@ function changeScope(program: string, args: string[], scope: Scope): void {
 	}
 }
 
-function outputOf(program: string, args: string[], stdin: string): string {
-	if (program === "tee" || (program === "cat" && args.every((word) => word.startsWith("-")))) return stdin;
+function repositoryOf(folder: string): string {
+	if (existsSync(join(folder, ".git"))) return folder;
+	return dirname(folder) === folder ? "" : repositoryOf(dirname(folder));
+}
+
+function outputOf({ program, args, cwd, stdin = "" }: Command): string {
+	if (program === "pwd") return cwd ?? "";
+	if (program === "git" && args.includes("--show-toplevel")) return cwd ? repositoryOf(cwd) : "";
+	const listed = listedBy(program, args);
+	if (listed.length > 0) return `${listed.join("\n")}\n`;
+	if (/^(?:tee|sort|uniq|head|tail)$/.test(program)) return stdin;
+	if (program === "cat" && args.every((word) => word.startsWith("-"))) return stdin;
 	if (program !== "echo" && program !== "printf") return "";
 	const text = args.join(" ").replace(/^(?:-[neE]+ |-- |%s(?:\\n)? )+/, "");
 	return `${program === "printf" || args[0] === "-e" ? text.replaceAll("\\n", "\n") : text}\n`;
 }
 
-function beforeError({ commands, errors }: ParsedScript): readonly Statement[] {
-	return errors?.length ? [] : commands;
+/** What `find -exec` and `xargs` run, with the files that they are known to be given. */
+function withFiles(words: string[], { program, args, stdin = "" }: Command): string[] {
+	if (program !== "find" && program !== "xargs") return words;
+	const files = program === "find" ? listedBy(program, args) : stdin.split(/\s+/).filter(Boolean);
+	const blank = /(?:^| )-[IJ] ?(\S+)/.exec(args.slice(0, -words.length).join(" "))?.[1] ?? "{}";
+	if (files.length === 0 || !words.some((word) => word.includes(blank))) return [...words, ...files];
+	return words.flatMap((word) => (word.includes(blank) ? files.map((file) => word.replaceAll(blank, file)) : word));
 }
 
 /** Each method gives the text that its part of the script is known to print, for a pipe or a redirect to take. */
@@ -169,27 +198,32 @@ class ScriptReader implements Script {
 		return output;
 	}
 
-	private add(program: string, args: string[], context: string[], cwd: string | undefined): Command {
+	private add(started: Omit<Command, "isProven" | "surelyRuns">): Command {
 		const { proof, surelyRuns } = this.mayHaveEnded ? UNSURE : this.flow;
-		const command = { program, args, context, cwd, isProven: proof !== undefined, surelyRuns };
+		const command = { ...started, isProven: proof !== undefined, surelyRuns };
 		this.commands.push(command);
-		if (program === "exit" && (args[0] === "0" || surelyRuns)) this.mayHaveEnded = true;
+		if (command.program === "exit" && (command.args[0] === "0" || surelyRuns)) this.mayHaveEnded = true;
 		return command;
 	}
 
 	read(source: string, scope: Scope): string {
-		return this.scriptsLeft-- > 0 ? this.visit(this.unbash.parse(source), scope, "") : "";
+		if (this.scriptsLeft-- <= 0) return "";
+		const script = this.unbash.parse(source);
+		const error = script.errors?.[0];
+		if (!error) return this.visit(script, scope, "");
+		// The shell runs the lines before the one that it cannot read. What is left open is reported at the very end.
+		const at = error.pos < source.trimEnd().length ? error.pos : (script.commands.at(-1)?.pos ?? 0);
+		const lines = source.slice(0, source.lastIndexOf("\n", at - 1) + 1).slice(0, -1);
+		return this.under({ surelyRuns: this.flow.surelyRuns }, () => this.read(lines, scope));
 	}
 
 	private visit(node: SyntaxNode, scope: Scope, stdin: string): string {
 		switch (node.type) {
 			case "Script":
-			case "CompoundList": {
-				const statements = node.type === "Script" ? beforeError(node) : node.commands;
-				return this.visitEach(statements, scope, stdin, (statement) =>
+			case "CompoundList":
+				return this.visitEach(node.commands, scope, stdin, (statement) =>
 					statementFlow(statement, statement === node.commands.at(-1), scope.errexit === true, this.flow),
 				);
-			}
 			case "AndOr":
 				return this.visitEach(node.commands, scope, stdin, (_, index) => operandFlow(node, index, this.flow));
 			case "If":
@@ -208,7 +242,7 @@ class ScriptReader implements Script {
 				return this.redirect(node.redirects, scope, stdin, (input) => this.visit(node.command, scope, input));
 			case "Pipeline": {
 				const timed = node.prefixes.some((prefix) => prefix.type === "Time");
-				if (timed) this.add("time", [], scope.context, scope.cwd);
+				if (timed) this.add({ program: "time", args: [], context: scope.context, cwd: scope.cwd });
 				const isPiped = node.commands.length > 1;
 				const isNegated = node.prefixes.some((prefix) => prefix.type === "Negation");
 				return node.commands.reduce((text, stage) => {
@@ -225,11 +259,12 @@ class ScriptReader implements Script {
 				return this.visitChildren(node, fork(scope), stdin);
 			case "Function":
 			case "CommandExpansion":
-			case "ProcessSubstitution":
-				this.visitChildren(node, fork(scope), "", () => ({
-					surelyRuns: this.flow.surelyRuns && node.type !== "Function",
-				}));
+			case "ProcessSubstitution": {
+				const flow = { surelyRuns: this.flow.surelyRuns && node.type !== "Function" };
+				const printed = this.visitChildren(node, fork(scope), "", () => flow);
+				scope.printed.set(node, printed);
 				return "";
+			}
 			default:
 				return this.visitChildren(node, scope, stdin);
 		}
@@ -259,12 +294,12 @@ class ScriptReader implements Script {
 	private visitLoop(node: For, scope: Scope, stdin: string): string {
 		const words = node.wordlist ?? [];
 		for (const word of words) this.visit(word, scope, "");
-		const values = words.length > 0 ? words.map((word) => textOf(word, scope)) : ["$1"];
+		const values = words.length > 0 ? words.flatMap((word) => expand(word, scope)) : ["$1"];
 		let output = "";
 		for (const value of values) {
 			assign(`${node.name.value}=${value}`, scope);
 			output += this.visit(node.body, scope, output ? "" : stdin);
-			this.repeatedCharsLeft -= node.end - node.pos;
+			this.repeatedCharsLeft -= Math.max(node.body.end - node.body.pos, MIN_ROUND_CHARS);
 			if (this.repeatedCharsLeft < 0) break;
 		}
 		return output;
@@ -274,16 +309,13 @@ class ScriptReader implements Script {
 		// Substitutions run before the command that holds them.
 		this.visitChildren(node, scope, "");
 		const assignments = node.prefix.flatMap((item) => (item.type === "Assignment" ? textOf(item, scope) : []));
-		const args = node.args.map((word) => textOf(word, scope));
+		const args = node.args.flatMap((word) => expand(word, scope));
 		return this.redirect(node.redirects, scope, stdin, (input) => {
 			if (!node.name) {
 				for (const assignment of assignments) assign(assignment, scope);
 				return "";
 			}
-			const name = textOf(node.name, scope);
-			const isVariable = /^\$\{?\w+\}?$/.test(node.name.text);
-			const words = isVariable ? name.trim().split(/\s+/) : [name];
-			return this.run([...words, ...args], [...scope.context, ...assignments], scope, input, 0);
+			return this.run([...expand(node.name, scope), ...args], [...scope.context, ...assignments], scope, input, 0);
 		});
 	}
 
@@ -316,22 +348,24 @@ class ScriptReader implements Script {
 
 	private run([name = "", ...args]: string[], context: string[], scope: Scope, stdin: string, depth: number): string {
 		const program = programName(name);
-		const cwd = foldersOf(program, args).reduce((from, folder) => locate(folder, { ...scope, cwd: from }), scope.cwd);
-		const command = this.add(program, args, context, cwd);
-		changeScope(program, args, scope);
+		const inside = depth < MAX_WRAPPERS ? wrappedBy(program, args) : [];
+		const wrappedAt = inside.find((wrapped) => "start" in wrapped)?.start;
+		const own = args.slice(0, wrappedAt);
+		const cwd = foldersOf(program, own).reduce((from, folder) => locate(folder, { ...scope, cwd: from }), scope.cwd);
+		const command = this.add({ program, args, context, cwd, stdin, wrappedAt });
+		changeScope(program, args, stdin, scope);
 		const isFolder = (path: string): boolean =>
 			tolerate(BAD_PATH, () => statSync(locate(path, scope) ?? "").isDirectory()) ?? false;
-		for (const change of changesBy(program, args, stdin, isFolder)) this.record(change, scope);
+		for (const change of changesBy({ program, args, stdin, isFolder })) this.record(change, { ...scope, cwd });
 
-		let output = outputOf(program, args, stdin);
-		for (const wrapped of depth < MAX_WRAPPERS ? wrappedBy(program, args) : []) {
-			const inner = /^(?:eval|command|builtin)$/.test(program) ? scope : fork(scope);
-			if (wrapped.folder) inner.cwd = locate(wrapped.folder, scope);
+		let output = outputOf(command);
+		for (const wrapped of inside) {
+			const inner = /^(?:eval|command|builtin)$/.test(program) ? scope : fork({ ...scope, cwd });
 			if ("start" in wrapped) {
-				command.wrappedAt ??= wrapped.start;
 				const words = args.slice(wrapped.start, wrapped.end);
-				const around = [...context, program, ...args.slice(0, command.wrappedAt)];
-				if (words.length > 0) output += this.run(words, around, inner, program === "xargs" ? "" : stdin, depth + 1);
+				if (words.length === 0) continue;
+				const input = program === "xargs" ? "" : stdin;
+				output += this.run(withFiles(words, command), [...context, program, ...own], inner, input, depth + 1);
 			} else {
 				const outer = inner.context;
 				inner.context = [...context, program];
@@ -348,9 +382,8 @@ class ScriptReader implements Script {
 	}
 }
 
-/** A script that does not parse runs nothing. */
 export function readScript(source: string, cwd: string): Script {
 	const reader = new ScriptReader();
-	reader.read(source, { cwd, pushed: [], variables: new Map(), context: [] });
+	reader.read(source, { cwd, pushed: [], variables: new Map(), context: [], printed: new Map() });
 	return { commands: reader.commands, changes: reader.changes };
 }

@@ -1,8 +1,14 @@
 /** Programs that run another command, and where among their arguments that command starts. */
 
+import { eachOf, FOLDER_OPTIONS, lists } from "./programs.ts";
+
 interface Wrapper {
 	/** The subcommands that run something, such as `run` for uv. */
 	after?: string[];
+	/** It also runs any first word but these, its own subcommands, as in `pnpm prisma`. */
+	orAnyBut?: string;
+	/** The command follows `--`, where there is one. */
+	dashes?: boolean;
 	/** The options that take the next word as their value. */
 	valued?: string;
 	/** How many words of its own come before the command, such as timeout's duration. */
@@ -11,67 +17,58 @@ interface Wrapper {
 	idle?: string;
 	/** The options whose value is a shell script. */
 	script?: string;
-	/** The options whose value is the folder that the command runs in. */
-	folder?: string;
 }
 
 const NPX: Wrapper = { valued: "-p --package -w --workspace --prefix --registry --cache", script: "-c --call" };
 const UVX: Wrapper = {
 	valued: `--with -w --with-editable --with-requirements --from -p --python --project --package --extra --group
 		--only-group --no-group --env-file --index --index-url --default-index --config-file --cache-dir`,
-	folder: "--directory",
 };
-const CONDA: Wrapper = { after: ["run"], valued: "-n --name -p --prefix", folder: "--cwd" };
-const RUN: Wrapper = { after: ["run"] };
-const EXEC: Wrapper = { after: ["exec"] };
+const PACKAGE_COMMANDS = `add audit bin build cache config create deploy env help i import info init install link list ln
+	ls node outdated pack patch publish rebuild remove rm run test un uninstall unlink up update upgrade version view why`;
+const CONTAINER: Wrapper = {
+	after: ["exec", "compose exec", "compose run"],
+	valued: "-e --env --env-file -u --user -w --workdir -f --file -p --project-name --profile -v --name",
+	operands: 1,
+};
 
 const WRAPPERS = new Map<string, Wrapper>(
 	Object.entries({
 		sudo: {
 			valued: "-u --user -g --group -h --host -p --prompt -C -R -T -U -r -t",
 			idle: "-l --list -v --validate -e --edit",
-			folder: "-D --chdir",
 		},
 		doas: { valued: "-u -C" },
-		env: { valued: "-u --unset -P", script: "-S --split-string", folder: "-C --chdir" },
-		"cross-env": {},
-		timeout: { valued: "-s --signal -k --kill-after", operands: 1 },
-		gtimeout: { valued: "-s --signal -k --kill-after", operands: 1 },
+		env: { valued: "-u --unset -P", script: "-S --split-string" },
+		...eachOf("cross-env nohup setsid builtin corepack chronic unbuffer", {}),
+		...eachOf("timeout gtimeout", { valued: "-s --signal -k --kill-after", operands: 1 }),
 		xargs: { valued: "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars" },
 		nice: { valued: "-n --adjustment" },
 		ionice: { valued: "-c --class -n --classdata" },
 		stdbuf: { valued: "-i -o -e" },
-		nohup: {},
-		setsid: {},
 		caffeinate: { valued: "-t -w" },
 		time: { valued: "-f --format -o --output" },
 		watch: { valued: "-n --interval" },
 		flock: { valued: "-w --timeout -E", operands: 1, script: "-c --command" },
 		"xvfb-run": { valued: "-n -s -f -e -p -w" },
 		command: { idle: "-v -V" },
-		builtin: {},
 		exec: { valued: "-a" },
-		corepack: {},
-		npx: NPX,
-		pnpx: NPX,
-		bunx: NPX,
+		...eachOf("npx pnpx bunx", NPX),
 		npm: { ...NPX, after: ["exec", "x"] },
-		bun: { ...NPX, after: ["x"] },
-		pnpm: { after: ["exec", "dlx"], valued: "-F --filter --package", folder: "-C --dir" },
-		yarn: { after: ["exec", "dlx"], valued: "-p --package", folder: "--cwd" },
+		bun: { ...NPX, after: ["x", "run"], orAnyBut: PACKAGE_COMMANDS },
+		pnpm: { after: ["exec", "dlx"], orAnyBut: PACKAGE_COMMANDS, valued: "-F --filter --package" },
+		yarn: { after: ["exec", "dlx", "run"], orAnyBut: PACKAGE_COMMANDS, valued: "-p --package" },
 		uv: { ...UVX, after: ["run", "tool run"] },
 		uvx: UVX,
-		poetry: { ...RUN, valued: "-P --project", folder: "-C --directory" },
-		pipx: { ...RUN, valued: "--spec --python" },
-		pipenv: RUN,
-		pdm: RUN,
-		hatch: RUN,
-		conda: CONDA,
-		mamba: CONDA,
-		micromamba: CONDA,
-		bundle: EXEC,
-		composer: EXEC,
-		direnv: { ...EXEC, operands: 1 },
+		poetry: { after: ["run"], valued: "-P --project" },
+		...eachOf("pipx pipenv pdm hatch rye pixi volta", { after: ["run"], valued: "--spec --python --node -e" }),
+		...eachOf("conda mamba micromamba", { after: ["run"], valued: "-n --name -p --prefix" }),
+		...eachOf("bundle composer asdf rbenv pyenv fnm", { after: ["exec"], valued: "--using" }),
+		...eachOf("mise dotenvx doppler op infisical devbox", { after: ["exec", "x", "run"], dashes: true }),
+		...eachOf("dotenv env-cmd", { after: ["run"], orAnyBut: "get set list", valued: "-e -f -c -v", dashes: true }),
+		...eachOf("docker docker-compose podman", CONTAINER),
+		direnv: { after: ["exec"], operands: 1 },
+		rtk: { after: ["proxy", "err", "test", "summary"], orAnyBut: "init gain discover config" },
 	}),
 );
 
@@ -81,16 +78,11 @@ const PYTHON = /^(?:python[\d.]*|py)$/;
 export const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 
 /** What a wrapper runs: a range of its arguments, a shell script, or the script on its standard input. */
-export type Wrapped = { folder?: string } & ({ start: number; end?: number } | { script: string } | { stdin: true });
+export type Wrapped = { start: number; end?: number } | { script: string } | { stdin: true };
 
-function lists(options: string | undefined, option: string): boolean {
-	return options?.split(/\s+/).includes(option) ?? false;
-}
-
-function behindWrapper(wrapper: Wrapper, args: string[]): Wrapped[] {
+function behindWrapper(wrapper: Wrapper, args: string[], folder?: string): Wrapped[] {
 	let subcommands = wrapper.after;
 	let operands = wrapper.operands ?? 0;
-	let folder: string | undefined;
 	for (let index = 0; index < args.length; index++) {
 		const word = args[index] ?? "";
 		if (word.startsWith("-")) {
@@ -99,17 +91,19 @@ function behindWrapper(wrapper: Wrapper, args: string[]): Wrapped[] {
 			const option =
 				/^-[a-zA-Z]{2,3}$/.test(name) && !lists(wrapper.valued, name.slice(0, 2)) ? `-${name.at(-1)}` : name;
 			if (lists(wrapper.idle, option)) return [];
-			if (![wrapper.valued, wrapper.script, wrapper.folder].some((options) => lists(options, option))) continue;
+			if (![wrapper.valued, wrapper.script, folder].some((options) => lists(options, option))) continue;
 			const value = attached ?? args[++index] ?? "";
-			if (lists(wrapper.script, option)) return subcommands ? [] : [{ script: value, folder }];
-			if (lists(wrapper.folder, option)) folder = value;
+			if (lists(wrapper.script, option)) return subcommands ? [] : [{ script: value }];
 		} else if (subcommands) {
-			const found = subcommands.find((name) => name === word || name === `${word} ${args[index + 1]}`);
-			if (!found) return [];
-			if (found !== word) index++;
-			subcommands = undefined;
+			const rest = subcommands.flatMap((name) =>
+				`${name} `.startsWith(`${word} `) ? name.slice(word.length + 1) : [],
+			);
+			if (rest.length > 0) subcommands = rest.includes("") ? undefined : rest;
+			else if (wrapper.orAnyBut === undefined || lists(wrapper.orAnyBut, word)) return [];
+			else return [{ start: index }];
 		} else if (operands > 0) operands--;
-		else if (!ASSIGNMENT.test(word)) return [{ start: index, folder }];
+		else if (wrapper.dashes && args.includes("--", index)) return [{ start: args.indexOf("--", index) + 1 }];
+		else if (!ASSIGNMENT.test(word)) return [{ start: index }];
 	}
 	return [];
 }
@@ -152,10 +146,10 @@ function behindFind(args: string[]): Wrapped[] {
 	return found;
 }
 
-/** `ssh` and `docker exec` are left out on purpose: what they run does not run here. */
+/** `ssh` and `kubectl exec` are left out on purpose: what they run does not run on this machine. */
 export function wrappedBy(program: string, args: string[]): Wrapped[] {
 	const wrapper = WRAPPERS.get(program);
-	if (wrapper) return behindWrapper(wrapper, args);
+	if (wrapper) return behindWrapper(wrapper, args, FOLDER_OPTIONS.get(program));
 	if (program === "eval") return [{ script: args.join(" ") }];
 	if (program === "find") return behindFind(args);
 	if (SHELL.test(program)) return behindShell(args);

@@ -1,16 +1,14 @@
-/** Programs that plainly change the files among their arguments. */
+/** Programs that plainly change, or list, the files among their arguments. */
 
 import { posix } from "node:path";
+import { type Change, patchedFiles } from "./checked-call.ts";
+import { eachOf, subcommandsOf } from "./programs.ts";
 
-/** A change to one file. The texts hold only what the call itself shows, and are empty where it shows nothing. */
-export interface Change {
-	path: string;
-	oldText?: string;
-	newText?: string;
-	/** The new text replaces all that the file holds. */
-	replaces?: boolean;
-	/** The path goes away, with all that is below it. */
-	removes?: boolean;
+interface Invocation {
+	program: string;
+	args: string[];
+	stdin: string;
+	isFolder(path: string): boolean;
 }
 
 interface Arguments {
@@ -47,31 +45,20 @@ function valuesOf({ options }: Arguments, ...names: string[]): string[] {
 const SUBSTITUTION = /(?<![a-zA-Z])s([/|#@,:!~%])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1/gs;
 const INSERTION = /^\s*(?:\d+|\$|\/(?:\\.|[^\\/])*\/)?\s*[aic](?:\\\n?|\s)(.*)/s;
 
-function editsInPlace(scripts: string[], paths: string[]): Change[] {
+function inPlace({ program, args }: Invocation): Change[] {
+	const parsed = program === "perl" ? splitArguments(args, "eEI", "iMm") : splitArguments(args, "efl", "i");
+	if (valuesOf(parsed, "i", "in-place").length === 0) return [];
+	const given = valuesOf(parsed, "e", "expression", ...(program === "perl" ? ["E"] : ["f", "file"]));
+	const scripts = given.length > 0 ? given : parsed.operands.splice(0, 1);
 	const substitutions = scripts.flatMap((script) => [...script.matchAll(SUBSTITUTION)]);
 	const insertions = scripts.map((script) => INSERTION.exec(script)?.[1]);
 	const literal = (texts: Array<string | undefined>): string => texts.join("\n").replace(/\\(\W)/g, "$1");
 	const oldText = literal(substitutions.map((match) => match[2]));
 	const newText = literal([...substitutions.map((match) => match[3]), ...insertions]);
-	return paths.map((path) => ({ path, oldText, newText }));
+	return parsed.operands.map((path) => ({ path, oldText, newText }));
 }
 
-function sed(args: string[]): Change[] {
-	const parsed = splitArguments(args, "efl", "i");
-	if (valuesOf(parsed, "i", "in-place").length === 0) return [];
-	const scripts = valuesOf(parsed, "e", "expression");
-	if (scripts.length > 0 || valuesOf(parsed, "f", "file").length > 0) return editsInPlace(scripts, parsed.operands);
-	return editsInPlace(parsed.operands.slice(0, 1), parsed.operands.slice(1));
-}
-
-function perl(args: string[]): Change[] {
-	const parsed = splitArguments(args, "eEI", "iMm");
-	if (valuesOf(parsed, "i").length === 0) return [];
-	const scripts = valuesOf(parsed, "e", "E");
-	return editsInPlace(scripts, parsed.operands.slice(scripts.length > 0 ? 0 : 1));
-}
-
-function copy(program: string, args: string[], isFolder: (path: string) => boolean): Change[] {
+function copy({ program, args, isFolder }: Invocation): Change[] {
 	const parsed = splitArguments(args, program === "install" ? "tSmog" : "tS");
 	if (program === "install" && valuesOf(parsed, "d", "directory").length > 0) return [];
 	const [folder] = valuesOf(parsed, "t", "target-directory");
@@ -84,43 +71,54 @@ function copy(program: string, args: string[], isFolder: (path: string) => boole
 	]);
 }
 
-export function changesBy(
-	program: string,
-	args: string[],
-	stdin: string,
-	isFolder: (path: string) => boolean,
-): Change[] {
-	switch (program) {
-		case "sed":
-		case "gsed":
-			return sed(args);
-		case "perl":
-			return perl(args);
-		case "cp":
-		case "mv":
-		case "ln":
-		case "install":
-			return copy(program, args, isFolder);
-		case "tee": {
+function within(paths: string[], names: string[]): string[] {
+	const isFile = (path: string): boolean => /\w\.\w+$|\*/.test(path);
+	const inside = (path: string): string[] => (names.length > 0 ? names : ["*"]).map((name) => `${path}/${name}`);
+	return (paths.length > 0 ? paths : ["."]).flatMap((path) => (isFile(path) ? path : inside(path)));
+}
+
+/** The files that a search would print, as far as its arguments say: `gen/*.ts` for `find gen -name '*.ts'`. */
+export function listedBy(program: string, args: string[]): string[] {
+	if (program === "git") return listedBy(args[0] ?? "", args.slice(1));
+	if (program === "ls") return args.filter((word) => word.includes("*"));
+	if (program === "ls-files") return within(splitArguments(args).operands, []);
+	if (program === "find") {
+		const isWanted = (at: number): boolean => !/^(?:!|-not)$/.test(args[at - 2] ?? "") && args[at + 1] !== "-prune";
+		const after = (test: string): string[] => args.filter((_, at) => args[at - 1] === test && isWanted(at));
+		const end = [...args, "-"].findIndex((word) => /^[-(!]/.test(word));
+		return after("-path").length > 0 ? after("-path") : within(args.slice(0, end), after("-name"));
+	}
+	const parsed = splitArguments(/^(?:grep|rg)$/.test(program) ? args : [], "egt");
+	if (valuesOf(parsed, "l", "L", "files-with-matches").length === 0) return [];
+	const names = valuesOf(parsed, "include", "g", "glob").filter((name) => /^[^!]/.test(name));
+	return within(parsed.operands.slice(valuesOf(parsed, "e").length > 0 ? 0 : 1), names);
+}
+
+const removal = (path: string): Change => ({ path, removes: true });
+
+const WRITERS = new Map(
+	Object.entries<(call: Invocation) => Change[]>({
+		...eachOf("sed gsed perl", inPlace),
+		...eachOf("cp mv ln install", copy),
+		...eachOf("rm unlink", ({ args }) => splitArguments(args).operands.map(removal)),
+		...eachOf("touch truncate", ({ args }) => splitArguments(args, "drst").operands.map((path) => ({ path }))),
+		...eachOf("patch apply apply_patch", ({ stdin }) => patchedFiles(stdin)),
+		find: ({ args }) => (args.includes("-delete") ? listedBy("find", args).map(removal) : []),
+		dd: ({ args, stdin }) => args.flatMap((word) => (/^of=/.test(word) ? { path: word.slice(3), newText: stdin } : [])),
+		tee: ({ args, stdin }) => {
 			const parsed = splitArguments(args);
 			const replaces = valuesOf(parsed, "a", "append").length === 0;
 			return parsed.operands.map((path) => ({ path, newText: stdin, replaces }));
-		}
-		case "rm":
-		case "unlink":
-			return splitArguments(args).operands.map((path) => ({ path, removes: true }));
-		case "touch":
-		case "truncate":
-			return splitArguments(args, "drst").operands.map((path) => ({ path }));
-		case "dd":
-			return args.filter((word) => word.startsWith("of=")).map((word) => ({ path: word.slice(3), newText: stdin }));
-		case "git": {
-			const [subcommand = "", ...rest] = args;
-			const changesFiles =
-				/^(?:rm|mv)$/.test(subcommand) && !rest.some((word) => /^(?:--cached|--dry-run|-n)$/.test(word));
-			return changesFiles ? changesBy(subcommand, rest, "", isFolder) : [];
-		}
-		default:
-			return [];
-	}
+		},
+		git: (call) => {
+			const program = subcommandsOf("git", call.args).at(-1) ?? "";
+			const args = call.args.slice(call.args.indexOf(program) + 1);
+			const isIdle = args.some((word) => /^(?:--cached|--check|--dry-run|-n)$/.test(word));
+			return /^(?:rm|mv|apply)$/.test(program) && !isIdle ? changesBy({ ...call, program, args }) : [];
+		},
+	}),
+);
+
+export function changesBy(call: Invocation): Change[] {
+	return WRITERS.get(call.program)?.(call) ?? [];
 }

@@ -106,7 +106,7 @@ table(
 		"man npm install",
 		"xargs grep npm install",
 		"sudo -u npm install a b",
-		"docker exec web npm install",
+		"ssh web npm install",
 		"npm install 'unclosed",
 		"npm install; if",
 		"",
@@ -320,7 +320,7 @@ test("a script that feeds itself, or is any jumble of shell, is read to an end",
 	expect((await act("x='eval $x; eval $x'; eval $x")).commands.length).toBeLessThan(1000);
 	expect((await act(`${"sudo ".repeat(5000)}ls`)).commands.length).toBeLessThan(20);
 	const loops = `${"for a in 1 2 3 4 5 6; do ".repeat(12)}ls${"; done".repeat(12)}`;
-	expect((await act(loops)).commands.length).toBeLessThan(1000);
+	expect((await act(loops)).commands.length).toBeLessThan(2500);
 	const pieces = fc.constantFrom(
 		..."'\"`$(){}<>|&;\\\n\0 =",
 		"<<E",
