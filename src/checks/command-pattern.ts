@@ -35,6 +35,9 @@ function spellings(args: string[], program: string, stdin = ""): Set<string> {
 		if (/^--[\w-]+$/.test(previous) && !word.startsWith("-")) words.add(`${previous}=${word}`);
 		const isProse = hasProse && GIT_PROSE.test(previous);
 		for (const each of isProse ? [` ${word}`] : [plainPath(word), ...unbundled(word, program)]) words.add(each);
+		// A refspec: `+HEAD:main` forces a push to main.
+		if (program === "git" && subcommand === "push")
+			words.add(word.replace(/^\+?(?:.*:)?/, "")).add(word.startsWith("+") ? "--force" : word);
 		const [, option, value = ""] = /^(--[\w-]+(?==)|-a?m)=?(.+)/s.exec(word) ?? [];
 		if (isProse || !option || value === "false" || !(hasProse || option.startsWith("--"))) continue;
 		words.add(option).add(hasProse && GIT_PROSE.test(option) ? ` ${value}` : plainPath(value));
@@ -115,7 +118,10 @@ function wordsOf(command: Command): Words {
 	if (words) return words;
 	const { program, args, context, wrappedAt, stdin } = command;
 	const all = spellings(args, program, stdin);
-	const subcommands = withSynonyms(new Set(subcommandsOf(program, args)), program);
+	const subcommands = withSynonyms(
+		new Set(subcommandsOf(program, args).flatMap((word) => [word, programName(word)])),
+		program,
+	);
 	const assignedNames = context.map((word) => word.replace(/(?<=^\w+)=.*/s, ""));
 	const withContext = new Set([program, ...all, ...spellings(context, ""), ...assignedNames]);
 	// Earlier in a command, `-h` and `--version` often take a value.

@@ -24,8 +24,8 @@ export const FOLDER_OPTIONS: Map<string, string> = table({
 const WITH_SUBCOMMANDS = table({
 	git: "-c --git-dir --work-tree",
 	npm: "-w --workspace run run-script exec x",
-	"pnpm, bun": "-F --filter run exec dlx x recursive",
-	yarn: "run exec dlx global workspace workspaces foreach",
+	"pnpm, bun": "-F --filter run exec dlx x recursive turbo",
+	yarn: "run exec dlx global workspace workspaces foreach turbo",
 	"go, uv, poetry": "mod work tool pip python run self env",
 	"kubectl, terraform": "-n --namespace --context rollout config state workspace",
 	"docker, docker-compose, podman":

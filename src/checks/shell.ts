@@ -57,6 +57,7 @@ interface Scope {
 const MAX_SCRIPTS = 200;
 const MAX_REPEATED_CHARS = 400_000;
 const MIN_ROUND_CHARS = 200;
+const MAX_PRINTED_CHARS = 20_000;
 const MAX_BRACE_WORDS = 200;
 const MAX_WRAPPERS = 16;
 const MAX_VARIABLES = 200;
@@ -98,10 +99,10 @@ function textOf(node: Word | WordPart | Assignment, scope: Scope): string {
 }
 
 /** The words that one becomes: `{gen,dist}` and an unquoted `$(ls *.ts)` or `$FILES` may each be several. */
-function expand(word: Word, scope: Scope): string[] {
+function expand(word: Word | Assignment, scope: Scope): string[] {
 	const text = textOf(word, scope);
 	if (/^[$`](?!')/.test(word.text) && !/[$`]/.test(text)) return text.split(/\s+/).filter(Boolean);
-	if (!word.parts?.some((part) => part.type === "BraceExpansion")) return [text];
+	if (word.type !== "Word" || !word.parts?.some((part) => part.type === "BraceExpansion")) return [text];
 	const words = new Set([text]);
 	for (const each of words) {
 		const [braces, choices = ""] = /(?<!\$)\{([^{},]*,[^{}]*)\}/.exec(each) ?? [];
@@ -173,7 +174,7 @@ function outputOf({ program, args, cwd, stdin = "" }: Command): string {
 /** What `find -exec` and `xargs` run, with the files that they are known to be given. */
 function withFiles(words: string[], { program, args, stdin = "" }: Command): string[] {
 	if (program !== "find" && program !== "xargs") return words;
-	const files = program === "find" ? listedBy(program, args) : stdin.split(/\s+/).filter(Boolean);
+	const files = program === "find" ? listedBy(program, args) : (stdin.slice(0, MAX_PRINTED_CHARS).match(/\S+/g) ?? []);
 	const blank = /(?:^| )-[IJ] ?(\S+)/.exec(args.slice(0, -words.length).join(" "))?.[1] ?? "{}";
 	if (files.length === 0 || !words.some((word) => word.includes(blank))) return [...words, ...files];
 	return words.flatMap((word) => (word.includes(blank) ? files.map((file) => word.replaceAll(blank, file)) : word));
@@ -262,7 +263,7 @@ class ScriptReader implements Script {
 			case "ProcessSubstitution": {
 				const flow = { surelyRuns: this.flow.surelyRuns && node.type !== "Function" };
 				const printed = this.visitChildren(node, fork(scope), "", () => flow);
-				scope.printed.set(node, printed);
+				scope.printed.set(node, printed.length > MAX_PRINTED_CHARS ? "" : printed);
 				return "";
 			}
 			default:

@@ -67,6 +67,8 @@ const WRAPPERS = new Map<string, Wrapper>(
 		...eachOf("mise dotenvx doppler op infisical devbox", { after: ["exec", "x", "run"], dashes: true }),
 		...eachOf("dotenv env-cmd", { after: ["run"], orAnyBut: "get set list", valued: "-e -f -c -v", dashes: true }),
 		...eachOf("docker docker-compose podman", CONTAINER),
+		// What is left of `yarn workspace web prisma` behind yarn.
+		workspace: { operands: 1 },
 		direnv: { after: ["exec"], operands: 1 },
 		rtk: { after: ["proxy", "err", "test", "summary"], orAnyBut: "init gain discover config" },
 	}),

@@ -99,6 +99,7 @@ describe("spellings", () => {
 	const starts = [
 		"pnpm",
 		"pnpm -F db",
+		"yarn workspace db",
 		"yarn",
 		"yarn run",
 		"bun",
@@ -142,6 +143,16 @@ describe("spellings", () => {
 		"{run: [git push --force]}",
 		["git push -f", "git push -uf a b", "rtk git push -f"],
 		["git push --force-with-lease"],
+	);
+	table(
+		"{run: [git push --force main]}",
+		["git push origin +HEAD:main", "git push origin +main"],
+		["git push origin main", "git push -f origin main:x"],
+	);
+	table(
+		"{run: [uv run pytest, pnpm build]}",
+		["uv run python -m pytest", "uv run .venv/bin/pytest", "pnpm turbo run build"],
+		["uv add pytest"],
 	);
 	table("{run: [git --no-verify]}", ["git commit -nm x"], ["git push -n", "git log -n 1"]);
 	table("{run: [rm -rf]}", ["rm --recursive --force a", "rm -Rf a"], ["rm -f a"]);

@@ -67,6 +67,11 @@ test("a loop is read for each of a thousand files", async () => {
 	expect((await act(`for f in ${files}; do sed -i s/a/b/ "$f"; done`)).writes).toHaveLength(1000);
 });
 
+test("output that doubles at each step is followed only so far", async () => {
+	expect((await act(`touch ${"$(echo {a,b}".repeat(40)}${")".repeat(40)}`)).writes.length).toBeLessThan(20_000);
+	expect((await act(`echo a ${"| xargs -I{} echo {}{} ".repeat(40)}| xargs touch`)).writes).toHaveLength(1);
+});
+
 test("braces that multiply are expanded only so far", async () => {
 	expect((await act(`touch ${"{a,b}".repeat(40)}`)).writes.length).toBeLessThan(300);
 });
