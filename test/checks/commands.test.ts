@@ -151,7 +151,7 @@ describe("spellings", () => {
 	);
 	table(
 		"{run: [uv run pytest, pnpm build]}",
-		["uv run python -m pytest", "uv run .venv/bin/pytest", "pnpm turbo run build"],
+		["uv run --with x pytest", "uv run .venv/bin/pytest", "pnpm turbo run build"],
 		["uv add pytest"],
 	);
 	table("{run: [git --no-verify]}", ["git commit -nm x"], ["git push -n", "git log -n 1"]);
