@@ -11,12 +11,10 @@ const LARGEST_SHARE = 1 / 16;
 export class RecordLog<T> {
 	readonly path: string;
 	readonly #maxBytes: number;
-	/** The file is parsed from its end, as far back as anyone has asked. */
-	#cache: { version?: string; bytes: Buffer; unparsed: Buffer; newestFirst: T[] } = {
-		bytes: Buffer.alloc(0),
-		unparsed: Buffer.alloc(0),
-		newestFirst: [],
-	};
+	#version?: string;
+	#bytes: Buffer = Buffer.alloc(0);
+	/** The records that anyone has asked for, by where their lines start. They hold while the file only grows. */
+	readonly #parsed = new Map<number, T>();
 
 	constructor(path: string, maxBytes: number) {
 		this.path = path;
@@ -25,42 +23,25 @@ export class RecordLog<T> {
 
 	/** Gives the records oldest first. It reads from the end, and stops at the first record that is not recent. */
 	read(isRecent: (record: T) => boolean = () => true): readonly T[] {
+		this.#refresh();
 		const recent: T[] = [];
-		for (const record of this.#newestFirst()) {
+		for (const [start, end] of linesFromEnd(this.#bytes)) {
+			const record = this.#parsed.get(start) ?? parseRecord<T>(this.#bytes.toString("utf8", start, end));
+			if (record === undefined) continue;
+			this.#parsed.set(start, record);
 			if (!isRecent(record)) break;
 			recent.push(record);
 		}
 		return recent.reverse();
 	}
 
-	/** While the file only grows, what has been parsed stays parsed. */
 	#refresh(): void {
 		const version = fileVersion(this.path);
-		const known = this.#cache;
-		if (version === known.version) return;
+		if (version === this.#version) return;
 		const bytes = ifExists(() => readFileSync(this.path)) ?? Buffer.alloc(0);
-		const end = known.bytes.length;
-		const hasGrown = end > 0 && bytes[end] === LINE_FEED && known.bytes.equals(bytes.subarray(0, end));
-		const added = hasGrown ? bytes.toString("utf8", end).split("\n").reverse() : [];
-		const newestFirst = added.map((line) => parseRecord<T>(line)).filter((record) => record !== undefined);
-		this.#cache = hasGrown
-			? { version, bytes, unparsed: known.unparsed, newestFirst: [...newestFirst, ...known.newestFirst] }
-			: { version, bytes, unparsed: bytes, newestFirst };
-	}
-
-	*#newestFirst(): Generator<T> {
-		this.#refresh();
-		const cache = this.#cache;
-		yield* cache.newestFirst;
-		while (cache.unparsed.length > 0) {
-			const end = cache.unparsed.lastIndexOf(LINE_FEED);
-			const line = cache.unparsed.toString("utf8", end + 1);
-			cache.unparsed = cache.unparsed.subarray(0, Math.max(end, 0));
-			const record = parseRecord<T>(line);
-			if (record === undefined) continue;
-			cache.newestFirst.push(record);
-			yield record;
-		}
+		if (!this.#bytes.equals(bytes.subarray(0, this.#bytes.length))) this.#parsed.clear();
+		this.#version = version;
+		this.#bytes = bytes;
 	}
 
 	append(record: T): void {
@@ -74,11 +55,9 @@ export class RecordLog<T> {
 		const bytes = readFileSync(this.path);
 		let counted = 0;
 		let keptFrom = bytes.length;
-		for (let end = bytes.length; end > 0; ) {
-			const start = Math.max(bytes.lastIndexOf(LINE_FEED, end - 1), 0);
+		for (const [start, end] of linesFromEnd(bytes)) {
 			counted += Math.min(end - start, this.#maxBytes * LARGEST_SHARE);
 			if (counted <= this.#maxBytes / 2) keptFrom = start;
-			end = start;
 		}
 		if (counted > this.#maxBytes) replaceFile(this.path, bytes.subarray(keptFrom));
 	}
@@ -88,9 +67,18 @@ export class RecordLog<T> {
 	}
 }
 
+/** Each line includes the line end before it. */
+function* linesFromEnd(bytes: Buffer): Generator<[start: number, end: number]> {
+	for (let end = bytes.length; end > 0; ) {
+		const start = Math.max(bytes.lastIndexOf(LINE_FEED, end - 1), 0);
+		yield [start, end];
+		end = start;
+	}
+}
+
 function parseRecord<T>(line: string): T | undefined {
 	try {
-		return line ? JSON.parse(line) : undefined;
+		return JSON.parse(line);
 	} catch (error) {
 		// A killed writer leaves half a line. That write was never acknowledged, so it is safe to skip.
 		if (error instanceof SyntaxError) return undefined;
