@@ -11,6 +11,7 @@ import type { Project, Repository } from "./project.ts";
 import { findRepository, isRepository, ownNames } from "./project.ts";
 import { normaliseProjectName } from "./remotes.ts";
 import type { Settings } from "./settings.ts";
+import { memoize } from "./strings.ts";
 
 interface ProjectLookup {
 	project: Project;
@@ -75,10 +76,5 @@ export function belongsToProject(core: ProjectLookup): (cwd: string) => boolean 
 		const other = core.projectAt(cwd);
 		return !other.names.some((name) => off.includes(name)) && (names.includes(other.name) || wasOurs(realTarget(cwd)));
 	};
-	const answers = new Map<string, boolean>();
-	return (cwd) => {
-		const answer = answers.get(cwd) ?? (isAbsolute(cwd) && tolerate(BAD_PATH, () => belongs(cwd)));
-		answers.set(cwd, answer ?? false);
-		return answer ?? false;
-	};
+	return memoize((cwd) => isAbsolute(cwd) && (tolerate(BAD_PATH, () => belongs(cwd)) ?? false));
 }

@@ -61,11 +61,11 @@ export function takeWithin<T>(items: readonly T[], budget: number, size: (item: 
 const MEMO_SIZE = 50_000;
 
 /** Caches the results of a pure function. The cache is emptied when it is full. */
-export function memoize<T extends object>(compute: (text: string) => T): (text: string) => T {
+export function memoize<T>(compute: (text: string) => T): (text: string) => T {
 	const cache = new Map<string, T>();
 	return (text) => {
 		let value = cache.get(text);
-		if (!value) {
+		if (value === undefined) {
 			if (cache.size >= MEMO_SIZE) cache.clear();
 			value = compute(text);
 			cache.set(text, value);

@@ -1,4 +1,3 @@
-import { isAbsolute } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
 import { count, sum } from "../base/strings.ts";
@@ -7,37 +6,25 @@ import { showTickList } from "../commands/tui/tick-list.ts";
 import type { Session } from "../core/session.ts";
 import { standingEntries } from "../recall/block.ts";
 import { appliesTo } from "../store/entry.ts";
-import { isFact } from "./fact.ts";
 import { KnownLessons } from "./known.ts";
-import { foldersPiRanIn, type Here, projectFinder } from "./owners.ts";
-import { type Addition, type FilePlan, planFile, type ReadFile, readSources } from "./plan.ts";
-import { account, tickRows } from "./preview.ts";
+import { type Here, projectFinder } from "./owners.ts";
+import { type Addition, type FilePlan, type Planning, planFile, readSources } from "./plan.ts";
+import { account, accountRows } from "./preview.ts";
 import { discoverSources, sourcesAt } from "./sources.ts";
-
-/** The folders that the user has worked in. They are looked up only if a file calls a project by its folder's name. */
-function knownFolders(files: ReadFile[], { store }: Session, agentDir: string): string[] {
-	const owners = files.flatMap(({ source, parts }) => [
-		source.owner,
-		...parts.filter(isFact).map(({ owner }) => owner),
-	]);
-	if (!owners.some((owner) => owner?.by === "name")) return [];
-	const stored = store.live().flatMap(({ project }) => (project && isAbsolute(project) ? project : []));
-	return [...new Set([...foldersPiRanIn(agentDir), ...stored])];
-}
 
 function planImport(call: Invocation): FilePlan[] {
 	const { session } = call;
 	const { project, store } = session;
 	const here: Here = { project, cwd: realTarget(session.ctx.cwd), agentDir: getAgentDir() };
-	const files = readSources(
-		call.text ? sourcesAt(call.text, here) : discoverSources(here, session.settings.workbuddyDir),
-	);
-	const findProjects = projectFinder(here, knownFolders(files, session, here.agentDir), (folder) =>
-		session.projectAt(folder),
-	);
+	const sources = call.text ? sourcesAt(call.text, here) : discoverSources(here, session.settings.workbuddyDir);
 	const scope = call.has("--global") ? "global" : call.has("--project") ? "project" : undefined;
-	const known = new KnownLessons(store);
-	return files.map((file) => planFile(file, { project, scope, findProjects, known }));
+	const planning: Planning = {
+		project,
+		scope,
+		findProjects: projectFinder(here, session),
+		known: new KnownLessons(store),
+	};
+	return readSources(sources).map((file) => planFile(file, planning));
 }
 
 /** Says so if the lessons that are always shown would outgrow their room in the prompt. */
@@ -56,7 +43,7 @@ async function choose(call: Invocation, plans: FilePlan[], additions: Addition[]
 	if (session.ctx.mode === "tui")
 		return showTickList(session.ctx, {
 			title: (ticked) => `Import ${ticked.length.toLocaleString("en-US")} of ${count(additions.length, "lesson")}?`,
-			rows: tickRows(plans, session.project),
+			rows: accountRows(plans, session.project),
 			warning: (ticked) => crowdingWarning(session, ticked),
 			confirmName: "import",
 		});

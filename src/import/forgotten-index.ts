@@ -11,37 +11,32 @@ function hashKeys(hash: string): string[] {
 	return hash.split("-").slice(0, 2);
 }
 
+/** `size` is the number of keys like this one that the lesson has. A key that matches by itself has 1. */
+function keysOf(entry: Entry): { key: string; size: number; entry: Entry }[] {
+	const exact = entry.hash ? hashKeys(entry.hash) : [canonical(entry.summary)];
+	const terms = entry.hash ? [] : [...subjectTerms(entry.summary)];
+	return [
+		...exact.map((key) => ({ key, size: 1, entry })),
+		...terms.map((key) => ({ key, size: terms.length, entry })),
+	];
+}
+
 /** Narrows the forgotten lessons to the few that a summary could say again, so that an import need not try every pair. */
 export function indexForgotten(forgotten: readonly Entry[]): (summary: string) => Entry[] {
-	const byKey = Map.groupBy(
-		forgotten.flatMap((entry) =>
-			(entry.hash ? hashKeys(entry.hash) : [canonical(entry.summary)]).map((key) => ({ key, entry })),
-		),
-		({ key }) => key,
-	);
-	const byTerm = Map.groupBy(
-		forgotten.flatMap((entry) => {
-			const terms = entry.hash ? [] : [...subjectTerms(entry.summary)];
-			const lesson = { entry, size: terms.length };
-			return terms.map((term) => ({ term, lesson }));
-		}),
-		({ term }) => term,
-	);
+	const index = Map.groupBy(forgotten.flatMap(keysOf), ({ key }) => key);
 	const hasPurged = forgotten.some((entry) => entry.hash);
-
 	return (summary) => {
-		if (forgotten.length === 0) return [];
-		const keys = [canonical(summary), ...(hasPurged ? [fingerprint(summary), ...hashKeys(purgeHash(summary))] : [])];
-		const found = keys.flatMap((key) => byKey.get(key) ?? []).map(({ entry }) => entry);
 		const terms = subjectTerms(summary);
-		const shared = new Map<object, number>();
-		for (const term of terms) {
-			for (const { lesson } of byTerm.get(term) ?? []) {
-				const total = (shared.get(lesson) ?? 0) + 1;
-				shared.set(lesson, total);
-				if (total === Math.ceil(LEAST_SHARED * Math.min(terms.size, lesson.size))) found.push(lesson.entry);
+		const hashes = hasPurged ? [fingerprint(summary), ...hashKeys(purgeHash(summary))] : [];
+		const shared = new Map<Entry, number>();
+		const found = new Set<Entry>();
+		for (const key of [canonical(summary), ...hashes, ...terms]) {
+			for (const { entry, size } of index.get(key) ?? []) {
+				const total = (shared.get(entry) ?? 0) + 1;
+				shared.set(entry, total);
+				if (total >= LEAST_SHARED * Math.min(terms.size, size)) found.add(entry);
 			}
 		}
-		return found;
+		return [...found];
 	};
 }

@@ -8,6 +8,7 @@ import { listFolder, realTarget } from "../base/files.ts";
 import { BAD_PATH, shellPath } from "../base/paths.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
+import type { Session } from "../core/session.ts";
 import { readHeader } from "../core/session-entries.ts";
 import type { Owner } from "./fact.ts";
 
@@ -37,7 +38,7 @@ function foldersWithSlug(slug: string, parent: string = parse(homedir()).root): 
 }
 
 /** pi-hermes-memory runs inside Pi, so each of its projects is a folder that Pi has a session of. */
-export function foldersPiRanIn(agentDir: string): string[] {
+function foldersPiRanIn(agentDir: string): string[] {
 	const sessions = join(agentDir, "sessions");
 	return listFolder(sessions).flatMap((name) => {
 		const latest = listFolder(join(sessions, name)).findLast((file) => file.endsWith(".jsonl"));
@@ -56,39 +57,35 @@ export function repositoryOf(folder: string): string | undefined {
 	return root && realTarget(root) !== realTarget(homedir()) ? root : undefined;
 }
 
-/** A folder that is gone still tells its project if it lay inside a repository, as a removed worktree may. */
-function survivingFolder(path: string): string | undefined {
-	if (!isAbsolute(path)) return undefined;
-	return existsSync(path) ? path : repositoryOf(path);
-}
-
 export type FindProjects = (owner: Owner) => Project[];
 
-/** `known` are the other folders that the user has worked in. */
-export function projectFinder(here: Here, known: string[], identify: (folder: string) => Project): FindProjects {
+export function projectFinder(here: Here, session: Session): FindProjects {
 	const starts = startsOf(here);
-	const byName = Map.groupBy(known, (folder) => basename(folder));
 	const projectsIn = memoize((path): Project[] => {
 		if (starts.includes(path)) return [here.project];
-		const folder = survivingFolder(path);
+		// A folder that is gone still tells its project if it lay inside a repository, as a removed worktree may.
+		const folder = isAbsolute(path) && (existsSync(path) ? path : repositoryOf(path));
 		if (!folder) return [];
-		const project = identify(folder);
+		const project = session.projectAt(folder);
 		return [here.project.names.includes(project.name) ? here.project : project];
 	});
+	let workedIn: Set<string> | undefined;
+	const foldersNamed = memoize((name) => {
+		workedIn ??= new Set([
+			...foldersPiRanIn(here.agentDir),
+			...session.store.live().flatMap(({ project }) => project ?? []),
+		]);
+		return [...workedIn].filter((folder) => basename(folder) === name);
+	});
+	const foldersSlugged = memoize(foldersWithSlug);
 	const distinct = (folders: string[]): Project[] => [
 		...new Map(folders.flatMap(projectsIn).map((project) => [project.name, project])).values(),
 	];
-	const find = ({ by, values }: Owner): Project[] => {
+	return ({ by, values }) => {
 		if (by === "folders") return distinct(values.map(shellPath));
 		const [value = ""] = values;
 		if (starts.some((start) => (by === "name" ? basename(start) : slugOf(start)) === value)) return [here.project];
-		const projects = distinct(by === "name" ? (byName.get(value) ?? []) : foldersWithSlug(value));
+		const projects = distinct(by === "name" ? foldersNamed(value) : foldersSlugged(value));
 		return projects.length === 1 ? projects : [];
-	};
-	const found = new Map<Owner, Project[]>();
-	return (owner) => {
-		const projects = found.get(owner) ?? find(owner);
-		found.set(owner, projects);
-		return projects;
 	};
 }

@@ -13,14 +13,11 @@ const WIDTH = 100;
 /** Of what is left out for one reason, this many are quoted. The rest are given by line. */
 const QUOTED = 10;
 
-function pathOf({ source }: FilePlan): string {
-	const inHome = pathWithin(homedir(), source.path);
-	return oneLine(inHome ? `~/${inHome}` : source.path);
-}
+type Row = TickRow<Addition>;
 
-function destinationOf({ content }: Addition, project: Project): string {
-	if (!content.project) return "every project";
-	return content.project === project.name ? "this project" : oneLine(content.project);
+function destinationOf({ content, file }: Addition, project: Project): string {
+	const name = content.project === project.name ? "this project" : oneLine(content.project ?? "every project");
+	return file === "USER.md" ? `${name}, taught and always shown` : name;
 }
 
 function marksOf({ content, replaces }: Addition): string {
@@ -38,11 +35,6 @@ function remarksOn({ format, parts, source }: FilePlan): string[] {
 	].filter((remark) => typeof remark === "string");
 }
 
-/** The text is masked before it is cut, because part of a secret would not be recognised. */
-function excerpt(text: string, mask: Mask): string {
-	return clip(oneLine(mask(text)), WIDTH);
-}
-
 function lineList(lines: number[]): string {
 	return `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")}`;
 }
@@ -50,73 +42,50 @@ function lineList(lines: number[]): string {
 function omissionLines(omissions: Omission[], mask: Mask): string[] {
 	return [...Map.groupBy(omissions, ({ reason }) => reason)].flatMap(([reason, group]) => {
 		const lines = group.flatMap(({ line }) => line ?? []);
+		// The text is masked before it is cut, because part of a secret would not be recognised.
 		const quoted = group
 			.slice(0, QUOTED)
-			.flatMap(({ line, text }) => (text ? `    ${line}: ${excerpt(text, mask)}` : []));
-		return [`  Left out${lines.length > 0 ? `, ${lineList(lines)}` : ""}: ${oneLine(reason)}`, ...quoted];
+			.flatMap(({ line, text }) => (text ? `    ${line}: ${clip(oneLine(mask(text)), WIDTH)}` : []));
+		return [`  Left out${lines.length > 0 ? `, ${lineList(lines)}` : ""}: ${oneLine(mask(reason))}`, ...quoted];
 	});
 }
 
-function additionLines(additions: Addition[], project: Project, isListed: boolean): string[] {
-	const groups = Map.groupBy(
-		additions,
-		(addition) =>
-			`for ${destinationOf(addition, project)}${addition.file === "USER.md" ? ", taught and always shown" : ""}`,
-	);
-	return [...groups].flatMap(([heading, group]) => [
-		`  ${count(group.length, "lesson")} ${heading}`,
-		...group
-			.filter((addition) => isListed || marksOf(addition))
-			.map((addition) => `    ${addition.line}: ${marksOf(addition)}${clip(addition.content.summary, WIDTH)}`),
+function plainRow(label: string): Row {
+	return { label, about: label.trim() };
+}
+
+function additionRows(additions: Addition[], project: Project): Row[] {
+	const groups = Map.groupBy(additions, (addition) => destinationOf(addition, project));
+	return [...groups].flatMap(([destination, group]) => [
+		plainRow(`  ${count(group.length, "lesson")} for ${destination}`),
+		...group.map((item) => ({
+			item,
+			label: `${item.line}: ${marksOf(item)}${item.content.summary}`,
+			about: oneLine(`For ${destination}. ${item.content.summary} ${item.content.detail}`),
+		})),
 	]);
 }
 
-/** With `isListed`, each lesson has a line of its own. */
-export function account(plans: FilePlan[], project: Project, isListed: boolean): string[] {
+/** In the TUI, the row of each lesson can be unticked. */
+export function accountRows(plans: FilePlan[], project: Project): Row[] {
 	const mask = createMask();
 	return plans.flatMap((plan) => {
 		const { source, format, additions, known, omissions } = plan;
+		const inHome = pathWithin(homedir(), source.path);
 		const kind = [source.tool, format].filter(Boolean).join(", ");
 		return [
-			`${pathOf(plan)}${kind && ` (${kind})`}`,
-			...remarksOn(plan).map((remark) => `  ${remark}`),
-			...additionLines(additions, project, isListed),
-			...(known.length > 0 ? [`  ${known.length} known already: ${lineList(known)}`] : []),
-			...omissionLines(omissions, mask),
+			plainRow(`${oneLine(inHome ? `~/${inHome}` : source.path)}${kind && ` (${kind})`}`),
+			...remarksOn(plan).map((remark) => plainRow(`  ${remark}`)),
+			...additionRows(additions, project),
+			...(known.length > 0 ? [plainRow(`  ${known.length} known already: ${lineList(known)}`)] : []),
+			...omissionLines(omissions, mask).map(plainRow),
 		];
 	});
 }
 
-/** The same for the TUI, where lessons can be unticked. */
-export function tickRows(plans: FilePlan[], project: Project): TickRow<Addition>[] {
-	const mask = createMask();
-	return plans.flatMap((plan) => {
-		const path = pathOf(plan);
-		const lessons = plan.additions.map((addition): TickRow<Addition> => {
-			const destination = destinationOf(addition, project);
-			const isTaught = addition.file === "USER.md";
-			const scope = `${destination.split(/[/\\]/).at(-1)}${isTaught ? ", taught" : ""}`;
-			return {
-				item: addition,
-				label: `${scope} · ${marksOf(addition)}${addition.content.summary}`,
-				about: `Line ${addition.line}, for ${destination}. ${addition.content.summary} ${addition.content.detail}`,
-			};
-		});
-		// A format's bookkeeping can be most of a file, so it gets one row for each reason.
-		const groups = Map.groupBy(plan.omissions, (omission) => (omission.text ? omission : omission.reason));
-		const omitted = [...groups.values()].map((group): TickRow<Addition> => {
-			const { text, reason = "" } = group[0] ?? {};
-			const lines = group.flatMap(({ line }) => line ?? []);
-			const about = `${reason}${lines.length > 0 ? ` (${lineList(lines)})` : ""}`;
-			return { label: `    left out · ${text ? excerpt(text, mask) : about}`, about };
-		});
-		const known = `${plan.known.length} known already`;
-		return [
-			{ label: path, about: [path, plan.source.tool, plan.format].filter(Boolean).join(", ") },
-			...remarksOn(plan).map((remark) => ({ label: `    ${remark}`, about: remark })),
-			...lessons,
-			...(plan.known.length > 0 ? [{ label: `    ${known}`, about: lineList(plan.known) }] : []),
-			...omitted,
-		].map((row) => ({ ...row, label: mask(row.label), about: oneLine(mask(row.about ?? "")) }));
-	});
+/** Without `isListed`, only a lesson with a mark has a line of its own. */
+export function account(plans: FilePlan[], project: Project, isListed: boolean): string[] {
+	return accountRows(plans, project)
+		.filter(({ item }) => !item || isListed || marksOf(item))
+		.map(({ item, label }) => (item ? `    ${clip(label, WIDTH)}` : label));
 }

@@ -198,18 +198,16 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		const terminal = new Terminal(box, 80, 34);
 		await terminal.shows(/200k/);
 		await terminal.enter("/hindsight import --project");
-		await terminal.shows(
-			/Import 9 of 9 lessons\?.*left out · It is part of Codex's index. \(lines 3, 10, 14, 25, 33\)/s,
-		);
+		await terminal.shows(/Import 9 of 9 lessons\?.*Left out, lines 3, 10, 14, 25, 33: It is part of Codex's index/s);
 		terminal.press("Escape");
 		await terminal.shows(/Nothing was changed/);
 
 		await terminal.enter("/hindsight import ~/.pi/agent/pi-hermes-memory");
-		await terminal.shows(/Import 3 of 3.*→ \[x\] every project, taught · Ask before.*left out · # Always/s);
+		await terminal.shows(/Import 3 of 3.*for every project, taught.*→ \[x\] 2: Ask before.*\d: # Always/s);
 		terminal.press("C-a");
 		await terminal.shows(/Import 0 of 3/);
 		terminal.press("C-a", "Space");
-		await terminal.shows(/Import 2 of 3.*→ \[ \] every project, taught · Ask before/s);
+		await terminal.shows(/Import 2 of 3.*→ \[ \] 2: Ask before/s);
 		terminal.type("lock");
 		await terminal.shows(/→ \[x\] .*Leave lock files alone/);
 		terminal.press("Space", "Enter");
