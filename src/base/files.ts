@@ -7,10 +7,10 @@ import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { describe, ifExists, tolerate } from "./errors.ts";
 
-const MAX_FILE_BYTES = 32 * 1024 * 1024;
+export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const EDIT_ATTEMPTS = 5;
 const BUSY_PAUSES_MS = [10, 20, 40, 80, 160, 320];
-const BOM = /^\uFEFF/;
+export const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |$)/m;
 
 export function makeFolder(path: string): void {
 	fs.mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -26,7 +26,7 @@ export function fileVersion(path: string): string {
 	return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : "absent";
 }
 
-function readBytes(path: string): Buffer | undefined {
+export function readBytes(path: string): Buffer | undefined {
 	const stats = fs.statSync(path, { throwIfNoEntry: false });
 	if (!stats) return undefined;
 	if (!stats.isFile()) throw new Error(`${path} is not a regular file. Move it away.`);
@@ -53,32 +53,31 @@ export class UndecodableFile extends Error {
 	}
 }
 
-/** The text keeps its byte-order mark. */
-function decode(path: string, bytes: Buffer): string {
-	const decoder = new TextDecoder(encodingOf(bytes), { fatal: true, ignoreBOM: true });
+/** Reads UTF-8, or UTF-16 by its byte-order mark. */
+export function decode(path: string, bytes: Buffer): string {
+	const decoder = new TextDecoder(encodingOf(bytes), { fatal: true });
 	const text = tolerate(["ERR_ENCODING_INVALID_ENCODED_DATA"], () => decoder.decode(bytes));
 	if (text === undefined || text.includes("\0")) throw new UndecodableFile(path, bytes);
 	return text;
 }
 
-function encode(text: string, encoding: ReturnType<typeof encodingOf>): Buffer {
-	const bytes = Buffer.from(text, encoding === "UTF-8" ? "utf8" : "utf16le");
+function encodeLike(original: Buffer, text: string): Buffer {
+	const encoding = encodingOf(original);
+	const hasMark = encoding !== "UTF-8" || original.toString("hex", 0, 3) === "efbbbf";
+	const bytes = Buffer.from(hasMark ? `\uFEFF${text}` : text, encoding === "UTF-8" ? "utf8" : "utf16le");
 	return encoding === "UTF-16BE" ? bytes.swap16() : bytes;
 }
 
-export class ConflictedFile extends Error {}
-
-export function refuseConflicts(path: string, text: string): string {
-	const conflict = /^(<{7}|>{7})( |$)/m.exec(text);
-	if (!conflict) return text;
-	const line = lineNumber(text, conflict.index);
-	throw new ConflictedFile(`${path}:${line} holds a merge-conflict marker, and was left alone. Resolve the conflict.`);
+export function refuseConflicts(path: string, text: string, advice: string = "Resolve the conflict."): string {
+	const at = text.search(CONFLICT_MARKER);
+	if (at === -1) return text;
+	throw new Error(`${path}:${lineNumber(text, at)} holds a merge-conflict marker, and was left alone. ${advice}`);
 }
 
-/** Reads UTF-8, or UTF-16 by its byte-order mark. Gives undefined when there is no such file. */
+/** Gives undefined when there is no such file. */
 export function readText(path: string): string | undefined {
 	const bytes = readBytes(path);
-	return bytes && refuseConflicts(path, decode(path, bytes).replace(BOM, ""));
+	return bytes && refuseConflicts(path, decode(path, bytes));
 }
 
 export function lineNumber(text: string, offset: number): number {
@@ -106,7 +105,7 @@ export function requireWritable(path: string): void {
 }
 
 /** Windows refuses to rename while another process, such as a virus scanner, has either file open. */
-export function retryWhileBusy<T>(action: () => T): T {
+function retryWhileBusy<T>(action: () => T): T {
 	for (const pause of BUSY_PAUSES_MS) {
 		const outcome = tolerate(["EPERM", "EBUSY", "EACCES"], () => ({ value: action() }));
 		if (outcome) return outcome.value;
@@ -144,15 +143,14 @@ export function replaceFile(path: string, data: string | Buffer, version?: strin
  * Rewrites a file in its own encoding, and tells whether that changed it. Editors take no lock of ours, so `change`
  * runs again if one got in between.
  */
-export function editText(path: string, change: (text: string) => string): boolean {
+export function editText(path: string, change: (text: string) => string, { mayHaveConflicts = false } = {}): boolean {
 	for (let attempt = 0; attempt < EDIT_ATTEMPTS; attempt++) {
 		const version = fileVersion(path);
 		const original = readBytes(path) ?? Buffer.alloc(0);
-		const whole = decode(path, original);
-		const text = refuseConflicts(path, whole.replace(BOM, ""));
-		const changed = change(text);
+		const text = decode(path, original);
+		const changed = change(mayHaveConflicts ? text : refuseConflicts(path, text));
 		if (changed === text) return false;
-		const bytes = encode((BOM.exec(whole)?.[0] ?? "") + changed, encodingOf(original));
+		const bytes = encodeLike(original, changed);
 		if (bytes.length > MAX_FILE_BYTES) throw new Error(`${path} would pass 32 MB. Move part of it elsewhere.`);
 		if (replaceFile(path, bytes, version)) return true;
 	}

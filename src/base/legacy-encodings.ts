@@ -3,7 +3,9 @@
  * converted to UTF-8. No other file is read this way.
  */
 
-import { ConflictedFile, readText, refuseConflicts, UndecodableFile } from "./files.ts";
+import { isUtf8 } from "node:buffer";
+import { tolerate } from "./errors.ts";
+import { decode, readBytes, refuseConflicts } from "./files.ts";
 import { library } from "./package.ts";
 
 /** Each encoding with chardet's other name for it. Where the evidence is even, the earlier one wins. */
@@ -24,6 +26,7 @@ const ENCODINGS: Record<string, string | undefined> = {
 /** One word can resemble any language, so chardet must lead by this much (of 100) to overrule an earlier code page. */
 const LEAD_FOR_ONE_WORD = 70;
 const SAMPLE_CHARACTERS = 20_000;
+const ENTRY = /^[ \t]*§/m;
 
 const ACCENTED = String.raw`[\p{sc=Latin}--\p{ASCII}]`;
 const OTHER_ALPHABET = String.raw`[\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Hebrew}\p{sc=Arabic}]`;
@@ -47,27 +50,16 @@ export interface Decoded {
 }
 
 function decodeAs(encoding: string, bytes: Buffer): Decoded[] {
-	try {
+	const text = tolerate(["ERR_ENCODING_INVALID_ENCODED_DATA", "ERR_ENCODING_NOT_SUPPORTED"], () => {
 		const decoder = new TextDecoder(encoding, { fatal: true });
 		// Streaming avoids a shortcut in some Node versions that reads windows-1252 as Latin-1.
-		return [{ encoding, text: decoder.decode(bytes, { stream: true }) + decoder.decode() }];
-	} catch (error) {
-		if (error instanceof TypeError || error instanceof RangeError) return [];
-		throw error;
-	}
+		return decoder.decode(bytes, { stream: true }) + decoder.decode();
+	});
+	return text === undefined || text.includes("\0") ? [] : [{ encoding, text }];
 }
 
 function occurrences(pattern: string, text: string): number {
 	return text.match(new RegExp(pattern, "gv"))?.length ?? 0;
-}
-
-/** The right byte order is the one that yields more ASCII, such as spaces and line ends. */
-function decodeUtf16(bytes: Buffer): Decoded | undefined {
-	const ascii = ({ text }: Decoded): number => occurrences(String.raw`\p{ASCII}`, text);
-	const [best] = ["utf-16le", "utf-16be"].flatMap((name) => decodeAs(name, bytes)).sort((a, b) => ascii(b) - ascii(a));
-	if (!best || best.text.includes("\0")) return undefined;
-	const isText = /^§/m.test(best.text) || (ascii(best) > best.text.length / 10 && !occurrences(NOT_TEXT, best.text));
-	return isText ? best : undefined;
 }
 
 /** Asks chardet about the words that are not ASCII. The English headers would drown them out. */
@@ -87,50 +79,43 @@ function likeliest(candidates: Decoded[], bytes: Buffer): Decoded | undefined {
 	return candidates.toSorted((a, b) => score(b) - score(a))[0];
 }
 
-/** Gives undefined for binary data and for damaged UTF-8 or UTF-16, which a conversion would only make worse. */
+/** A file with no entry to go by must look like text, and not like UTF-8 with a few damaged bytes. */
+function isPlausible({ encoding, text }: Decoded, bytes: Buffer): boolean {
+	if (encoding === "macintosh") return false;
+	if (encoding.startsWith("utf-16"))
+		return occurrences(String.raw`\p{ASCII}`, text) > text.length / 10 && !occurrences(NOT_TEXT, text);
+	const undecoded = occurrences("\uFFFD", bytes.toString());
+	const isMostlyUtf8 = occurrences(String.raw`\P{ASCII}`, bytes.toString()) >= 2 * undecoded;
+	const isGarbled = occurrences(GARBLED, text) > undecoded / 10 && /[\x80-\xff]{3}/.test(bytes.toString("latin1"));
+	return !isMostlyUtf8 && !isGarbled;
+}
+
+/** Gives undefined for UTF-8 and for UTF-16 with its mark, even if they are damaged, and for binary data. */
 export function decodeLegacy(bytes: Buffer): Decoded | undefined {
-	if (/^(\xff\xfe|\xfe\xff|\xef\xbb\xbf)/.test(bytes.toString("latin1", 0, 3))) return undefined;
-	if (bytes.includes(0)) return decodeUtf16(bytes);
-	const asUtf8 = bytes.toString();
-	const isBinary = occurrences(String.raw`[[\0-\x1f]--\s]`, asUtf8) > bytes.length / 30;
-	if (isBinary || /^[ \t]*§/m.test(asUtf8)) return undefined;
-
-	// Each East Asian encoding, and Mac Roman, spells the `§` of an entry in bytes of its own.
-	const all = Object.keys(ENCODINGS).flatMap((encoding) => decodeAs(encoding, bytes));
-	const withEntries = all.filter(({ text }) => /^[ \t]*§/m.test(text));
-	const hasEntries = withEntries.length > 0;
-	const undecoded = occurrences("\uFFFD", asUtf8);
-	// Without a `§` to go by, a file is damaged UTF-8 if at least half of what is not ASCII decodes as UTF-8.
-	if (!hasEntries && occurrences(String.raw`\P{ASCII}`, asUtf8) >= 2 * undecoded) return undefined;
-
-	const candidates = hasEntries ? withEntries : all.filter(({ encoding }) => encoding !== "macintosh");
-	const faults = candidates.map(({ text }) => occurrences(GARBLED, text));
-	const fewest = Math.min(...faults);
-	const isGarbled = fewest > undecoded / 10 && /[\x80-\xff]{3}/.test(bytes.toString("latin1"));
-	if (!hasEntries && isGarbled) return undefined;
-	return likeliest(
-		candidates.filter((_, index) => faults[index] === fewest),
-		bytes,
-	);
+	const isWide = bytes.includes(0);
+	const hasMark = /^(?:fffe|feff|efbbbf)/.test(bytes.toString("hex", 0, 3));
+	if (hasMark || (!isWide && (isUtf8(bytes) || ENTRY.test(bytes.toString())))) return undefined;
+	const isBinary = !isWide && occurrences(String.raw`[[\0-\x1f]--\s]`, bytes.toString()) > bytes.length / 30;
+	if (isBinary) return undefined;
+	const all = (isWide ? ["utf-16le", "utf-16be"] : Object.keys(ENCODINGS)).flatMap((name) => decodeAs(name, bytes));
+	// Each East Asian encoding, Mac Roman and each byte order spells the `§` of an entry in bytes of its own.
+	const withEntries = all.filter(({ text }) => ENTRY.test(text));
+	const candidates = withEntries.length > 0 ? withEntries : all.filter((one) => isPlausible(one, bytes));
+	const byFaults = Map.groupBy(candidates, ({ text }) => occurrences(GARBLED, text));
+	return likeliest(byFaults.get(Math.min(...byFaults.keys())) ?? [], bytes);
 }
 
-/** As `readText`, but a file in a legacy encoding is decoded in memory. */
-export function readAnyEncoding(path: string): string | undefined {
-	try {
-		return readText(path);
-	} catch (error) {
-		const legacy = error instanceof UndecodableFile && decodeLegacy(error.bytes);
-		if (!legacy) throw error;
-		return refuseConflicts(path, legacy.text);
-	}
+export function decodeStoreFile(path: string, bytes: Buffer): string {
+	return decodeLegacy(bytes)?.text ?? decode(path, bytes);
 }
 
-/** Reads a file in the store's folder, which may not have been converted yet. */
+/** A file in the store's folder, which may not have been converted yet, with any conflict markers that it has. */
+export function readSource(path: string): string | undefined {
+	const bytes = readBytes(path);
+	return bytes && decodeStoreFile(path, bytes);
+}
+
 export function readStoreText(path: string): string | undefined {
-	try {
-		return readAnyEncoding(path);
-	} catch (error) {
-		if (error instanceof ConflictedFile) error.message += " /hindsight sync offers to do that.";
-		throw error;
-	}
+	const text = readSource(path);
+	return text && refuseConflicts(path, text, "Resolve the conflict. /hindsight sync offers to do that.");
 }

@@ -6,7 +6,7 @@ import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { exchange, type Outcome, type Plan } from "./exchange.ts";
 import { applyResolution, planResolution, type Resolution } from "./markers.ts";
-import { GitRemote } from "./remote.ts";
+import { fetchRepository, removeCopies } from "./remote.ts";
 import { details, differences, headline } from "./report.ts";
 import { differingFiles, type Snapshot } from "./snapshot.ts";
 import { deleteState, readState } from "./state.ts";
@@ -121,12 +121,13 @@ function describeOutcome(url: string, { plans, stopped }: Outcome): string {
 async function syncWith(call: Invocation, url: string): Promise<string> {
 	const { session } = call;
 	const { store, ctx } = session;
-	const remote = new GitRemote(url, store.statePath("sync", "git"));
+	const folder = store.statePath("sync", "git");
+	const remote = { url, fetch: () => fetchRepository(url, folder) };
 	if (ctx.hasUI) ctx.ui.setStatus(STATUS_KEY, "syncing lessons…");
 	try {
 		return describeOutcome(url, await exchange(store, remote, originOf(session), approver(call, url)));
 	} finally {
-		remote.close();
+		removeCopies(folder);
 		if (!session.closed && ctx.hasUI) ctx.ui.setStatus(STATUS_KEY, undefined);
 	}
 }

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../base/errors.ts";
 import { parseConfig, withKey } from "../base/settings.ts";
+import type { Versions } from "./merge-text.ts";
 
 function parseSettings(path: string, text: string): Record<string, unknown> {
 	try {
@@ -13,14 +14,10 @@ function parseSettings(path: string, text: string): Record<string, unknown> {
 	}
 }
 
-/** The result keeps our side's comments. `base` is empty where it is not known. */
-export function mergeSettings(
-	path: string,
-	texts: { base: string; ours: string; theirs: string },
-): { text: string; notices: string[] } {
-	const base = parseSettings(path, texts.base);
-	const ours = parseSettings(path, texts.ours);
-	const theirs = parseSettings(path, texts.theirs);
+/** The result keeps our side's comments. */
+export function mergeSettings(path: string, texts: Versions<string>): { text: string; notices: string[] } {
+	const base = texts.isAncestor ? parseSettings(path, texts.base) : {};
+	const [ours, theirs] = [parseSettings(path, texts.ours), parseSettings(path, texts.theirs)];
 	const notices: string[] = [];
 	const merge = (key: string): unknown => {
 		const [old, mine, other] = [base[key], ours[key], theirs[key]];

@@ -13,6 +13,10 @@ export interface Versions<T> {
 	isAncestor: boolean;
 }
 
+export function eachSide<T>(isAncestor: boolean, versionOf: (side: "base" | "ours" | "theirs") => T): Versions<T> {
+	return { base: versionOf("base"), ours: versionOf("ours"), theirs: versionOf("theirs"), isAncestor };
+}
+
 function repeatedIn(versions: string[][]): Set<string> {
 	const groups = versions.flatMap((lines) => [...Map.groupBy(lines, (line) => line)]);
 	return new Set(["", ...groups.filter(([, copies]) => copies.length > 1).map(([line]) => line)]);
@@ -31,11 +35,11 @@ function keyed(lines: string[], repeated: Set<string>): Map<string, string> {
 	return byKey;
 }
 
-function mergeLines({ isAncestor, ...versions }: Versions<string[]>): string[] {
-	const repeated = repeatedIn(Object.values(versions));
-	const base = keyed(versions.base, repeated);
-	const ours = keyed(versions.ours, repeated);
-	const theirs = keyed(versions.theirs, repeated);
+/** `linesOf` gives the part of a version that is merged. */
+function mergeLines<T>({ isAncestor, ...versions }: Versions<T>, linesOf: (version: T) => string[]): string[] {
+	const lines = eachSide(isAncestor, (side) => linesOf(versions[side]));
+	const repeated = repeatedIn([lines.base, lines.ours, lines.theirs]);
+	const { base, ours, theirs } = eachSide(isAncestor, (side) => keyed(lines[side], repeated));
 	const wasThere = (key: string): boolean => base.has(key) && (isAncestor || theirs.has(key));
 	const orderIn = (side: Map<string, string>): string =>
 		[...side.keys()].filter((key) => base.has(key) && ours.has(key) && theirs.has(key)).join("\n");
@@ -54,19 +58,14 @@ function mergeLines({ isAncestor, ...versions }: Versions<string[]>): string[] {
 	return [...kept.flatMap(([key, line]) => [...(addedAbove.get(key) ?? []), line]), ...added];
 }
 
-function mapVersions<T, U>({ base, ours, theirs, isAncestor }: Versions<T>, convert: (version: T) => U): Versions<U> {
-	return { base: convert(base), ours: convert(ours), theirs: convert(theirs), isAncestor };
-}
-
 export function mergeText(texts: Versions<string>): string {
-	return mergeLines(mapVersions(texts, (text) => (text ? text.split("\n") : [])))
-		.join("\n")
-		.trimEnd();
+	const lines = mergeLines(texts, (text) => (text ? text.split("\n") : []));
+	return lines.join("\n").trimEnd();
 }
 
 /** The introduction is merged apart, because below an entry it would become part of that lesson. */
 export function mergeLayout(layouts: Versions<string>): string {
-	const labels = mapVersions(layouts, splitLayout);
-	const introduction = mergeText(mapVersions(labels, ([first = ""]) => first));
-	return joinLayout([introduction, ...mergeLines(mapVersions(labels, (all) => all.slice(1)))]);
+	const labels = eachSide(layouts.isAncestor, (side) => splitLayout(layouts[side]));
+	const introduction = mergeText(eachSide(layouts.isAncestor, (side) => labels[side][0] ?? ""));
+	return joinLayout([introduction, ...mergeLines(labels, (all) => all.slice(1))]);
 }

@@ -3,7 +3,7 @@
 import { versionId } from "../learn/purge.ts";
 import type { Entry } from "../store/entry.ts";
 import { copiedAs, mergeLesson } from "./merge-lesson.ts";
-import { mergeLayout, mergeText, type Versions } from "./merge-text.ts";
+import { eachSide, mergeLayout, mergeText, type Versions } from "./merge-text.ts";
 import { eachFile, holdsEntries, keyOf, type Snapshot, settled } from "./snapshot.ts";
 import { type News, settleTwins } from "./twins.ts";
 
@@ -37,7 +37,7 @@ function withUniqueIds(entries: Entry[]): Entry[] {
 
 export function mergeSnapshots(versions: Versions<Snapshot>): Merge {
 	const { isAncestor } = versions;
-	const [base, ours, theirs] = [lessonsOf(versions.base), lessonsOf(versions.ours), lessonsOf(versions.theirs)];
+	const { base, ours, theirs } = eachSide(isAncestor, (side) => lessonsOf(versions[side]));
 	const results = [...new Set([...theirs.keys(), ...ours.keys()])].map((key) =>
 		mergeLesson({ base: base.get(key), ours: ours.get(key), theirs: theirs.get(key), isAncestor }),
 	);
@@ -56,9 +56,8 @@ export function mergeSnapshots(versions: Versions<Snapshot>): Merge {
 	const twins = settleTwins(newsOf(ours, theirs), newsOf(theirs, ours));
 
 	const texts = eachFile((file) => {
-		const textOf = (side: "base" | "ours" | "theirs"): string => versions[side].texts[file] ?? "";
 		const merge = holdsEntries(file) ? mergeLayout : mergeText;
-		return merge({ base: textOf("base"), ours: textOf("ours"), theirs: textOf("theirs"), isAncestor });
+		return merge(eachSide(isAncestor, (side) => versions[side].texts[file] ?? ""));
 	});
 	return {
 		snapshot: settled({ entries: withUniqueIds(entries.map((entry) => twins.changed.get(entry) ?? entry)), texts }),

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { GitRemote } from "../../src/sync/remote.ts";
+import { fetchRepository } from "../../src/sync/remote.ts";
 import { test } from "../support/fixtures.ts";
 import { repository } from "../support/repositories.ts";
 import { write } from "../support/sandbox.ts";
@@ -15,7 +15,7 @@ test("a push changes only our files, under the user's name, and gives way to an 
 	git("commit", "-m", "Files");
 	const url = join(box.home, "lessons.git");
 	git("clone", "--bare", ".", url);
-	const fetch = (folder) => new GitRemote(url, join(box.home, folder)).fetch();
+	const fetch = (folder) => fetchRepository(url, join(box.home, folder));
 	const [first, late] = [await fetch("one"), await fetch("two")];
 
 	// Git's import stream has commands like these lines.

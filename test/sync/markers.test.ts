@@ -107,7 +107,7 @@ test("settings are merged key by key", async () => {
 test.each([
 	["never closed", "§\nOne\n<<<<<<< HEAD\n§\nTwo\n=======\n", 3],
 	["never opened", "§\nOne\n=======\n>>>>>>> other\n", 4],
-	["nested", "<<<<<<< HEAD\n<<<<<<< HEAD\n", 2],
+	["nested", "<<<<<<< HEAD\n<<<<<<< HEAD\n=======\n>>>>>>> other\n=======\n>>>>>>> other\n", 1],
 ])("a conflict that is %s is left to the user", (_name, text, line) => {
 	const machine = new Machine();
 	machine.write("MEMORY.md", text);

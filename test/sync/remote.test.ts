@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { GitRemote } from "../../src/sync/remote.ts";
+import { fetchRepository } from "../../src/sync/remote.ts";
 import { parseUrl, withoutCredentials } from "../../src/sync/url.ts";
 import { tempFolder } from "../support/fixtures.ts";
 
@@ -15,8 +15,8 @@ test("a server that never answers is given up on, and git is stopped", async () 
 		vi.useRealTimers().unstubAllEnvs();
 		server.close();
 	});
-	const remote = new GitRemote(`git://127.0.0.1:${server.address().port}/lessons.git`, join(tempFolder(), "git"));
-	const failure = remote.fetch().catch((error) => error.message);
+	const url = `git://127.0.0.1:${server.address().port}/lessons.git`;
+	const failure = fetchRepository(url, join(tempFolder(), "git")).catch((error) => error.message);
 	const [socket] = await once(server, "connection");
 	const ended = once(socket.resume(), "end");
 	vi.runAllTimers();
