@@ -6,10 +6,10 @@ import { splitFrontMatter } from "../markdown/front-matter.ts";
 import { parseMarkdown } from "../markdown/notes.ts";
 import type { Part } from "./fact.ts";
 import { readClaudeMemory } from "./formats/claude.ts";
-import { hasTaskGroups, readCodex } from "./formats/codex.ts";
+import { groupsAmong, readGroup } from "./formats/codex.ts";
 import { hasHermesEntries, readHermes, readStanding } from "./formats/hermes.ts";
-import { readLearnings, recordsAmong } from "./formats/learnings.ts";
-import { readNotes, STAMP } from "./formats/notes.ts";
+import { readRecord, recordsAmong } from "./formats/learnings.ts";
+import { readNotes, readRecords, STAMP } from "./formats/notes.ts";
 import { readPiMemory } from "./formats/pi-memory.ts";
 import { RAW_JSON, readProfile } from "./formats/workbuddy.ts";
 
@@ -31,9 +31,11 @@ function readBody(name: string, source: string, isMemory: boolean): Reading {
 	if (hasHermesEntries(source)) return { format: "Hermes entries", parts: readHermes(source, type) };
 	if (STAMP.test(source)) return { format: "stamped notes", parts: readPiMemory(source) };
 	const parsed = parseMarkdown(source);
-	if (hasTaskGroups(parsed.headings)) return { format: "task groups", parts: readCodex(parsed) };
-	if (recordsAmong(parsed.headings, name === "learnings.md" || name === "errors.md").size > 0)
-		return { format: "learning records", parts: readLearnings(parsed) };
+	const groups = groupsAmong(parsed.headings);
+	if (groups.size > 0) return { format: "task groups", parts: readRecords(parsed, groups, "task group", readGroup) };
+	const records = recordsAmong(parsed.headings, name === "learnings.md" || name === "errors.md");
+	if (records.size > 0)
+		return { format: "learning records", parts: readRecords(parsed, records, "record", readRecord) };
 	if (RAW_JSON.test(source)) return { format: "a profile", parts: readProfile(source) };
 	const takesParagraphs = isMemory || name === "memory.md" || name === "user.md";
 	const parts = readNotes(source, { type, takesParagraphs, isIndex: name === "memory.md" });

@@ -1,9 +1,9 @@
 /** Codex's MEMORY.md: task groups, each with its folders, an index of past tasks, and what was learned in them. */
 
-import type { Heading, Note, ParsedMarkdown } from "../../markdown/notes.ts";
+import type { Heading, Note } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
 import type { Owner, Part } from "../fact.ts";
-import { factOfNote, omitComments } from "./notes.ts";
+import { factOfNote } from "./notes.ts";
 
 const GROUP = /^Task Group\s*[:：]\s*/i;
 const INDEX = /^(?:rollout.summary.files|keywords)\b/i;
@@ -12,8 +12,8 @@ const APPLIES_TO = /^[ \t]*(?:[-*] +)?applies_to *:(.*)/im;
 const TASK_REFERENCE = / ?\[Tasks? \d[^\]\n]{0,40}\]/g;
 const BETWEEN_FOLDERS = /[,;|] |\s(?:and|or|plus|with|\+)\s|,(?=[/~]|[a-z]:)/i;
 
-export function hasTaskGroups(headings: Heading[]): boolean {
-	return headings.some(({ title }) => GROUP.test(title));
+export function groupsAmong(headings: Heading[]): Set<Heading> {
+	return new Set(headings.filter(({ title }) => GROUP.test(title)));
 }
 
 /** A model writes the line, so it may be `cwd=/a`, `cwd=/a and cwd=/b (a worktree)`, or no folder at all. */
@@ -34,7 +34,7 @@ function typeUnder(section: string): EntryType {
 	return /^user preferences/i.test(section) ? "workflow" : "effective-strategy";
 }
 
-function readGroup(group: Heading, notes: Note[]): Part[] {
+export function readGroup(group: Heading, notes: Note[]): Part[] {
 	const appliesTo = notes.map(({ text }) => APPLIES_TO.exec(text)?.[1]).find(Boolean);
 	const name = group.title.replace(GROUP, "");
 	const owner: Owner = { by: "folders", values: foldersIn(appliesTo ?? "") };
@@ -46,14 +46,4 @@ function readGroup(group: Heading, notes: Note[]): Part[] {
 		if (!fact.summary) return { reason: "It is empty or struck out.", line, text };
 		return { ...fact, when: name, owner, formerly: factOfNote(note, fact.type) };
 	});
-}
-
-export function readCodex({ notes, comments }: ParsedMarkdown): Part[] {
-	const groups = Map.groupBy(notes, (note) => note.headings.findLast(({ title }) => GROUP.test(title)));
-	const parts = [...groups].flatMap(([group, notes]) =>
-		group
-			? readGroup(group, notes)
-			: notes.map(({ line, text }) => ({ reason: "It is in no task group.", line, text })),
-	);
-	return [...parts, ...omitComments(comments)];
 }

@@ -4,7 +4,7 @@ import { BULLET, blocksOf } from "../../markdown/blocks.ts";
 import { liveText } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
 import { dayIn, type Fact, isFact, ownerIn, type Part, splitTrailingComment, wordingOf } from "../fact.ts";
-import { omitComments, readNotes, STAMP } from "./notes.ts";
+import { COMMENT, omitAll, readNotes, STAMP } from "./notes.ts";
 
 const SEPARATOR = /^[^\S\n]*§[^\S\n]*$/m;
 const METADATA = /<!-- *created=[^<>,\n]*, *last=[^<>\n]*-->/g;
@@ -74,10 +74,10 @@ export function readStanding(source: string): Part[] {
 	const rules = text.split("\n").flatMap((row, index): Part[] => {
 		const line = index + 1;
 		if (!/[\p{L}\p{N}]/u.test(row)) return [];
-		if (row.trimStart().startsWith("#")) return omitComments([{ line, text: row }]);
+		if (row.trimStart().startsWith("#")) return [{ reason: COMMENT, line, text: row }];
 		const summary = liveText(row).replace(BULLET, "").trim();
 		if (!summary) return [{ reason: "It is empty or struck out.", line, text: row }];
 		return [{ summary, detail: "", type: "preference", line }];
 	});
-	return [...rules, ...omitComments(comments)];
+	return [...rules, ...omitAll(COMMENT, comments)];
 }

@@ -1,10 +1,9 @@
 /** The records in a `.learnings/` folder: `## [LRN-20260105-001] category`, some fields, and sections below them. */
 
 import { BULLET } from "../../markdown/blocks.ts";
-import { type Heading, liveText, type Note, type ParsedMarkdown } from "../../markdown/notes.ts";
+import { type Heading, liveText, type Note } from "../../markdown/notes.ts";
 import { splitList } from "../../store/fields.ts";
 import { dayIn, type Part, wordingOf } from "../fact.ts";
-import { omitComments } from "./notes.ts";
 
 const ID = /^\W{0,4}(LRN|ERR|FEAT)-([\w-]+)\]?[*:\s-]*/i;
 const SUMMARY = /^(?:summary|摘要|总结|概要)$/i;
@@ -79,7 +78,7 @@ function unwrap([first, ...rest]: Note[]): string {
 	].join("\n");
 }
 
-function readRecord(record: Heading, notes: Note[]): Part {
+export function readRecord(record: Heading, notes: Note[]): Part {
 	const { line, title } = record;
 	const [id = "", kind = "", number = ""] = ID.exec(title) ?? [];
 	const omit = (reason: string): Part => ({ reason, line, text: title });
@@ -106,19 +105,4 @@ function readRecord(record: Heading, notes: Note[]): Part {
 		// In a longer output, code cannot tell which line is the error.
 		error: error.length === 1 ? error[0] : undefined,
 	};
-}
-
-export function readLearnings({ headings, notes, comments }: ParsedMarkdown): Part[] {
-	const records = recordsAmong(headings, true);
-	const byRecord = Map.groupBy(notes, (note) => note.headings.findLast((heading) => records.has(heading)));
-	const strays = (byRecord.get(undefined) ?? []).map(({ line, text }) => ({
-		reason: "It is in no record.",
-		line,
-		text,
-	}));
-	return [
-		...[...records].map((record) => readRecord(record, byRecord.get(record) ?? [])),
-		...strays,
-		...omitComments(comments),
-	];
 }

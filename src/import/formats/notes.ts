@@ -1,7 +1,7 @@
 /** Free-form Markdown, in which each list item is a fact. In a file that is known to be memory, so is each paragraph. */
 
 import { type Block, BULLET } from "../../markdown/blocks.ts";
-import { type Heading, liveText, type Note, parseMarkdown } from "../../markdown/notes.ts";
+import { type Heading, liveText, type Note, type ParsedMarkdown, parseMarkdown } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
 import { dayIn, type Fact, ownerIn, type Part, splitTrailingComment, wordingOf } from "../fact.ts";
 
@@ -16,7 +16,9 @@ const LEAD_IN = /^(?:\*\*([^*\n]{1,80}?)[:：]?\*\*[:：]?|([^\n]{1,80})[:：])\
 /** A line of Claude Code's index. */
 const POINTER = /^\[[^\]]*\]\([^):]+\.md\)/;
 
-export interface NoteOptions {
+export const COMMENT = "It is a comment.";
+
+interface NoteOptions {
 	type: EntryType;
 	takesParagraphs: boolean;
 	isIndex?: boolean;
@@ -87,8 +89,23 @@ function partOf({ note, stamp, leadIn, attached }: Passage, options: NoteOptions
 	};
 }
 
-export function omitComments(comments: Pick<Block, "line" | "text">[]): Part[] {
-	return comments.map(({ line, text }) => ({ reason: "It is a comment.", line, text }));
+export function omitAll(reason: string, blocks: Pick<Block, "line" | "text">[] = []): Part[] {
+	return blocks.map(({ line, text }) => ({ reason, line, text }));
+}
+
+/** For a format that has a heading over each record. `noun` is its word for one. */
+export function readRecords(
+	{ notes, comments }: ParsedMarkdown,
+	records: Set<Heading>,
+	noun: string,
+	read: (record: Heading, notes: Note[]) => Part | Part[],
+): Part[] {
+	const byRecord = Map.groupBy(notes, (note) => note.headings.findLast((heading) => records.has(heading)));
+	return [
+		...[...records].flatMap((record) => read(record, byRecord.get(record) ?? [])),
+		...omitAll(`It is in no ${noun}.`, byRecord.get(undefined)),
+		...omitAll(COMMENT, comments),
+	];
 }
 
 export function readNotes(source: string, options: NoteOptions): Part[] {
@@ -97,7 +114,7 @@ export function readNotes(source: string, options: NoteOptions): Part[] {
 	const used = new Set(notes.flatMap((note) => note.headings));
 	return [
 		...passagesOf(notes, stamps, options.takesParagraphs).map((passage) => partOf(passage, options)),
-		...omitComments(others),
+		...omitAll(COMMENT, others),
 		...headings
 			.filter((heading) => !used.has(heading))
 			.map(({ line, title }) => ({ reason: "It is a heading with nothing under it.", line, text: title })),
