@@ -10,7 +10,7 @@ import { createMask } from "../src/base/secrets.ts";
 import { percent, sum } from "../src/base/strings.ts";
 import { renderRecord } from "../src/history/answer.ts";
 import { Cache } from "../src/history/cache.ts";
-import { Past } from "../src/history/past.ts";
+import { searchPast } from "../src/history/past.ts";
 import { readQuestion } from "../src/recall/question.ts";
 import { terms } from "../src/text/terms.ts";
 import { filesUnder, Sandbox } from "../test/support/sandbox.ts";
@@ -32,8 +32,13 @@ function searchContext(folder) {
 	};
 }
 
-async function answer(past, around, question, readingMs) {
-	const results = await past.search({ ...readQuestion(question), allProjects: false, limit: 3 }, around, readingMs);
+async function answer(cache, around, question, readingMs) {
+	const results = await searchPast(
+		cache,
+		{ ...readQuestion(question), allProjects: false, limit: 3 },
+		around,
+		readingMs,
+	);
 	renderRecord(results, { preface: "", budget: 4400, withFolder: false });
 	return results;
 }
@@ -45,9 +50,9 @@ async function accuracy(folder) {
 		.trim()
 		.split("\n")
 		.map((line) => JSON.parse(line));
-	const past = new Past(undefined);
+	const cache = new Cache("");
 	for (const question of questions) {
-		const { hits, sessions } = await answer(past, searchContext(folder), question.question, NO_HURRY);
+		const { hits, sessions } = await answer(cache, searchContext(folder), question.question, NO_HURRY);
 		if (sessions === 0) throw new Error(`${folder} holds no session.`);
 		question.rank = hits.findIndex(
 			({ file, lines }) => basename(file.path) === question.session && question.at.includes(lines[0].at),
@@ -90,12 +95,15 @@ async function percentiles(search) {
 /** The rival at its best: all text is in memory and in lower case already, and no file is checked for changes. */
 async function plainScan(path) {
 	const cache = new Cache(path);
-	const textOf = (place) =>
-		cache
-			.linesAt(place)
-			.map((line) => line.text)
-			.join("\n");
-	const texts = cache.files().map((file) => Buffer.from(cache.placesIn(file.id).map(textOf).join("\n").toLowerCase()));
+	const linesOf = (file) => cache.linesAround({ id: 0, file, exchange: "" }, Number.MAX_SAFE_INTEGER);
+	const texts = cache.files().map(({ id }) =>
+		Buffer.from(
+			linesOf(id)
+				.map((line) => line.text)
+				.join("\n")
+				.toLowerCase(),
+		),
+	);
 	const times = await percentiles((question) => {
 		const matches = [];
 		for (const stem of new Set(terms(question))) {
@@ -116,7 +124,7 @@ function megabytes(bytes) {
 
 /** It runs in a process of its own, so that its memory can be told from that of writing the sessions. */
 async function speed(folder, path) {
-	const [past, around] = [new Past(path), searchContext(folder)];
+	const around = searchContext(folder);
 	globalThis.gc();
 	const before = process.memoryUsage.rss();
 	let peak = before;
@@ -124,10 +132,10 @@ async function speed(folder, path) {
 		peak = Math.max(peak, process.memoryUsage.rss());
 	};
 	const sampler = setInterval(sample, 20);
-	const first = await timed(() => answer(past, around, "migration"));
+	const first = await timed(() => answer(path, around, "migration"));
 	console.log(`  The first search: ${spent(first)}, through ${first.value.sessions} sessions`);
-	console.log(`  Reading the rest: ${spent(await timed(() => answer(past, around, "migration", NO_HURRY)))}`);
-	console.log(`  A warm search: ${await percentiles((question) => answer(past, around, question).finally(sample))}`);
+	console.log(`  Reading the rest: ${spent(await timed(() => answer(path, around, "migration", NO_HURRY)))}`);
+	console.log(`  A warm search: ${await percentiles((question) => answer(path, around, question).finally(sample))}`);
 	clearInterval(sampler);
 	const sessions = sum(filesUnder(folder).map((file) => statSync(file).size));
 	const { size } = statSync(path);

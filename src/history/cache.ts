@@ -7,10 +7,14 @@ import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlit
 import { deflateSync, inflateSync } from "node:zlib";
 import type { Period } from "../base/period.ts";
 import { terms } from "../text/terms.ts";
-import type { Passage } from "./passages.ts";
+import type { Line, Passage } from "./passages.ts";
 
 /** A passage's id is its file's id times this, plus its place in the file, so a search needs no join to pick files. */
 const PLACES = 2 ** 20;
+/** A search looks at many passages, because forks repeat them and some are still in the context. */
+const BEST_PASSAGES = 200;
+const LATEST_PASSAGES = 2000;
+const ABANDONED_WEIGHT = 0.8;
 const BUSY_MS = 2500;
 const ALL_TIME: Period = { since: 0, until: Number.MAX_SAFE_INTEGER };
 
@@ -24,9 +28,12 @@ const SCHEMA = `
 	);
 	CREATE INDEX IF NOT EXISTS passages_by_time ON passages (until, since);
 	CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
-		talk, work, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '.+#'"
+		answered, typed, work, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '.+#'"
 	);
 	CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);`;
+/** Whose lines go into each column of `words`. What the user typed counts double, and a command or a path counts half. */
+const COLUMNS: Line["who"][][] = [["agent", "error"], ["user"], ["call", "attached"]];
+const SCORE = "-bm25(words, 1, 2, 0.5)";
 const IN_FILES = `/ ${PLACES} IN (SELECT value FROM json_each(?))`;
 const IN_PERIOD = "SELECT id FROM passages WHERE until >= ? AND since < ?";
 
@@ -52,7 +59,8 @@ export interface Place {
 	until: number;
 }
 
-const PLACE = `id, id / ${PLACES} AS file, exchange, abandoned, since, until`;
+const FILE = `id / ${PLACES} AS file`;
+const BEGAN = `(SELECT began FROM files WHERE files.id = passages.id / ${PLACES})`;
 
 function idsIn(file: number): [number, number] {
 	return [file * PLACES, (file + 1) * PLACES - 1];
@@ -125,23 +133,20 @@ export class Cache {
 			this.#all("DELETE FROM words WHERE rowid = ?", BigInt(id));
 		for (const [place, { exchange, abandoned, lines }] of passages.entries()) {
 			const id = BigInt(file * PLACES + place);
-			const times = [lines[0]?.at ?? 0, lines.at(-1)?.at ?? 0];
+			const times = lines.map(({ at }) => at);
 			const packed = deflateSync(JSON.stringify(lines));
-			this.#all("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", id, ...times, exchange, Number(abandoned), packed);
-			const [talk, work] = [false, true].map((isCall) =>
-				lines.flatMap(({ who, text }) => ((who === "call") === isCall ? terms(text).join(" ") : [])).join(" "),
+			const row = [Math.min(...times), Math.max(...times), exchange, Number(abandoned), packed];
+			this.#all("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", id, ...row);
+			const columns = COLUMNS.map((speakers) =>
+				lines.flatMap(({ who, text }) => (speakers.includes(who) ? terms(text).join(" ") : [])).join(" "),
 			);
-			this.#all("INSERT INTO words (rowid, talk, work) VALUES (?, ?, ?)", id, talk ?? "", work ?? "");
+			this.#all("INSERT INTO words (rowid, answered, typed, work) VALUES (?, ?, ?, ?)", id, ...columns);
 		}
 	}
 
 	remove(file: number): void {
 		this.fill(file, null, []);
 		this.#all("DELETE FROM files WHERE id = ?", file);
-	}
-
-	get size(): number {
-		return this.#all<{ size: number }>("SELECT count(*) AS size FROM passages")[0]?.size ?? 0;
 	}
 
 	/** The number of passages that have the term. */
@@ -154,29 +159,36 @@ export class Cache {
 		return this.#all<{ term: string }>(sql, start, `${start}\uffff`).map(({ term }) => term);
 	}
 
-	/** The passages that have any of the terms, best first by BM25. */
-	matching(anyOf: string[], files: number[], period: Period | undefined, limit: number): Place[] {
-		const query = anyOf.map((term) => `"${term.replaceAll('"', '""')}"`).join(" OR ");
-		const best = `SELECT rowid AS id, bm25(words, 1, 0.5) AS score FROM words WHERE words MATCH ? AND rowid ${IN_FILES}
-			${period ? `AND +rowid IN (${IN_PERIOD})` : ""} ORDER BY score, rowid LIMIT ?`;
-		const times = period ? [period.since, period.until] : [];
-		const sql = `SELECT ${PLACE} FROM (${best}) JOIN passages USING (id) ORDER BY score`;
-		return this.#all(sql, query, JSON.stringify(files), ...times, limit);
+	/** The passages that match an FTS5 query. The best come first, then the newest, then those of the oldest session. */
+	matching(query: string, files: number[], period: Period | undefined): (Place & { score: number })[] {
+		const best = `SELECT rowid AS id, ${SCORE} AS relevance FROM words WHERE words MATCH ? AND rowid ${IN_FILES}
+			${period ? `AND +rowid IN (${IN_PERIOD})` : ""} ORDER BY relevance DESC, rowid LIMIT ${BEST_PASSAGES}`;
+		const sql = `SELECT id, ${FILE}, exchange, abandoned, since, until, relevance * iif(abandoned, ${ABANDONED_WEIGHT}, 1) AS score
+			FROM (${best}) JOIN passages USING (id) ORDER BY score DESC, until DESC, ${BEGAN}`;
+		return this.#all(sql, query, JSON.stringify(files), ...(period ? [period.since, period.until] : []));
 	}
 
-	/** Newest first. `size` is that of the packed text. */
-	latest(files: number[], { since, until }: Period = ALL_TIME, limit: number): (Place & { size: number })[] {
-		const sql = `SELECT ${PLACE}, length(lines) AS size FROM passages INDEXED BY passages_by_time
-			WHERE until >= ? AND since < ? AND id ${IN_FILES} ORDER BY until DESC LIMIT ?`;
-		return this.#all(sql, since, until, JSON.stringify(files), limit);
+	/** A place for each exchange that was not abandoned, newest first. `size` is that of its packed text. */
+	latest(files: number[], { since, until }: Period = ALL_TIME): (Place & { size: number })[] {
+		const latest = `SELECT id FROM passages INDEXED BY passages_by_time
+			WHERE until >= ? AND since < ? AND id ${IN_FILES} ORDER BY until DESC LIMIT ${LATEST_PASSAGES}`;
+		const sql = `SELECT id, ${FILE}, exchange, abandoned, min(since) AS since, max(until) AS until, sum(length(lines)) AS size
+			FROM passages WHERE id IN (${latest}) AND NOT abandoned GROUP BY file, exchange ORDER BY until DESC, ${BEGAN}`;
+		return this.#all(sql, since, until, JSON.stringify(files));
 	}
 
-	placesIn(file: number): Place[] {
-		return this.#all(`SELECT ${PLACE} FROM passages WHERE id BETWEEN ? AND ? ORDER BY id`, ...idsIn(file));
+	placesAt(files: number[], time: number): Place[] {
+		const sql = `SELECT id, ${FILE}, exchange, abandoned, since, until FROM passages
+			WHERE ? BETWEEN since AND until AND id ${IN_FILES} ORDER BY id`;
+		return this.#all(sql, time, JSON.stringify(files));
 	}
 
-	linesAt({ id }: Place): Passage["lines"] {
-		const [row] = this.#all<{ lines: Uint8Array }>("SELECT lines FROM passages WHERE id = ?", id);
-		return row ? JSON.parse(inflateSync(row.lines).toString()) : [];
+	/** The lines of the place's exchange, and of the passages within `reach` of it that were not abandoned. */
+	linesAround({ id, file, exchange }: Place, reach: number): Line[] {
+		const sql = `SELECT lines FROM passages WHERE id BETWEEN ? AND ?
+			AND (exchange = ? OR (NOT abandoned AND abs(id - ?) <= ?)) ORDER BY id`;
+		return this.#all<{ lines: Uint8Array }>(sql, ...idsIn(file), exchange, id, reach).flatMap(({ lines }) =>
+			JSON.parse(inflateSync(lines).toString()),
+		);
 	}
 }

@@ -1,21 +1,14 @@
 /** Finds exchanges in the cache: by words, by date or by reference. */
 
 import { isWithin, type Period } from "../base/period.ts";
-import { hash, sum } from "../base/strings.ts";
+import { hash } from "../base/strings.ts";
 import { REFERENCE } from "../recall/question.ts";
 import type { Cache, CachedFile, Place } from "./cache.ts";
 import type { Line } from "./passages.ts";
-import { Query } from "./ranking.ts";
+import { attemptsFor, bestLine, queryFor } from "./query.ts";
 
-/** FTS5 proposes many, because forks repeat passages and some are still in the context. */
-const PROPOSED = 200;
-/** This many more than were asked for are unpacked and scored. */
-const SCORED = 12;
-const SCORED_PER_EXCHANGE = 3;
 /** A result with less than this share of the best one's score is noise beside it. */
-const LEAST_SHARE = 0.3;
-const ABANDONED_WEIGHT = 0.8;
-const LATEST_PASSAGES = 2000;
+const LEAST_SHARE = 0.2;
 /** Passages on either side of a reference. */
 const AROUND = 12;
 
@@ -31,7 +24,7 @@ export interface Hit {
 export interface Found {
 	kind: "words" | "latest" | "reference";
 	hits: Hit[];
-	/** The terms that matched. */
+	/** The terms that count as a match. */
 	terms: Set<string>;
 }
 
@@ -41,12 +34,6 @@ export function referenceTo({ session }: CachedFile, { at }: Line): string {
 
 export function isNamedIn(query: string, { session }: CachedFile): boolean {
 	return REFERENCE.exec(query)?.[2] === hash(session, 4);
-}
-
-/** Keeps the order of the items. */
-function atMostPerExchange<T extends { exchange: string }>(most: number, items: T[]): T[] {
-	const groups = Map.groupBy(items, (item) => item.exchange);
-	return items.filter((item) => groups.get(item.exchange)?.slice(0, most).includes(item));
 }
 
 export class Finder {
@@ -66,68 +53,45 @@ export class Finder {
 		return query ? this.#byWords(query, period, limit) : this.#latest(period, limit);
 	}
 
-	#lines(place: Place, period?: Period): Line[] {
-		return this.#cache.linesAt(place).filter(({ at }) => !this.#inContext.has(at) && isWithin(at, period));
+	/** The first place of each exchange that is not in the context, so a fork's copy gives way to the original. */
+	#onePerExchange<T extends Place>(places: T[]): T[] {
+		const outside = places.filter(({ since, until }) => !this.#inContext.has(since) || !this.#inContext.has(until));
+		return [...Map.groupBy(outside, (place) => place.exchange).values()].flatMap((same) => same.slice(0, 1));
 	}
 
-	/** A fork's copy gives way to the original, unless the original went on another way. */
-	#withoutCopies<T extends Place>(places: T[]): T[] {
-		const began = (place: Place): number => this.#files.get(place.file)?.began ?? 0;
-		const copies = Map.groupBy(places, ({ exchange, since, until }) => `${exchange} ${since} ${until}`);
-		return [...copies.values()]
-			.flatMap((same) => same.sort((a, b) => a.abandoned - b.abandoned || began(a) - began(b)).slice(0, 1))
-			.filter(({ since, until }) => !this.#inContext.has(since) || !this.#inContext.has(until));
-	}
-
-	#hit(place: Place, places: Place[], isFocus: (line: Line) => boolean): Hit[] {
+	/** The lines of the place's exchange, or with `reach` of that many passages on either side. */
+	#hit(place: Place, focusOf: (lines: Line[]) => Line | undefined, reach: number = 0): Hit[] {
 		const file = this.#files.get(place.file);
-		const lines = places.flatMap((other) => this.#lines(other));
-		const focus = lines.find(isFocus);
+		const lines = this.#cache.linesAround(place, reach).filter(({ at }) => !this.#inContext.has(at));
+		const focus = focusOf(lines.filter(({ at }) => place.since <= at && at <= place.until));
 		return file && focus ? [{ file, abandoned: place.abandoned === 1, lines, focus }] : [];
 	}
 
-	#exchangeOf(place: Place): Place[] {
-		return this.#cache.placesIn(place.file).filter(({ exchange }) => exchange === place.exchange);
-	}
-
 	#byWords(text: string, period: Period | undefined, limit: number): Found {
-		const query = new Query(text, this.#cache);
-		for (const anyOf of query.attempts) {
-			const proposed = this.#cache.matching(anyOf, [...this.#files.keys()], period, PROPOSED);
-			const scored = atMostPerExchange(SCORED_PER_EXCHANGE, this.#withoutCopies(proposed))
-				.slice(0, SCORED + limit)
-				.flatMap((place) => {
-					const match = query.score(this.#lines(place, period));
-					return match ? { ...place, ...match, score: match.score * (place.abandoned ? ABANDONED_WEIGHT : 1) } : [];
-				})
-				.sort((a, b) => b.score - a.score || b.until - a.until);
-			const hits = atMostPerExchange(1, scored)
-				.filter(({ score }) => score >= LEAST_SHARE * (scored[0]?.score ?? 0))
-				.slice(0, limit)
-				.flatMap(({ best, ...place }) =>
-					this.#hit(place, this.#exchangeOf(place), ({ at, text }) => at === best.at && text === best.text),
-				);
-			if (hits.length > 0) return { kind: "words", hits, terms: query.terms };
+		const query = queryFor(text, this.#cache);
+		const terms = new Set(query.terms);
+		const focusOf = (lines: Line[]): Line | undefined => bestLine(query, lines, period);
+		for (const attempt of attemptsFor(query, this.#cache)) {
+			const hits = this.#onePerExchange(this.#cache.matching(attempt, [...this.#files.keys()], period))
+				.values()
+				.flatMap(({ score, ...place }) => this.#hit(place, focusOf).map((hit) => ({ ...hit, score })))
+				.take(limit)
+				.toArray();
+			const [best] = hits;
+			if (best) return { kind: "words", hits: hits.filter(({ score }) => score >= LEAST_SHARE * best.score), terms };
 		}
-		return { kind: "words", hits: [], terms: new Set() };
+		return { kind: "words", hits: [], terms };
 	}
 
 	/** Sessions take turns to give the exchange in which most was done, so that each has its say. Newest first. */
 	#latest(period: Period | undefined, limit: number): Found {
-		const places = this.#withoutCopies(this.#cache.latest([...this.#files.keys()], period, LATEST_PASSAGES));
-		const exchanges = [...Map.groupBy(places, (place) => place.exchange).values()].flatMap((parts) =>
-			parts.slice(0, 1).map((place) => ({ ...place, size: sum(parts.map((part) => part.size)) })),
-		);
-		const kept = exchanges.filter((place) => !place.abandoned);
-		const sessions = [...Map.groupBy(kept, (place) => place.file).values()].slice(
-			0,
-			period ? limit : Math.ceil(limit / 3),
-		);
-		const hits = sessions
+		const exchanges = this.#onePerExchange(this.#cache.latest([...this.#files.keys()], period));
+		const hits = [...Map.groupBy(exchanges, (place) => place.file).values()]
+			.slice(0, period ? limit : Math.ceil(limit / 3))
 			.flatMap((own) => own.sort((a, b) => b.size - a.size).map((place, round) => ({ place, round })))
 			.sort((a, b) => a.round - b.round)
 			.slice(0, limit)
-			.flatMap(({ place }) => this.#hit(place, this.#exchangeOf(place), ({ at }) => isWithin(at, period)))
+			.flatMap(({ place }) => this.#hit(place, (lines) => lines.find(({ at }) => isWithin(at, period))))
 			.sort((a, b) => b.focus.at - a.focus.at);
 		return { kind: "latest", hits, terms: new Set() };
 	}
@@ -135,22 +99,12 @@ export class Finder {
 	/** Words beside the reference choose the part of a long message that is shown. */
 	#around(query: string): Found {
 		const at = Number.parseInt(REFERENCE.exec(query)?.[1] ?? "", 36);
-		const hits = [...this.#files.keys()].flatMap((file) => {
-			const places = this.#cache.placesIn(file);
-			const place = places.find(
-				(one) => one.since <= at && at <= one.until && this.#lines(one).some((line) => line.at === at),
+		const hits = this.#cache
+			.placesAt([...this.#files.keys()], at)
+			.flatMap((place) =>
+				this.#hit(place, (lines) => lines.find((line) => line.at === at), place.abandoned ? 0 : AROUND),
 			);
-			if (!place) return [];
-			const isNear = (other: Place): boolean =>
-				place.abandoned
-					? other.exchange === place.exchange
-					: !other.abandoned && Math.abs(other.id - place.id) <= AROUND;
-			return this.#hit(place, places.filter(isNear), (line) => line.at === at);
-		});
-		return {
-			kind: "reference",
-			hits: hits.slice(0, 1),
-			terms: new Query(query.replace(REFERENCE, ""), this.#cache).terms,
-		};
+		const { terms } = queryFor(query.replace(REFERENCE, ""), this.#cache);
+		return { kind: "reference", hits: hits.slice(0, 1), terms: new Set(terms) };
 	}
 }

@@ -17,8 +17,9 @@ import { passagesOf } from "./passages.ts";
 const READING_MS = 2200;
 const PROGRESS_MS = 250;
 /** Raise it when passages or their terms are made differently, so that sessions are read again. */
-const FORMAT = 1;
+const FORMAT = 2;
 const SQLITE_BUSY = 5;
+/** The first is also what tables of an earlier format give. */
 const SQLITE_DAMAGED = [1, 11, 26];
 
 /** What a search needs to know of the Pi that it runs in. */
@@ -60,120 +61,74 @@ function editionOf(file: SessionFile, { own, purged }: SearchContext): string {
 	return `${FORMAT} ${purged.edition} ${file.path === own?.path ? own.edition : file.version}`;
 }
 
-function isRead(file: SessionFile, context: SearchContext): boolean {
-	return file.edition === editionOf(file, context);
+/** The sessions that the search is about. The text of projects that are off leaves the cache here. */
+function wantedFiles(cache: Cache, search: PastSearch, context: SearchContext, skipped: Skipped[]): SessionFile[] {
+	const { query, period, allProjects } = search;
+	const files = survey(cache, listSessions(context.root, context.folders, skipped), skipped);
+	const folders = new Map(Array.from(new Set(files.map(({ cwd }) => cwd)), (cwd) => [cwd, context.whereIs(cwd)]));
+	const { off = [], on = [] } = Object.groupBy(files, ({ cwd }) => (folders.get(cwd) === "off" ? "off" : "on"));
+	for (const file of off) if (file.edition) cache.change(() => cache.fill(file.id, null, []));
+	if (isReference(query)) return on.filter((file) => isNamedIn(query, file));
+	return on.filter(
+		({ cwd, modified }) => (allProjects || folders.get(cwd) === "here") && modified >= (period?.since ?? 0),
+	);
 }
 
-/** Reads the files that the cache lacks, in their order. Gives those that there was no time for. */
-async function readUntil(
-	deadline: number,
-	files: SessionFile[],
-	{ cache, search, context, skipped }: { cache: Cache; search: PastSearch; context: SearchContext; skipped: Skipped[] },
-): Promise<SessionFile[]> {
-	const unread = files.filter((file) => !isRead(file, context));
+async function searchIn(cache: Cache, search: PastSearch, context: SearchContext, deadline: number): Promise<Results> {
+	const skipped: Skipped[] = [];
+	const files = wantedFiles(cache, search, context, skipped);
+	const isRead = (file: SessionFile): boolean => file.edition === editionOf(file, context);
+	const unread = files.filter((file) => !isRead(file));
 	let reported = Date.now();
-	// The clock stops the reading only once a file has been read, so that every search gets further.
-	let signal = search.signal;
-	for (const [index, file] of unread.entries()) {
-		if (Date.now() - reported >= PROGRESS_MS) {
-			const done = files.length - unread.length + index;
-			search.onProgress?.(`Reading past sessions: ${done} of ${files.length}`);
-			reported = Date.now();
-		}
-		const passages = await readBranches(file.path, context.mask, signal)
-			.then((branches) => passagesOf(branches, context.purged.erase))
-			.catch((error) => {
-				if (!signal?.aborted && errorCode(error) !== "ENOENT")
-					skipped.push({ path: file.path, reason: describe(error) });
-			});
-		search.signal?.throwIfAborted();
-		if (!passages && signal?.aborted) return unread.slice(index);
-		if (!passages) continue;
+	// The clock is looked at only once a file has been read, so that every search gets further.
+	for (let file = unread.shift(); file; file = unread.shift()) {
+		const branches = await readBranches(file.path, context.mask, search.signal).catch((error) => {
+			search.signal?.throwIfAborted();
+			if (errorCode(error) !== "ENOENT") skipped.push({ path: file.path, reason: describe(error) });
+		});
+		if (!branches) continue;
+		const passages = passagesOf(branches, context.purged.erase);
 		file.edition = editionOf(file, context);
 		cache.change(() => cache.fill(file.id, file.edition, passages));
-		const left = deadline - Date.now();
-		if (left <= 0) return unread.slice(index + 1);
-		if (signal === search.signal) signal = AbortSignal.any([AbortSignal.timeout(left), ...(signal ? [signal] : [])]);
+		if (Date.now() >= deadline) break;
+		if (Date.now() - reported < PROGRESS_MS) continue;
+		search.onProgress?.(`Reading past sessions: ${files.length - unread.length} of ${files.length}`);
+		reported = Date.now();
 	}
-	return [];
+	const read = files.filter(isRead);
+	const found = cache.view(() =>
+		new Finder(cache, read, context.inContext).find(search.query, search.period, search.limit),
+	);
+	return { ...found, sessions: read.length, unread: unread.length, backTo: unread[0]?.modified, skipped };
 }
 
-export class Past {
-	/** Undefined where nothing may be written. The cache then lasts as long as this object. */
-	readonly #path?: string;
-	#temporary?: Cache;
+/** The file is open only while it is used, so that a purge or the user can delete it at any time. */
+async function withCacheAt(path: string, action: (cache: Cache) => Promise<Results>): Promise<Results> {
+	makeFolder(dirname(path));
+	tolerate(["EEXIST"], () => writeFileSync(path, "", { flag: "wx", mode: 0o600 }));
+	const cache = new Cache(path);
+	return action(cache).finally(() => cache.close());
+}
 
-	constructor(path: string | undefined) {
-		this.#path = path;
+/** `cache` is the path of its file, or a temporary one. A file that is damaged or has just been deleted is made anew. */
+export async function searchPast(
+	cache: string | Cache,
+	search: PastSearch,
+	context: SearchContext,
+	readingMs: number = READING_MS,
+): Promise<Results> {
+	const deadline = Date.now() + readingMs;
+	const action = (open: Cache): Promise<Results> => searchIn(open, search, context, deadline);
+	if (cache instanceof Cache) return action(cache);
+	try {
+		return await withCacheAt(cache, action);
+	} catch (error) {
+		if (sqliteCode(error) === SQLITE_BUSY) throw new Error(`Another Pi holds ${cache}. Search again in a moment.`);
+		if (isDamage(error)) rmSync(dirname(cache), { recursive: true, force: true });
+		else if (!sqliteCode(error)) throw error;
 	}
-
-	close(): void {
-		this.#temporary?.close();
-		this.#temporary = undefined;
-	}
-
-	/** The file is open only while it is used, so that a purge or the user can delete it at any time. */
-	async #open<T>(action: (cache: Cache) => Promise<T>): Promise<T> {
-		const path = this.#path;
-		if (!path) {
-			this.#temporary ??= new Cache("");
-			return action(this.#temporary);
-		}
-		makeFolder(dirname(path));
-		tolerate(["EEXIST"], () => writeFileSync(path, "", { flag: "wx", mode: 0o600 }));
-		const cache = new Cache(path);
-		try {
-			return await action(cache);
-		} finally {
-			cache.close();
-		}
-	}
-
-	/** There is one more try, in a new file if the old one was damaged or has been deleted meanwhile. */
-	async #use<T>(action: (cache: Cache) => Promise<T>): Promise<T> {
-		try {
-			return await this.#open(action);
-		} catch (error) {
-			if (!this.#path || !(isDamage(error) || sqliteCode(error))) throw error;
-			if (sqliteCode(error) === SQLITE_BUSY)
-				throw new Error(`Another Pi holds ${this.#path}. Search again in a moment.`);
-			if (isDamage(error)) rmSync(dirname(this.#path), { recursive: true, force: true });
-		}
-		return this.#open(action).catch((error) => {
-			if (!sqliteCode(error)) throw error;
-			throw new Error(`${this.#path} cannot be used (${describe(error)}). Check the disk, and delete the file.`);
-		});
-	}
-
-	/** The sessions that the search is about. The text of projects that are off leaves the cache here. */
-	#wanted(
-		cache: Cache,
-		{ query, period, allProjects }: PastSearch,
-		context: SearchContext,
-		skipped: Skipped[],
-	): SessionFile[] {
-		const files = survey(cache, listSessions(context.root, context.folders, skipped), skipped);
-		const off = files.filter((file) => file.edition && context.whereIs(file.cwd) === "off");
-		for (const file of off) cache.change(() => cache.fill(file.id, null, []));
-		const byReference = isReference(query);
-		return files.filter((file) => {
-			const where = context.whereIs(file.cwd);
-			if (where === "off") return false;
-			if (byReference) return isNamedIn(query, file);
-			return (allProjects || where === "here") && file.modified >= (period?.since ?? 0);
-		});
-	}
-
-	search(search: PastSearch, context: SearchContext, readingMs: number = READING_MS): Promise<Results> {
-		const deadline = Date.now() + readingMs;
-		return this.#use(async (cache) => {
-			const skipped: Skipped[] = [];
-			const files = this.#wanted(cache, search, context, skipped);
-			const unread = await readUntil(deadline, files, { cache, search, context, skipped });
-			const read = files.filter((file) => isRead(file, context));
-			const finder = new Finder(cache, read, context.inContext);
-			const found = cache.view(() => finder.find(search.query, search.period, search.limit));
-			return { ...found, sessions: read.length, unread: unread.length, backTo: unread[0]?.modified, skipped };
-		});
-	}
+	return withCacheAt(cache, action).catch((error) => {
+		if (!sqliteCode(error)) throw error;
+		throw new Error(`${cache} cannot be used (${describe(error)}). Check the disk, and delete the file.`);
+	});
 }

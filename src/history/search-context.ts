@@ -30,19 +30,13 @@ function whereFoldersBelong(session: Session): SearchContext["whereIs"] {
 	const isHere = belongsToProject(session);
 	const namesAt = (cwd: string): string[] | undefined =>
 		existsSync(cwd) ? tolerate(["ENOTDIR", "EACCES", "ELOOP"], () => session.projectAt(cwd).names) : undefined;
-	const whereIs: SearchContext["whereIs"] = (cwd) => {
+	return (cwd) => {
 		if (disabled.length === 0) return isHere(cwd) ? "here" : "elsewhere";
 		const names = namesAt(cwd);
 		if ([cwd, ...(names ?? [])].some((name) => disabled.includes(name))) return "off";
 		if (isHere(cwd)) return "here";
 		// A folder that is gone may have been a worktree of a project that is off.
 		return names ? "elsewhere" : "off";
-	};
-	const known = new Map<string, ReturnType<typeof whereIs>>();
-	return (cwd) => {
-		const where = known.get(cwd) ?? whereIs(cwd);
-		known.set(cwd, where);
-		return where;
 	};
 }
 

@@ -8,7 +8,8 @@ import { isOff } from "../core/switches.ts";
 import { toolText } from "../tools/common.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { remarksOn, renderRecord } from "./answer.ts";
-import { Past, type Results } from "./past.ts";
+import { Cache } from "./cache.ts";
+import { type Results, searchPast } from "./past.ts";
 import { searchContextOf } from "./search-context.ts";
 
 const LISTED_EXCHANGES = 10;
@@ -19,13 +20,14 @@ const TURN_MS = 500;
 export class Searcher {
 	readonly #session: Session;
 	readonly #transcript: Transcript;
-	readonly #past: Past;
+	/** Where nothing may be written, it is a temporary one. */
+	readonly #cache: string | Cache;
 	#readingOn?: AbortController;
 
 	constructor(session: Session, transcript: Transcript) {
 		this.#session = session;
 		this.#transcript = transcript;
-		this.#past = new Past(session.mode === "on" ? session.store.cachePath("sessions", "index-1.db") : undefined);
+		this.#cache = session.mode === "on" ? session.store.cachePath("sessions", "index-1.db") : new Cache("");
 	}
 
 	/** Why sessions may not be searched now, if there is a reason. */
@@ -42,7 +44,7 @@ export class Searcher {
 		if (this.#obstacle) throw new Error(this.#obstacle);
 		this.#readingOn?.abort();
 		if (session.mayWrite) session.store.create();
-		const results = await this.#past.search(search, searchContextOf(session, this.#transcript));
+		const results = await searchPast(this.#cache, search, searchContextOf(session, this.#transcript));
 		if (results.unread > 0 && !session.closed && session.ctx.hasUI)
 			void session.inBackground(() => this.#readOn(search, results.unread));
 		// A value in the environment may be a secret now that was not there when the session was read.
@@ -62,7 +64,7 @@ export class Searcher {
 				session.ctx.ui.setStatus(STATUS, `hindsight: ${count(left, "past session")} to read`);
 				await sleep(TURN_MS, undefined, { signal, ref: false });
 				if (!session.ctx.isIdle() || this.#obstacle) continue;
-				left = (await this.#past.search(rest, searchContextOf(session, this.#transcript), TURN_MS)).unread;
+				left = (await searchPast(this.#cache, rest, searchContextOf(session, this.#transcript), TURN_MS)).unread;
 			}
 		} catch (error) {
 			if (!signal.aborted) throw error;
@@ -82,6 +84,6 @@ export class Searcher {
 
 	close(): void {
 		this.#readingOn?.abort();
-		this.#past.close();
+		if (this.#cache instanceof Cache) this.#cache.close();
 	}
 }

@@ -11,7 +11,7 @@ const SHARE_OF_SHORTER = 2 / 3;
 const SHARE_OF_LONGER = 0.4;
 /** The alphabets from Latin to Sinhala, and Georgian. Thai and Chinese words do not inflect, and neither do numbers. */
 const INFLECTABLE = /^[a-z\u00df-\u0dff\u10d0-\u10ff]+$/;
-const FOREIGN_LETTER = /[\u00c0-\u1fff]/;
+export const FOREIGN_LETTER: RegExp = /[\u00c0-\u1fff]/;
 const ENGLISH_WORD =
 	/\b(?:the|and|or|of|for|from|with|when|before|after|is|it|this|that|not|never|use|add|fix|run|make|write|you|please|does|should|how|what|why)\b/i;
 

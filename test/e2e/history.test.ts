@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { describe, expect } from "vitest";
 import { learns, once, warmTest as test } from "../support/fixtures.ts";
 import { ADYEN, agent, cachedText, cacheFile, mark, pastSession, ran, user } from "../support/past-sessions.ts";
@@ -236,7 +237,7 @@ test("old formats, a custom folder and a growing file are read, and an unreadabl
 	expect(readFileSync(first, "utf8")).toBe(original);
 });
 
-test("the cache is shared by many Pis, and is rebuilt when it is damaged", async ({ box }) => {
+test("the cache is shared by many Pis, and is rebuilt when it is damaged or of an earlier format", async ({ box }) => {
 	for (let n = 0; n < 40; n++) pastSession(box, [user(`kafka topic${n}`)]);
 	const counts = async (pis) =>
 		(await Promise.all(Array.from({ length: pis }, () => search(box, "topic7")))).map(
@@ -250,6 +251,11 @@ test("the cache is shared by many Pis, and is rebuilt when it is damaged", async
 		write(cacheFile(box), damaged);
 		expect(await counts(1)).toEqual([1]);
 	}
+	const earlierFormat = new DatabaseSync(cacheFile(box));
+	earlierFormat.exec(`DROP TABLE words; UPDATE files SET edition = '1';
+		CREATE VIRTUAL TABLE words USING fts5 (talk, work, content = '', contentless_delete = 1)`);
+	earlierFormat.close();
+	expect(await counts(1)).toEqual([1]);
 });
 
 test("a purge deletes the cache, and the lesson's sentence does not come back with it", async ({ box }) => {
