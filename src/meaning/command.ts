@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { describe } from "../base/errors.ts";
 import { expandHome } from "../base/paths.ts";
 import { DEFAULTS, saveSettings } from "../base/settings.ts";
 import { count } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
-import { installRuntime, isRuntimeInstalled, RUNTIME, requireRuntimeBuild } from "./runtime.ts";
-import { type EmbeddingSettings, isFolder, openEmbedder, runtimeFolder } from "./search.ts";
-import { Vectors } from "./vectors.ts";
+import { installRuntime, isRuntimeInstalled, RUNTIME, requireRuntimeBuild, runtimeFolder } from "./runtime.ts";
+import { type EmbeddingSettings, openVectors, type Vectors } from "./vectors.ts";
 
 const USAGE = "on [model | folder | address model] | off | status";
 const DEFAULT_MODEL_MEGABYTES = 23;
@@ -43,7 +42,7 @@ async function modelSize(model: string): Promise<string> {
 async function consequences({ store }: Session, { semanticModel, semanticUrl }: EmbeddingSettings): Promise<string[]> {
 	if (semanticUrl) return [`Your lessons and every prompt are sent to ${semanticUrl}, with secrets masked.`];
 	const folder = runtimeFolder(store);
-	const hasModel = isFolder(semanticModel) || existsSync(join(folder, "models", semanticModel, "onnx"));
+	const hasModel = isAbsolute(expandHome(semanticModel)) || existsSync(join(folder, "models", semanticModel, "onnx"));
 	const downloads = [
 		...(isRuntimeInstalled(folder) ? [] : [`${RUNTIME.name} from npm, about ${RUNTIME.megabytes} MB on disk`]),
 		...(hasModel ? [] : [`${semanticModel} from huggingface.co, ${await modelSize(semanticModel)}`]),
@@ -81,13 +80,14 @@ async function turnOn(call: Invocation): Promise<string> {
 			progress(`installing ${RUNTIME.name}`);
 			await installRuntime(runtimeFolder(store));
 		}
-		vectors = new Vectors(
+		vectors = openVectors(
 			store,
-			openEmbedder(store, source, (text) => progress(`loading ${text}`)),
+			source,
 			() => true,
+			(text) => progress(`loading ${text}`),
 		);
 		await vectors.load();
-		await vectors.catchUp(entries, (done, total) => progress(`embedding ${Math.floor((10 * done) / total) * 10}%`));
+		await vectors.catchUp(entries, (share) => progress(`embedding ${Math.floor(10 * share) * 10}%`));
 	} catch (error) {
 		throw new Error(
 			`${describe(error)}\nThe settings are unchanged. Check the model's name or address, and run this again.`,
@@ -108,7 +108,7 @@ async function status({ settings, store, catalog }: Session): Promise<string> {
 	if (!settings.semantic) return "Recall by meaning is off. /hindsight semantic on tells what it needs.";
 	let vectors: Vectors | undefined;
 	try {
-		vectors = new Vectors(store, openEmbedder(store, settings), () => false);
+		vectors = openVectors(store, settings, () => false);
 		await vectors.load();
 		const total = catalog.entries().length;
 		return `Recall by meaning is on, with ${vectors.embedder.name}. ${total - vectors.missing(catalog.entries()).length} of ${total} lessons here are embedded.`;

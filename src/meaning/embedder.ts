@@ -16,9 +16,9 @@ const SHORT_TEXT = 64;
 export interface Embedder {
 	/** Vectors of different names cannot be compared. */
 	readonly name: string;
-	/** How many entries to send at once. A prompt may have to wait behind them. */
+	/** How many entries to embed at once. A prompt may have to wait behind them. */
 	readonly batch: number;
-	embed(texts: string[]): Promise<number[][]>;
+	embed(text: string): Promise<number[]>;
 	close(): void;
 }
 
@@ -31,14 +31,14 @@ export interface ModelOptions {
 	download: boolean;
 }
 
-export type ModelMessage = { vectors: number[][] } | { error: string } | { progress: string };
+export type ModelMessage = { vector: number[] } | { error: string } | { progress: string };
 
 /** Not a worker thread: a native runtime that crashes would take Pi with it, and one that is loading delays its exit. */
 export class LocalModel implements Embedder {
 	readonly name: string;
 	readonly batch = 1;
 	readonly #child: ChildProcess;
-	readonly #waiting: PromiseWithResolvers<number[][]>[] = [];
+	readonly #waiting: PromiseWithResolvers<number[]>[] = [];
 	#failure?: Error;
 
 	constructor(options: ModelOptions, onProgress?: (text: string) => void) {
@@ -55,7 +55,7 @@ export class LocalModel implements Embedder {
 		this.#child.on("message", (message: ModelMessage) => {
 			if ("progress" in message) onProgress?.(message.progress);
 			else if ("error" in message) this.#fail(message.error);
-			else this.#waiting.shift()?.resolve(message.vectors);
+			else this.#waiting.shift()?.resolve(message.vector);
 			if (this.#waiting.length === 0) this.#keepPiRunning(false);
 		});
 		this.#child.on("error", (error) => this.#fail(`The model's process failed: ${describe(error)}`));
@@ -77,12 +77,12 @@ export class LocalModel implements Embedder {
 		for (const { reject } of this.#waiting.splice(0)) reject(this.#failure);
 	}
 
-	embed(texts: string[]): Promise<number[][]> {
+	embed(text: string): Promise<number[]> {
 		if (this.#failure) return Promise.reject(this.#failure);
-		const reply = Promise.withResolvers<number[][]>();
+		const reply = Promise.withResolvers<number[]>();
 		this.#waiting.push(reply);
 		this.#keepPiRunning(true);
-		this.#child.send(texts);
+		this.#child.send(text);
 		return reply.promise;
 	}
 
@@ -106,33 +106,25 @@ export class EmbeddingServer implements Embedder {
 		this.name = `${model} at ${this.#url}`;
 	}
 
-	async embed(texts: string[]): Promise<number[][]> {
+	/** A text that the server refuses as too long is halved. */
+	async embed(text: string): Promise<number[]> {
 		const response = await fetch(this.#url, {
 			method: "POST",
 			headers: { "content-type": "application/json" },
-			body: JSON.stringify({ model: this.#model, input: texts }),
+			body: JSON.stringify({ model: this.#model, input: [text] }),
 			signal: AbortSignal.any([this.#closing.signal, AbortSignal.timeout(SERVER_TIMEOUT_MS)]),
 		}).catch((error: Error) => {
 			throw new Error(`${this.#url} did not answer: ${describe(error.cause ?? error)}`, { cause: error });
 		});
 		if (!response.ok) {
 			const reason = clip(oneLine(await response.text()), 200);
-			const canShrink = texts.length > 1 || texts.some((text) => text.length > SHORT_TEXT);
-			if (canShrink && MAYBE_TOO_LONG.includes(response.status)) return this.#embedLess(texts);
+			if (text.length > SHORT_TEXT && MAYBE_TOO_LONG.includes(response.status))
+				return this.embed(clip(text, Math.floor(text.length / 2)));
 			throw new Error(`${this.#url} answered ${response.status}: ${reason}`);
 		}
-		const { data = [] } = (await response.json()) as { data?: { index: number; embedding: number[] }[] };
-		const vectors = data.toSorted((a, b) => a.index - b.index).map((item) => item.embedding);
-		if (vectors.length === texts.length && vectors.every((vector) => Number.isFinite(vector?.[0]))) return vectors;
-		throw new Error(`${this.#url} did not answer with one embedding for each text`);
-	}
-
-	/** Sends several texts one by one, and half of a single text. */
-	async #embedLess(texts: string[]): Promise<number[][]> {
-		const parts = texts.length > 1 ? texts : texts.map((text) => clip(text, Math.floor(text.length / 2)));
-		const vectors: number[][] = [];
-		for (const part of parts) vectors.push(...(await this.embed([part])));
-		return vectors;
+		const vector = ((await response.json()) as { data?: { embedding?: number[] }[] }).data?.[0]?.embedding;
+		if (vector && Number.isFinite(vector[0])) return vector;
+		throw new Error(`${this.#url} did not answer with an embedding`);
 	}
 
 	close(): void {

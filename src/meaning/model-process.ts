@@ -1,4 +1,4 @@
-/** The program that holds the embedding model. It answers each list of texts with their vectors, in order. */
+/** The program that holds the embedding model. It answers each text with its vector, in order. */
 
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -35,13 +35,10 @@ async function load(): Promise<Extract> {
 let extract: Extract | undefined;
 let queue = Promise.resolve();
 
-async function answer(texts: string[]): Promise<void> {
+async function answer(text: string): Promise<void> {
 	try {
 		extract ??= await load();
-		const vectors: number[][] = [];
-		// One by one: in a padded batch a text's vector depends on its neighbours.
-		for (const text of texts) vectors.push([...(await extract(text, { pooling: "mean" })).data]);
-		send({ vectors });
+		send({ vector: [...(await extract(text, { pooling: "mean" })).data] });
 	} catch (error) {
 		send({
 			error: `${model} could not be used: ${String(error instanceof Error ? error.message : error).split("\n")[0]}`,
@@ -49,7 +46,7 @@ async function answer(texts: string[]): Promise<void> {
 	}
 }
 
-process.on("message", (texts: string[]) => {
-	queue = queue.then(() => answer(texts));
+process.on("message", (text: string) => {
+	queue = queue.then(() => answer(text));
 });
 process.on("disconnect", () => process.exit());

@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { describe } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
 import { clipMiddle } from "../base/strings.ts";
+import type { Store } from "../store/store.ts";
 
 export const RUNTIME = { name: "@huggingface/transformers", version: "4.3.2", megabytes: 480 };
 const INSTALL_TIMEOUT_MS = 15 * 60_000;
@@ -20,6 +21,10 @@ export function requireRuntimeBuild(): void {
 	throw new Error(
 		`The embedding runtime has no build for ${system === "darwin x64" ? "Intel Macs" : system}, so nothing was downloaded. Use a server such as Ollama instead: /hindsight semantic on <address> <model>`,
 	);
+}
+
+export function runtimeFolder(store: Store): string {
+	return store.statePath("semantic");
 }
 
 /** Written last, so that an install that was cut short does not count. */

@@ -1,12 +1,15 @@
 /** How near a text is to each entry in meaning. Vectors are cached on disk by model and by content. */
 
 import { promptFile } from "../base/package.ts";
+import { expandHome } from "../base/paths.ts";
 import { RecordLog } from "../base/record-log.ts";
-import { createMask } from "../base/secrets.ts";
+import { safeText } from "../base/secrets.ts";
+import type { Settings } from "../base/settings.ts";
 import { clip, hash } from "../base/strings.ts";
 import type { Entry } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
-import type { Embedder } from "./embedder.ts";
+import { type Embedder, EmbeddingServer, LocalModel } from "./embedder.ts";
+import { isRuntimeInstalled, runtimeFolder } from "./runtime.ts";
 
 const CACHE_BYTES = 64 * 1024 * 1024;
 const TEXT_LIMIT = 1000;
@@ -76,26 +79,16 @@ export class Vectors {
 		return subject;
 	}
 
-	async #embed(texts: string[]): Promise<Vector[]> {
-		const mask = createMask();
-		return (await this.embedder.embed(texts.map((text) => clip(mask(text), TEXT_LIMIT)))).map(unit);
+	async #embed(text: string): Promise<Vector> {
+		return unit(await this.embedder.embed(clip(safeText(text), TEXT_LIMIT)));
 	}
 
-	async #learn(subjects: Subject[], onProgress?: (done: number, total: number) => void): Promise<void> {
-		const isMissing = ({ key }: Subject): boolean => !this.#vectors.has(key);
-		const missing = subjects.filter(isMissing);
-		for (let done = 0; done < missing.length; done += this.embedder.batch) {
-			onProgress?.(done, missing.length);
-			const batch = missing.slice(done, done + this.embedder.batch).filter(isMissing);
-			const vectors = batch.length > 0 ? await this.#embed(batch.flatMap(({ texts }) => texts)) : [];
-			for (const { key, texts } of batch) {
-				const packed = pack(
-					vectors.splice(0, texts.length).reduce((total, next) => total.map((value, at) => value + (next[at] ?? 0))),
-				);
-				this.#vectors.set(key, unpack(packed));
-				if (this.#mayWrite()) this.#cache.append([key, packed]);
-			}
-		}
+	async #learn({ key, texts }: Subject): Promise<void> {
+		if (this.#vectors.has(key)) return;
+		const vectors = await Promise.all(texts.map((text) => this.#embed(text)));
+		const packed = pack(vectors.reduce((total, next) => total.map((value, at) => value + (next[at] ?? 0))));
+		this.#vectors.set(key, unpack(packed));
+		if (this.#mayWrite()) this.#cache.append([key, packed]);
 	}
 
 	missing(entries: readonly Entry[]): Entry[] {
@@ -108,8 +101,12 @@ export class Vectors {
 	}
 
 	/** Embeds what the cache lacks. */
-	catchUp(entries: readonly Entry[], onProgress?: (done: number, total: number) => void): Promise<void> {
-		return this.#learn([...this.#anchors, ...entries.map((entry) => this.#subject(entry))], onProgress);
+	async catchUp(entries: readonly Entry[], onProgress?: (share: number) => void): Promise<void> {
+		const subjects = [...this.#anchors, ...this.missing(entries).map((entry) => this.#subject(entry))];
+		for (let done = 0; done < subjects.length; done += this.embedder.batch) {
+			onProgress?.(done / subjects.length);
+			await Promise.all(subjects.slice(done, done + this.embedder.batch).map((subject) => this.#learn(subject)));
+		}
 	}
 
 	/**
@@ -117,7 +114,7 @@ export class Vectors {
 	 * anchors is taken off, which puts every model and script on one scale, even in a store of one entry.
 	 */
 	async #scaleFor(vector: Vector): Promise<(other: Vector) => number> {
-		await this.#learn(this.#anchors);
+		await this.catchUp([]);
 		const anchors = this.#anchors.flatMap(({ key }) => this.#vectors.get(key) ?? []);
 		if (anchors[0]?.length !== vector.length)
 			throw new Error(`The model has changed under its name. Delete ${this.#cache.path}`);
@@ -130,9 +127,7 @@ export class Vectors {
 	/** For the entries that have a vector so far. */
 	async similarities(text: string, entries: readonly Entry[]): Promise<Map<Entry, number>> {
 		// The point of a long prompt is mostly at its end.
-		const [vector = unit([])] = await this.#embed([
-			text.length > 900 ? `${text.slice(0, 300)} ${text.slice(-600)}` : text,
-		]);
+		const vector = await this.#embed(text.length > 900 ? `${text.slice(0, 300)} ${text.slice(-600)}` : text);
 		const similarity = await this.#scaleFor(vector);
 		const found = new Map<Entry, number>();
 		for (const entry of entries) {
@@ -141,4 +136,20 @@ export class Vectors {
 		}
 		return found;
 	}
+}
+
+export type EmbeddingSettings = Pick<Settings, "semanticModel" | "semanticUrl">;
+
+/** With `onDownload`, what is missing of the model is fetched. */
+export function openVectors(
+	store: Store,
+	{ semanticModel, semanticUrl }: EmbeddingSettings,
+	mayWrite: () => boolean,
+	onDownload?: (text: string) => void,
+): Vectors {
+	if (semanticUrl) return new Vectors(store, new EmbeddingServer(semanticUrl, semanticModel), mayWrite);
+	const folder = runtimeFolder(store);
+	if (!isRuntimeInstalled(folder)) throw new Error("The embedding runtime is not installed");
+	const options = { folder, model: expandHome(semanticModel), download: onDownload !== undefined };
+	return new Vectors(store, new LocalModel(options, onDownload), mayWrite);
 }
