@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { editText, lineEndOf } from "../base/files.ts";
+import { editText, lineEndOf, replaceFile } from "../base/files.ts";
 import { pathWithin } from "../base/paths.ts";
 import { repositoryRoot } from "../base/project.ts";
 import { parseBoolean } from "../base/settings.ts";
@@ -13,7 +13,7 @@ import type { Notekeeper } from "./notekeeper.ts";
 import { notebookText, readPages } from "./reading.ts";
 import { dueForReorganizing } from "./reorganizer.ts";
 import { PARTS, type Part, pagesOfPart } from "./snapshot.ts";
-import { Consent, changePages } from "./writing.ts";
+import { changePages, consentPath } from "./writing.ts";
 
 const USAGE = `Usage: /hindsight notes [init [${LAYOUT_NAMES.join("|")}] | reorganize | tracked yes|no]`;
 const NONE_OPEN = "No notebook is open. Start one with /hindsight notes init [layout].";
@@ -75,7 +75,7 @@ async function notes(call: Invocation, notebooks: Notebooks): Promise<string | u
 	const answer = parseBoolean(value);
 	if (action === "tracked" && answer !== undefined) {
 		session.requireWritable();
-		new Consent(session.store, session.project).answer = answer;
+		replaceFile(consentPath(session), JSON.stringify(answer));
 		return `Notes that git tracks ${answer ? "may" : "will not"} be changed in this project.`;
 	}
 	if (action && action !== "reorganize") throw new Error(USAGE);
@@ -88,7 +88,7 @@ async function notes(call: Invocation, notebooks: Notebooks): Promise<string | u
 
 const COMPLETIONS: Record<string, string[]> = {
 	"": ["init", "reorganize", "tracked"],
-	init: LAYOUT_NAMES,
+	init: [...LAYOUT_NAMES],
 	tracked: ["yes", "no"],
 };
 

@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { describe, Refusal } from "../base/errors.ts";
-import { fileVersion, realTarget } from "../base/files.ts";
+import { fileVersion, readJson, realTarget, replaceFile } from "../base/files.ts";
 import { age, DAY, localDay, localTime } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
 import { announce } from "./announcement.ts";
@@ -11,7 +11,7 @@ import type { Place } from "./layouts.ts";
 import { type Notebook, pagesOf } from "./layouts.ts";
 import { NoteSearch, notebookText } from "./reading.ts";
 import { notebookSnapshot } from "./snapshot.ts";
-import { Consent, changePages, journalTargets, type Target } from "./writing.ts";
+import { changePages, consentPath, isTracked, journalTargets, type Target } from "./writing.ts";
 
 const TOPIC_AGE = 2 * DAY;
 const ANSWER_MS = 60_000;
@@ -73,10 +73,10 @@ export class Notekeeper {
 
 	/** The targets that may be written. For files that git tracks, the user is asked once a project. */
 	async #permitted(targets: Target[], mayAsk: boolean): Promise<Target[]> {
-		const { ctx, store, project } = this.session;
-		const consent = new Consent(store, project);
-		const allowed = consent.allowed(targets);
-		if (allowed.length === targets.length || consent.answer !== undefined) return allowed;
+		const { ctx } = this.session;
+		const consent = readJson<boolean>(consentPath(this.session));
+		const allowed = targets.filter((target) => consent || !isTracked(target));
+		if (allowed.length === targets.length || consent === false) return allowed;
 		const paths = targets.filter((target) => !allowed.includes(target)).map((target) => target.path);
 		if (!ctx.hasUI)
 			this.session.warn(
@@ -90,8 +90,8 @@ export class Notekeeper {
 			`${paths.join("\n")}\nYou are asked once for this project.`,
 			{ signal },
 		);
-		if (!signal.aborted) consent.answer = answer;
-		return consent.allowed(targets);
+		if (!signal.aborted) replaceFile(consentPath(this.session), JSON.stringify(answer));
+		return answer ? targets : allowed;
 	}
 
 	/** Changes the pages that may be changed, and gives the paths of those that it did. */

@@ -13,7 +13,7 @@ import { addEntry, currentText, findNote, replaceText, strike } from "./editing.
 import { type Page, pagesOf, userNotebook } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 import { excerpt, promptText, readPages } from "./reading.ts";
-import { Reorganizer } from "./reorganizer.ts";
+import { reorganizer } from "./reorganizer.ts";
 import { dayOf, pagesOfPart } from "./snapshot.ts";
 import { cleanNote, cleanTitle, journalEntry, journalTargets, type Target } from "./writing.ts";
 
@@ -58,30 +58,27 @@ async function confirmed({ session }: Notekeeper, title: string, preview: string
 	if (!(await session.ctx.ui.confirm(title, shown))) throw new Refusal("Not changed: the user said no.");
 }
 
-function editFor({ action, scope, section, text, old = "" }: Request): (source: string) => string {
+/** The edit gives undefined for a page that does not have `old`. */
+function editFor({ action, scope, section, text = "", old = "" }: Request): (source: string) => string | undefined {
 	const day = dayOf(scope);
 	if (action === "delete") {
 		return (source) => {
 			const note = findNote(source, old, section);
-			return note ? strike(source, note) : source;
+			return note && strike(source, note);
 		};
 	}
-	if (day) return journalEntry(day, section ?? "", text ?? "", action === "replace" ? old : undefined);
 	const [title, entry] = [cleanTitle(section), cleanNote(text)];
-	return (source) =>
-		action === "add" ? addEntry(source, "Memory", title, entry) : (replaceText(source, old, entry, section) ?? source);
+	if (action === "add") return (source) => addEntry(source, day ?? "Memory", title, entry);
+	if (day) return (source) => findNote(source, old, section) && journalEntry(day, title, entry, old)(source);
+	return (source) => replaceText(source, old, entry, section);
 }
 
-async function change(keeper: Notekeeper, given: Request, transcript: Transcript): Promise<string> {
+async function change(keeper: Notekeeper, request: Request, transcript: Transcript): Promise<string> {
+	const { action, scope = "project", section, text = "", quote } = request;
 	// A model that deletes often gives the entry as `text`.
-	const request = {
-		scope: "project" as const,
-		...given,
-		old: given.old ?? (given.action === "delete" ? given.text : undefined),
-	};
-	const { action, scope, section, old = "", text = "", quote } = request;
+	const old = request.old ?? (action === "delete" ? text : "");
 	keeper.requireWritable();
-	const edit = editFor(request);
+	const edit = editFor({ ...request, old });
 	const all = targetsOf(keeper, scope);
 	if (all.length === 0)
 		throw new Refusal(
@@ -89,10 +86,7 @@ async function change(keeper: Notekeeper, given: Request, transcript: Transcript
 		);
 
 	const sources = all.map(({ path }) => readText(path) ?? "");
-	const wholeSection = action === "replace" && (scope === "project" || scope === "user");
-	const holdsOld = (source: string): boolean =>
-		Boolean(wholeSection ? replaceText(source, old, "", section) !== undefined : findNote(source, old, section));
-	const concerned = all.filter((_, index) => action === "add" || holdsOld(sources[index] ?? ""));
+	const concerned = all.filter((_, index) => edit(sources[index] ?? "") !== undefined);
 	if (concerned.length === 0) {
 		const current = [...new Set(sources.map((source) => currentText(source, section)))].join("\n\n");
 		throw new Refusal(
@@ -119,7 +113,7 @@ async function change(keeper: Notekeeper, given: Request, transcript: Transcript
 		if (!isTheirs)
 			await confirmed(keeper, "Change your own notes?", preview, "the user's own notes need a quote of their words.");
 	}
-	const changed = await keeper.write(concerned, edit);
+	const changed = await keeper.write(concerned, (source) => edit(source) ?? source);
 	if (changed.length > 0) return `Changed ${changed.join(", ")}.`;
 	return action === "add"
 		? "That is there already."
@@ -127,7 +121,7 @@ async function change(keeper: Notekeeper, given: Request, transcript: Transcript
 }
 
 export function notesTool(keeper: Notekeeper, transcript: Transcript): ToolDefinition {
-	const reorganizer = new Reorganizer(keeper);
+	const reorganize = reorganizer(keeper);
 	return defineTool({
 		name: "notes",
 		label: "Notes",
@@ -138,7 +132,7 @@ export function notesTool(keeper: Notekeeper, transcript: Transcript): ToolDefin
 			keeper.session.bind(ctx);
 			if (request.action === "read") return textResult(read(keeper, request));
 			return textResult(
-				await (request.action === "reorganize" ? reorganizer.step(request.text) : change(keeper, request, transcript)),
+				await (request.action === "reorganize" ? reorganize(request.text) : change(keeper, request, transcript)),
 			);
 		},
 		renderCall: (args, theme) =>

@@ -37,21 +37,14 @@ export function dueForReorganizing(keeper: Notekeeper): NotesFile {
 	return rested;
 }
 
-export class Reorganizer {
-	readonly #keeper: Notekeeper;
-	/** The text that the model was given to work from. */
-	#given?: string;
-
-	constructor(keeper: Notekeeper) {
-		this.#keeper = keeper;
-	}
-
-	/** First gives the model the whole file. Then takes its new text, unless the file has changed since. */
-	async step(proposed: string | undefined): Promise<string> {
-		const { session } = this.#keeper;
-		const { source, ...target } = dueForReorganizing(this.#keeper);
-		if (!proposed || this.#given !== source) {
-			this.#given = source;
+/** Its first call gives the model the whole file. The next takes the new text, unless the file has changed since. */
+export function reorganizer(keeper: Notekeeper): (proposed?: string) => Promise<string> {
+	const { session } = keeper;
+	let given: string | undefined;
+	return async (proposed) => {
+		const { source, ...target } = dueForReorganizing(keeper);
+		if (!proposed || given !== source) {
+			given = source;
 			return `${notebookText("rewrite", { budget: session.settings.notebookBudgets.project })}\n\n${promptText(source)}`;
 		}
 		const text = cleanNote(proposed.replace(STAMP, ""), Buffer.byteLength(source));
@@ -59,11 +52,11 @@ export class Reorganizer {
 		const question = `${target.path}\n${source.length} → ${text.length} characters. The old file is kept as ${backup}\n\n${clip(text, PREVIEW)}`;
 		if (!(await session.ctx.ui.confirm("Replace the project's notes?", question)))
 			throw new Refusal("Not changed: the user said no.");
-		await this.#keeper.write([target], (current) => {
+		await keeper.write([target], (current) => {
 			if (current !== source) throw new Refusal("Not changed: the file was edited meanwhile. Start again.");
 			replaceFile(backup, readFileSync(target.path));
 			return `${text}\n\n<!-- Reorganized on ${localDay()} by pi-hindsight -->\n`.replaceAll("\n", lineEndOf(source));
 		});
 		return `Reorganized ${target.path}. The old file is ${backup}.`;
-	}
+	};
 }

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { Refusal } from "../base/errors.ts";
-import { editText, readJson, realTarget, replaceFile } from "../base/files.ts";
+import { editText, realTarget } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
@@ -41,34 +41,17 @@ export function cleanTitle(section: string | undefined): string {
 	return oneLine(cleanNote(section?.trim() || "Notes", 300));
 }
 
-function isTracked(path: string): boolean {
+export function isTracked({ book, path }: Target): boolean {
 	const file = realTarget(path);
-	if (!existsSync(file) || !repositoryRoot(dirname(file))) return false;
+	if (!book.fence || !existsSync(file) || !repositoryRoot(dirname(file))) return false;
 	const args = ["-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", "--", basename(file)];
 	// Only status 1 says "not tracked". Where git cannot tell, the user is asked.
 	return spawnSync("git", args, { cwd: dirname(file), stdio: "ignore", timeout: 5000, windowsHide: true }).status !== 1;
 }
 
-/** The user's answer, for one project, on changing notebook files that git tracks. */
-export class Consent {
-	readonly #path: string;
-
-	constructor(store: Store, project: Project) {
-		this.#path = store.statePath("consent", `${hash(project.name)}.json`);
-	}
-
-	get answer(): boolean | undefined {
-		return readJson<boolean>(this.#path);
-	}
-
-	set answer(allowed: boolean) {
-		replaceFile(this.#path, JSON.stringify(allowed));
-	}
-
-	/** The targets that can be written without a yes that has not been given. */
-	allowed(targets: Target[]): Target[] {
-		return this.answer ? targets : targets.filter(({ book, path }) => !book.fence || !isTracked(path));
-	}
+/** Holds the user's answer, for one project, on changing notebook files that git tracks. */
+export function consentPath({ store, project }: { store: Store; project: Project }): string {
+	return store.statePath("consent", `${hash(project.name)}.json`);
 }
 
 /** Applies `change` to each file, and gives the paths of those that it changed. */
