@@ -1,7 +1,7 @@
 /** An inverted index over whatever documents it is handed. Documents are told apart by identity. */
 
 import type { Prefilter } from "./prefilter.ts";
-import { isCommon, terms, termsOfToken, tokens } from "./terms.ts";
+import { isCommon, terms } from "./terms.ts";
 import { areFormsOfOneWord, SHORTEST_STEM } from "./word-forms.ts";
 
 export interface Fields {
@@ -56,7 +56,6 @@ export class TermIndex<T> {
 	readonly #priorities: number[] = [];
 	/** For each term, the slots of the documents that have it. */
 	readonly #postings = new Map<string, number[]>();
-	readonly #listsOfToken = new Map<string, number[][]>();
 	#complete?: readonly T[];
 
 	/** With a `prefilter`, only the terms that the prefilter was made for are indexed in full. */
@@ -89,28 +88,10 @@ export class TermIndex<T> {
 		this.#slots.set(document, slot);
 		const fields = this.fieldsOf(document);
 		this.#priorities.push(fields.priority ?? 1);
-		this.#post(textOf(fields), slot);
-	}
-
-	#listOf(term: string): number[] {
-		if (!this.#postings.has(term)) this.#postings.set(term, []);
-		return this.#postings.get(term) ?? [];
-	}
-
-	/** This runs for every word of the store before V8 has optimised it: hence one lookup a token, and no iterators. */
-	#post(text: string, slot: number): void {
-		const found = tokens(this.#prefilter(text));
-		for (let at = 0; at < found.length; at++) {
-			const token = found[at] as string;
-			let lists = this.#listsOfToken.get(token);
-			if (!lists) {
-				lists = termsOfToken(token).map((term) => this.#listOf(term));
-				this.#listsOfToken.set(token, lists);
-			}
-			for (let next = 0; next < lists.length; next++) {
-				const list = lists[next] as number[];
-				if (list.length === 0 || list[list.length - 1] !== slot) list.push(slot);
-			}
+		for (const term of terms(this.#prefilter(textOf(fields)))) {
+			const slots = this.#postings.get(term);
+			if (!slots) this.#postings.set(term, [slot]);
+			else if (slots.at(-1) !== slot) slots.push(slot);
 		}
 	}
 
@@ -121,7 +102,6 @@ export class TermIndex<T> {
 			this.#slots.delete(document);
 			for (const term of terms(textOf(this.fieldsOf(document)))) touched.add(term);
 		}
-		if (touched.size > 0) this.#listsOfToken.clear();
 		for (const term of touched) {
 			const kept = this.#postings.get(term)?.filter((slot) => this.#documents[slot] !== undefined);
 			if (kept?.length) this.#postings.set(term, kept);
