@@ -1,9 +1,9 @@
 /** Marks a case's outcome. A mark is true where it went right, and undefined where the figure does not apply. */
 
 import { isDeepStrictEqual } from "node:util";
-import { pastActionOf } from "../../src/checks/action.ts";
-import { CheckSet, satisfies } from "../../src/checks/match.ts";
+import { previewCheck } from "../../src/checks/preview.ts";
 import { isPending } from "../../src/store/entry.ts";
+import { stepsFrom } from "../../test/support/judging.ts";
 
 const ROOT = "/project";
 const SUBSTANCE = ["summary", "detail", "when", "files", "error", "check", "quote", "repeated"];
@@ -11,14 +11,9 @@ const VERDICTS = ["helped", "misled", "ignored"];
 
 /** Whether the check would hold one of the calls, or remind the agent of a command after the last. */
 export async function objects(check, calls) {
-	const checks = new CheckSet([{ check }], ROOT);
-	const actions = calls.map(({ name, args }) => pastActionOf({ name, input: args }, ROOT));
-	for (const [index, action] of actions.entries()) {
-		if ((await checks.stopping(action, async () => actions.slice(0, index))).length > 0) return true;
-		const isMet = actions.slice(index + 1).some((later) => satisfies(later, check));
-		if (checks.obliging(action).length > 0 && !isMet) return true;
-	}
-	return false;
+	const steps = stepsFrom(calls.map(({ name, args }) => ({ name, input: args })));
+	const { held, remindedRuns } = previewCheck({ id: "", summary: "", check, root: ROOT }, [{ steps, cwd: ROOT }]);
+	return held.length + remindedRuns > 0;
 }
 
 async function judgeCheck({ mistake, fix }, lesson) {

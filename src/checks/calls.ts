@@ -1,53 +1,92 @@
-/** The recorded calls that a new check is tried on. */
+/** What a call has done, as far as its outcome shows: the commands that succeeded, the changes, and the lines read. */
 
-import { createMask } from "../base/secrets.ts";
-import type { CheckToTry } from "../learn/context.ts";
-import { neighbouringTurns } from "../transcript/session-file.ts";
-import type { Step } from "../transcript/turns.ts";
-import { stepsOf } from "../transcript/turns.ts";
-import type { PastCall } from "./trial.ts";
-import { tryCheck } from "./trial.ts";
+import { toolPath, withoutLinks } from "../base/paths.ts";
+import { failuresIn } from "../transcript/errors.ts";
+import type { Call } from "../transcript/turns.ts";
+import type { Action } from "./action.ts";
+import { pastActionOf } from "./action.ts";
+import type { Deed } from "./conditions.ts";
+import type { Command } from "./shell.ts";
 
-const MAX_CALLS = 400;
-
-export function pastCalls(steps: readonly Step[]): (PastCall & { hasRun: boolean })[] {
-	const outcomes = new Map(steps.filter((step) => !step.call).map((step) => [step.callId, step]));
-	return steps.flatMap(({ call, callId, at }) => {
-		if (!call) return [];
-		const outcome = callId === undefined ? undefined : outcomes.get(callId);
-		const failed = outcome?.role === "error" || outcome?.role === "event";
-		return {
-			...call,
-			at,
-			failed,
-			output: failed ? outcome?.text : undefined,
-			hasRun: outcome !== undefined && outcome.role !== "event",
-		};
-	});
+export interface Outcome {
+	failed: boolean;
+	output: string;
 }
 
-export interface Recording {
-	steps: Step[];
-	sessionFile?: string;
-	cwd: string;
-	root: string;
+/** Lines of a file that the model has seen. `next` is the first that it has not. */
+export interface Reading {
+	path: string;
+	from: number;
+	next: number;
 }
 
-/** Why the check may not be armed, if it fails on what really happened. */
-export function tryOnRecording(
-	{ check, lesson, said, mistake, fix }: CheckToTry,
-	{ steps, sessionFile, cwd, root }: Recording,
-): Promise<string | undefined> {
-	const others = neighbouringTurns(sessionFile, root, createMask());
-	return tryCheck(check, {
-		lesson,
-		calls: pastCalls(steps).slice(-MAX_CALLS),
-		promptTimes: steps.filter((step) => step.role === "user").map((step) => step.at),
-		quoteAt: said?.at,
-		mistake,
-		fix,
-		ordinary: stepsOf(others.filter((turn) => turn.isAnswer).slice(-MAX_CALLS)).flatMap((step) => step.call ?? []),
-		cwd,
-		root,
-	});
+/** How Pi ends the output of `read` or `bash` when there is more. */
+const CUT_SHORT = /\[(?:Showing |\d+ more lines|Line \d+ is )[^\n]*\]\s*$/;
+
+/** The action's changes, and the commands that `counts` accepts, in the order in which they happen. */
+export function inOrder({ commands, writes }: Action, counts: (command: Command, at: number) => boolean): Deed[] {
+	const changes = Map.groupBy(writes, ({ position }) => position);
+	const rest = commands.flatMap((command, at) => [
+		...(counts(command, at) ? [command] : []),
+		...(changes.get(at + 1) ?? []),
+	]);
+	return [...(changes.get(0) ?? []), ...rest];
+}
+
+export class PastCall {
+	readonly id: string;
+	readonly call: Call;
+	/** Absent while it runs. Its changes count from the start, and its commands once they have succeeded. */
+	outcome?: Outcome;
+	readonly #cwd: string;
+	#action?: Action;
+
+	constructor(id: string, call: Call, cwd: string, action?: Action) {
+		this.id = id;
+		this.call = call;
+		this.#cwd = cwd;
+		this.#action = action;
+	}
+
+	/** Parsed on first use, because most checks never ask what came before. */
+	get action(): Action {
+		this.#action ??= pastActionOf(this.call, this.#cwd);
+		return this.#action;
+	}
+
+	/** In `make test | tail` the exit status is not that of the tests, so there the output has to show no failure. */
+	deeds(): Deed[] {
+		const { action, outcome } = this;
+		const { commands } = action;
+		if (outcome?.failed && commands.length === 0) return [];
+		if (!outcome || outcome.failed) return inOrder(action, () => false);
+		const looksFine = commands.some(({ isProven }) => !isProven) && !failuresIn(outcome.output);
+		const followsSuccess = (at: number): boolean =>
+			commands.findLast(({ wrappedAt }, before) => before < at && wrappedAt === undefined)?.isProven ?? false;
+		return inOrder(
+			action,
+			(command, at) => command.isProven || (looksFine && (command.surelyRuns || followsSuccess(at))),
+		);
+	}
+
+	/** By `read`, by a plain `cat`, or by writing the whole file. The model does not see a call inside a script. */
+	readings(): Reading[] {
+		const { call, outcome } = this;
+		if (!outcome || outcome.failed || this.id.includes("/")) return [];
+		const cut = CUT_SHORT.exec(outcome.output.slice(-500))?.[0];
+		const whole = (path: string, cwd: string): Reading => ({
+			path: withoutLinks(toolPath(path, cwd)),
+			from: 1,
+			next: Infinity,
+		});
+		const { path, offset } = call.input;
+		if (typeof path === "string" && (call.name === "read" || call.name === "write")) {
+			const next = cut ? Number(/offset=(\d+)/.exec(cut)?.[1] ?? 0) : Infinity;
+			return [{ ...whole(path, this.#cwd), from: Number(offset) || 1, next }];
+		}
+		if (cut || this.action.writes.length > 0) return [];
+		return this.action.commands.flatMap(({ program, args, cwd, isProven }) =>
+			program === "cat" && isProven && cwd ? args.map((name) => whole(name, cwd)) : [],
+		);
+	}
 }

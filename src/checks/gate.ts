@@ -1,119 +1,147 @@
 /**
  * Decides whether a call runs.
  *
- * A matching call is held, and the model is told why. If its very next answer matches again, it has thought it over:
- * the call runs, and the check rests until the next prompt. Only the user can let a call past an enforced check.
+ * A call that goes against a check is held, and the model is told why. If its very next answer repeats that command or
+ * changes that file, it has thought it over, and may do so until the next prompt. Any other call is held afresh. Only
+ * the user can let a call past an enforced check.
  */
 
+import { basename } from "node:path";
 import { safeText } from "../base/secrets.ts";
 import { clipMiddle, oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import { lessonsOn } from "../inject/file-lessons.ts";
 import { disarm } from "../learn/removing.ts";
 import { escapeTags, injectionText, renderItems, renderPart, wrapBlock } from "../recall/block.ts";
-import type { CheckedLesson } from "../recall/standing.ts";
+import { patternWords } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
-import type { Transcript } from "../transcript/transcript.ts";
+import { Feed } from "../transcript/feed.ts";
 import type { Call } from "../transcript/turns.ts";
-import { stepsOf } from "../transcript/turns.ts";
-import type { Action } from "./action.ts";
-import { actionOf, pastActionOf } from "./action.ts";
-import { pastCalls } from "./calls.ts";
+import { actionOf } from "./action.ts";
+import { isAsked, nameOfDeed } from "./conditions.ts";
+import type { Finding } from "./evaluator.ts";
+import { Evaluator } from "./evaluator.ts";
 import type { CheckEvent } from "./log.ts";
 import { CheckLog } from "./log.ts";
-import { CheckSet, satisfies } from "./match.ts";
+import type { Rule } from "./match.ts";
 
-/** A check is put in doubt by this many overrides in a row that the user did not object to. */
+/** A check is put in doubt by this many overrides in a row that the user neither asked for nor objected to. */
 const OVERRIDES_TO_DISARM = 3;
 
-export interface RunState {
-	/** How many answers and prompts there have been. */
-	answer: number;
-	prompt: number;
-	/** The shell commands that ran since this Pi opened the session. */
-	commands: Call[];
+export type LessonRule = Rule & { lesson: Entry };
+type Breach = Finding<LessonRule>;
+
+/** The block that the model gets in place of the result, or the lessons that the call runs against. */
+export type Verdict = { held: string } | { overridden: string } | undefined;
+
+function lessonsOf(findings: Breach[]): Entry[] {
+	return [...new Set(findings.map(({ rule }) => rule.lesson))];
 }
 
-/** What the checks remember. It starts afresh with each prompt. */
-class PromptMemory {
-	/** By lesson id, the last answer in which it held a call. */
-	readonly heldIn = new Map<string, number>();
-	readonly resting = new Set<string>();
-	readonly reminded = new Set<string>();
-	/** The changes whose `needs` command has not run yet. */
-	owed: { lesson: CheckedLesson; path: unknown }[] = [];
+function keyOf({ rule, deed }: Breach): string {
+	return `${rule.id} ${nameOfDeed(deed)}`;
+}
+
+/** Tells the model what the condition still takes. */
+function demandOf({ condition, missing }: Finding): string {
+	if (condition.kind === "never") return "";
+	const quoted = (text: string): string => `\`${escapeTags(oneLine(safeText(text)))}\``;
+	const heading = condition.kind === "before" && condition.since ? "before since" : condition.kind;
+	return injectionText(heading, { missing: missing.map((all) => all.map(quoted).join(" and ")).join(", or ") });
+}
+
+/** The words that a user would type to ask for the call: "commit" for `git commit`, or the file's name. */
+function wordsFor({ rule, deed }: Breach): string[] {
+	if ("path" in deed) return [basename(deed.path)];
+	const words = rule.check.run?.flatMap((pattern) =>
+		patternWords(pattern)
+			.filter((word) => word[0] !== "-")
+			.slice(-1),
+	);
+	return words?.filter((word) => word === deed.program || deed.args.includes(word)) ?? [];
 }
 
 export class Gate {
 	readonly #session: Session;
-	readonly #transcript: Transcript;
-	readonly #run: RunState;
 	readonly #log: CheckLog;
-	#compiled?: { lessons: CheckedLesson[]; set: CheckSet<CheckedLesson> };
-	#remembered?: { prompt: number; memory: PromptMemory };
+	#feed = new Feed();
+	#evaluator: Evaluator;
+	#answer = 0;
+	/** For each command or file that a lesson held since the last prompt, the answer that it was in. */
+	readonly #heldIn = new Map<string, number | "overridden">();
+	readonly #reminded = new Set<string>();
+	/** The first call that a reminder can be due for. Steering and follow-up messages do not move it. */
+	#owedFrom: number;
 
-	constructor(session: Session, transcript: Transcript, run: RunState) {
+	constructor(session: Session) {
 		this.#session = session;
-		this.#transcript = transcript;
-		this.#run = run;
 		this.#log = new CheckLog(session.store);
+		this.#evaluator = new Evaluator(session.ctx.cwd);
+		this.#owedFrom = this.evaluator.runStart;
 	}
 
-	get #memory(): PromptMemory {
-		const { prompt } = this.#run;
-		if (this.#remembered?.prompt !== prompt) this.#remembered = { prompt, memory: new PromptMemory() };
-		return this.#remembered.memory;
+	/** It has seen all that is in the session by now. */
+	get evaluator(): Evaluator {
+		const { sessionManager, cwd } = this.#session.ctx;
+		const news = this.#feed.next(sessionManager);
+		if (!news) {
+			[this.#feed, this.#evaluator] = [new Feed(), new Evaluator(cwd)];
+			return this.evaluator;
+		}
+		for (const [at, step] of news.steps.entries()) this.#evaluator.add(step, news.steps[at + 1]);
+		if (news.kept) this.#evaluator.keepInContext(news.kept);
+		return this.#evaluator;
 	}
 
-	#checksOf(lessons: CheckedLesson[]): CheckSet<CheckedLesson> {
-		const known = this.#compiled;
-		if (known?.lessons.length === lessons.length && known.lessons.every((lesson, at) => lesson === lessons[at]))
-			return known.set;
-		this.#compiled = { lessons, set: new CheckSet(lessons, this.#session.project.root) };
-		return this.#compiled.set;
+	beforeRun(): void {
+		this.evaluator.endRun();
+		this.#owedFrom = this.#evaluator.calls.length;
 	}
 
-	/** The commands that have run in this session, also before it was resumed. */
-	async #earlier(): Promise<Action[]> {
-		const recorded = pastCalls(stepsOf(this.#transcript.turns())).filter(
-			(call) => call.hasRun && "command" in call.input,
-		);
-		return [...recorded, ...this.#run.commands].map((call) => pastActionOf(call, this.#session.ctx.cwd));
+	afterMessage(role: string): void {
+		if (role === "assistant") this.#answer++;
+		if (role !== "user") return;
+		this.#heldIn.clear();
+		this.#reminded.clear();
 	}
 
-	/** The block that the model gets in place of the call's result, if the call is held. */
-	async reasonToHold(call: Call, lessons: CheckedLesson[], unseenOnFiles: Entry[]): Promise<string | undefined> {
-		const { heldIn, resting } = this.#memory;
-		const { answer } = this.#run;
-		const checks = this.#checksOf(lessons);
-		const action = await actionOf(call, this.#session.ctx.cwd);
-		const matched = await checks.stopping(action, () => this.#earlier());
-		const firm = matched.filter((lesson) => lesson.enforced);
-		const soft = matched.filter((lesson) => !lesson.enforced && !resting.has(lesson.id));
-		const insisted = soft.filter((lesson) => heldIn.get(lesson.id) === answer - 1);
+	/** `forms` are the call as the model made it and, if that differs, as another extension has rewritten it. */
+	async judge(id: string, forms: [Call, ...Call[]], rules: LessonRule[], unseenOnFiles: Entry[]): Promise<Verdict> {
+		const { cwd } = this.#session.ctx;
+		const [call, ...rewritten] = forms;
+		const action = await actionOf(call, cwd);
+		const actions = [action, ...(await Promise.all(rewritten.map((form) => actionOf(form, cwd))))];
+		const { evaluator } = this;
+		const heldIn = (finding: Breach): unknown => this.#heldIn.get(keyOf(finding));
+		const findings = actions.flatMap((one) => evaluator.holds(rules, one));
+		const firm = findings.filter(({ rule }) => rule.lesson.enforced);
+		const soft = findings.filter((finding) => !finding.rule.lesson.enforced && heldIn(finding) !== "overridden");
+		const unconsidered = soft.filter((finding) => heldIn(finding) !== this.#answer - 1);
 		const changed = lessonsOn(
 			this.#session,
-			action.writes.map((write) => write.path),
+			actions.flatMap(({ writes }) => writes.map(({ path }) => path)),
 		);
-		const onFiles = unseenOnFiles.filter(
-			(entry) => changed.includes(entry) && !matched.some(({ id }) => id === entry.id),
-		);
+		const onFiles = unseenOnFiles.filter((entry) => changed.includes(entry) && !lessonsOf(findings).includes(entry));
 
-		const fresh = [...firm, ...soft].filter((lesson) => !insisted.includes(lesson) && heldIn.get(lesson.id) !== answer);
-		this.#record(fresh, "held");
-		const isHeld = onFiles.length > 0 || insisted.length < soft.length || !(await this.#userAllows(call, firm));
-		if (isHeld) {
-			for (const { id } of [...firm, ...soft]) heldIn.set(id, answer);
-			return wrapBlock([renderPart("enforced", firm), renderPart("held", soft), renderPart("held for file", onFiles)]);
+		this.#record(
+			[...firm, ...unconsidered].filter((finding) => heldIn(finding) !== this.#answer),
+			"held",
+		);
+		if (onFiles.length > 0 || unconsidered.length > 0 || !(await this.#userAllows(call, lessonsOf(firm)))) {
+			for (const finding of [...firm, ...soft]) this.#heldIn.set(keyOf(finding), this.#answer);
+			const parts = [renderPart("enforced", lessonsOf(firm)), renderPart("held", lessonsOf(soft))];
+			const demands = new Set([...firm, ...soft].map(demandOf));
+			return { held: wrapBlock([...parts, ...demands, renderPart("held for file", onFiles)]) };
 		}
-		for (const { id } of insisted) resting.add(id);
-		this.#record([...firm, ...insisted], "overridden");
-		for (const lesson of insisted) await this.#session.inBackground(() => this.#disarmIfUseless(lesson));
-		this.#noteObligations(checks, action, call);
-		return undefined;
+		evaluator.start(id, call, action);
+		if (firm.length + soft.length === 0) return undefined;
+		for (const finding of soft) this.#heldIn.set(keyOf(finding), "overridden");
+		this.#record([...firm, ...soft], "overridden");
+		for (const lesson of lessonsOf(soft)) await this.#session.inBackground(() => this.#disarmIfUseless(lesson));
+		return { overridden: wrapBlock([renderItems(lessonsOf([...firm, ...soft]))]) };
 	}
 
-	async #userAllows({ input }: Call, firm: CheckedLesson[]): Promise<boolean> {
+	async #userAllows({ input }: Call, firm: Entry[]): Promise<boolean> {
 		const { ctx, isSubagent } = this.#session;
 		if (firm.length === 0) return true;
 		if (!ctx.hasUI || isSubagent) return false;
@@ -122,10 +150,13 @@ export class Gate {
 		return ctx.ui.confirm("Hindsight: let this call through?", question, { signal: ctx.signal });
 	}
 
-	#record(lessons: Entry[], event: CheckEvent["event"]): void {
-		if (!this.#session.mayWrite) return;
+	#record(findings: Breach[], event: CheckEvent["event"]): void {
+		if (findings.length === 0 || !this.#session.mayWrite) return;
 		void this.#session.inBackground(() => {
-			for (const { id } of lessons) this.#log.append({ at: Date.now(), id, event });
+			for (const [id, own] of Map.groupBy(findings, ({ rule }) => rule.id)) {
+				const asked = isAsked(own.flatMap(wordsFor), this.#evaluator.typed) || undefined;
+				this.#log.append({ at: Date.now(), id, event, asked });
+			}
 		});
 	}
 
@@ -139,33 +170,29 @@ export class Gate {
 		if (notice) session.warn(notice);
 	}
 
-	#noteObligations(checks: CheckSet<CheckedLesson>, action: Action, { input }: Call): void {
-		const memory = this.#memory;
-		memory.owed = [
-			...memory.owed.filter(({ lesson }) => !satisfies(action, lesson.check)),
-			...checks.obliging(action).map((lesson) => ({ lesson, path: input.path })),
-		];
+	/** What the agent still has to do before it finishes. Each lesson reminds it once a prompt. */
+	reminder(rules: LessonRule[]): string {
+		const due = this.evaluator.reminders(rules, this.#owedFrom).filter(({ rule }) => !this.#reminded.has(rule.id));
+		for (const { rule } of due) this.#reminded.add(rule.id);
+		this.#record(due, "held");
+		const byRule = [...Map.groupBy(due, ({ rule }) => rule)];
+		return wrapBlock(byRule.map(([{ lesson }, own]) => [...own.map(demandOf), renderItems([lesson])].join("\n")));
 	}
+}
 
-	/** An edit that failed changed nothing, so it needs nothing. */
-	changeFailed(path: unknown): void {
-		const { owed } = this.#memory;
-		const last = owed.findLastIndex((change) => change.path === path);
-		if (last !== -1) owed.splice(last, 1);
-	}
-
-	/** What the agent still has to run before it finishes. Each lesson reminds it once a prompt. */
-	reminder(): string {
-		const { owed, reminded } = this.#memory;
-		const lessons = [...new Set(owed.map(({ lesson }) => lesson))].filter(({ id }) => !reminded.has(id));
-		for (const { id } of lessons) reminded.add(id);
-		this.#record(lessons, "held");
-		const parts = lessons.map((lesson) => {
-			const commands = (lesson.check.needs ?? [])
-				.map((command) => `\`${escapeTags(oneLine(safeText(command)))}\``)
-				.join(" or ");
-			return `${injectionText("needs", { commands })}\n${renderItems([lesson])}`;
-		});
-		return wrapBlock(parts);
-	}
+/** What would hold the command now, had the user not asked for it, and what it would leave a reminder for. */
+export async function tryCommand<R extends Rule>(
+	command: string,
+	rules: R[],
+	session: Session,
+): Promise<{ holds: Finding<R>[]; reminders: Finding<R>[] }> {
+	const { evaluator } = new Gate(session);
+	const call = { name: "bash", input: { command } };
+	const action = await actionOf(call, session.ctx.cwd);
+	evaluator.typed = [];
+	const holds = evaluator.holds(rules, action);
+	const from = evaluator.calls.length;
+	evaluator.add({ role: "call", text: "", call, callId: "tried" });
+	evaluator.add({ role: "result", text: "", callId: "tried" });
+	return { holds, reminders: evaluator.reminders(rules, from) };
 }

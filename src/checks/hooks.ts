@@ -1,13 +1,13 @@
 /** Joins the checks to Pi. Their code, and the shell parser, are loaded only for a call that a lesson could stop. */
 
-import type { ToolCallEvent } from "@earendil-works/pi-coding-agent";
+import { isDeepStrictEqual } from "node:util";
 import { lazily } from "../base/package.ts";
 import { clip, oneLine } from "../base/strings.ts";
+import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
-import { lessonsOn, pathsOf } from "../inject/file-lessons.ts";
+import { lessonsOn, pathsOf, visitRepositories } from "../inject/file-lessons.ts";
 import type { Injector } from "../inject/injector.ts";
 import { draftsOf } from "../inject/injector.ts";
-import { CHECKED_TOOLS } from "../inject/renderers.ts";
 import { itemLines } from "../recall/block.ts";
 import type { CheckedLesson } from "../recall/standing.ts";
 import { isArmed } from "../recall/standing.ts";
@@ -15,9 +15,10 @@ import type { Entry } from "../store/entry.ts";
 import { isUsersOwn } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { Call } from "../transcript/turns.ts";
-import type { Gate, RunState } from "./gate.ts";
+import { textOf } from "../transcript/turns.ts";
+import { asCheckedCall } from "./checked-call.ts";
+import type { Gate, LessonRule } from "./gate.ts";
 
-const CHANGING_TOOLS = ["edit", "write"];
 const MAY_WRITE = />|\s-\w*i|--in-place|\b(?:tee|cp|mv|rm|dd|truncate)\b/;
 
 /** Checks outlive `promote`: the rule has moved to AGENTS.md, and can be overlooked there as well. */
@@ -27,54 +28,70 @@ export function checkedLessons({ catalog, settings }: Session): CheckedLesson[] 
 	return [...catalog.entries(), ...promoted].filter(isArmed).filter(isTrusted);
 }
 
+export function armedRules(session: Session): LessonRule[] {
+	return checkedLessons(session).map((lesson) => {
+		const { id, summary, check, project } = lesson;
+		const root = session.catalog.rootOf(lesson) ?? session.project.root;
+		return { id, summary, check, root, everywhere: !project, lesson };
+	});
+}
+
 export function registerChecks(session: Session, transcript: Transcript, injector: Injector): void {
 	const { pi } = session;
-	const run: RunState = { answer: 0, prompt: 0, commands: [] };
+	/** By call id, the arguments before any extension could rewrite them. */
+	const asMade = new Map<string, Call["input"]>();
 	let gate: Gate | undefined;
 
-	const unseenOnFiles = ({ toolName, input }: ToolCallEvent): Entry[] => {
-		const { command } = input as { command?: unknown };
-		const mayChange = typeof command === "string" ? MAY_WRITE.test(command) : CHANGING_TOOLS.includes(toolName);
-		const lessons = mayChange ? lessonsOn(session, pathsOf(session, toolName, input)) : [];
+	const unseenOnFiles = ({ name, input }: Call): Entry[] => {
+		const mayChange = typeof input.command !== "string" || MAY_WRITE.test(input.command);
+		const lessons = mayChange ? lessonsOn(session, pathsOf(session, name, input)) : [];
 		const shown = lessons.length > 0 ? transcript.shown() : undefined;
 		return lessons.slice(0, session.settings.maxInjected).filter((entry) => !shown?.has(entry));
 	};
 
-	pi.on("message_end", ({ message }) => {
-		if (message.role === "assistant") run.answer++;
-		if (message.role === "user") run.prompt++;
-	});
-	pi.on("user_bash", ({ command }) => void run.commands.push({ name: "bash", input: { command } }));
+	pi.on(
+		"before_agent_start",
+		session.hook((): undefined => void gate?.beforeRun()),
+	);
+	pi.on("message_end", ({ message }) => gate?.afterMessage(message.role));
+	pi.on("tool_execution_start", ({ toolCallId, args }) => void asMade.set(toolCallId, args));
+	pi.on("tool_execution_end", ({ toolCallId }) => void asMade.delete(toolCallId));
 	// `session.hook` gives undefined for a fault of ours, which lets the call through.
 	pi.on(
 		"tool_call",
 		session.hook(async (event) => {
-			if (!session.switches.inject || !CHECKED_TOOLS.includes(event.toolName)) return undefined;
-			const call: Call = { name: event.toolName, input: event.input };
-			const [lessons, onFiles] = [checkedLessons(session), unseenOnFiles(event)];
-			if (lessons.length + onFiles.length > 0) {
-				const { Gate } = await lazily(() => import("./gate.ts"));
-				gate ??= new Gate(session, transcript, run);
-				const reason = await gate.reasonToHold(call, lessons, onFiles);
-				if (reason) {
-					const name = clip(oneLine(transcript.mask(String(call.input.command ?? call.input.path))), 40);
-					injector.deliver(reason, event, name);
-					if (session.ctx.mode === "rpc")
-						session.ctx.ui.notify(`Hindsight held ${name}: ${itemLines(reason)[0]}`, "info");
-					return { block: true, reason };
-				}
-			}
-			if ("command" in call.input) run.commands.push(call);
-			return undefined;
+			if (!session.switches.inject) return undefined;
+			const { toolName, toolCallId, input } = event;
+			const made = asMade.get(toolCallId) ?? input;
+			const inputs = isDeepStrictEqual(made, input) ? [input] : [made, input];
+			const [call, ...rewritten] = inputs.flatMap((one) => asCheckedCall(toolName, one) ?? []);
+			visitRepositories(session, call?.name ?? toolName, call?.input ?? input);
+			if (!call) return undefined;
+			const [rules, onFiles] = [armedRules(session), unseenOnFiles(call)];
+			if (rules.length + onFiles.length === 0) return undefined;
+			const { Gate } = await lazily(() => import("./gate.ts"));
+			gate ??= new Gate(session);
+			const verdict = await gate.judge(toolCallId, [call, ...rewritten], rules, onFiles);
+			if (!verdict) return undefined;
+			const name = clip(oneLine(transcript.mask(String(call.input.command ?? call.input.path))), 40);
+			if ("overridden" in verdict)
+				return void mark(pi, "hindsight-shown", { text: verdict.overridden, overridden: name });
+			injector.deliver(verdict.held, event, name);
+			if (session.ctx.mode === "rpc")
+				session.ctx.ui.notify(`Hindsight held ${name}: ${itemLines(verdict.held)[0]}`, "info");
+			return { block: true, reason: verdict.held };
 		}),
 	);
-	pi.on("tool_result", ({ toolName, input, isError }) => {
-		if (isError && CHANGING_TOOLS.includes(toolName)) gate?.changeFailed(input.path);
-	});
+	pi.on(
+		"tool_result",
+		session.hook(({ toolCallId, isError, content }): undefined => {
+			gate?.evaluator.end(toolCallId, { failed: isError, output: textOf(content) });
+		}),
+	);
 	pi.on(
 		"agent_before_settle",
 		session.hook((event) => {
-			const text = event.outcome === "completed" && session.switches.inject ? gate?.reminder() : undefined;
+			const text = event.outcome === "completed" && session.switches.inject && gate?.reminder(armedRules(session));
 			return text ? { entries: [...event.entries, ...draftsOf(text)], continue: true } : undefined;
 		}),
 	);

@@ -10,6 +10,8 @@ export interface CheckEvent {
 	at: number;
 	id: string;
 	event: "held" | "overridden";
+	/** The user's prompt asked for the call, so an override says nothing against the check. */
+	asked?: true;
 }
 
 export interface CheckCounts {
@@ -35,7 +37,7 @@ export class CheckLog extends RecordLog<CheckEvent> {
 
 	/** How many of a lesson's latest holds were overridden, without a break, since `time`. */
 	overridesInARow(id: string, time: number): number {
-		const events = this.read(({ at }) => at > time).filter((event) => event.id === id);
+		const events = this.read(({ at }) => at > time).filter((event) => event.id === id && !event.asked);
 		let overrides = 0;
 		while (events.at(-1 - 2 * overrides)?.event === "overridden") overrides++;
 		return overrides;

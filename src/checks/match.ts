@@ -1,104 +1,82 @@
-/** Finds the checks that an action runs into. */
+/** Whether a command or a change is one that a check speaks of. What came before it is the evaluator's matter. */
 
+import { join } from "node:path";
 import { realTarget } from "../base/files.ts";
-import type { Check } from "../store/check.ts";
-import type { Action } from "./action.ts";
+import { pathWithin, withoutLinks } from "../base/paths.ts";
+import { findRepository } from "../base/project.ts";
+import type { Check, Condition } from "../store/check.ts";
+import { conditionsOf } from "../store/check.ts";
+import type { Write } from "./action.ts";
 import { CommandPattern } from "./command-pattern.ts";
 import { ChangedFile, FilePattern } from "./file-pattern.ts";
 import type { Command } from "./shell.ts";
 
-const neededByCheck = new WeakMap<Check, CommandPattern[]>();
-
-function runsNeeded(commands: Command[], check: Check): boolean {
-	const needed = neededByCheck.get(check) ?? (check.needs ?? []).map((pattern) => new CommandPattern(pattern));
-	neededByCheck.set(check, needed);
-	return commands.some((command) => needed.some((pattern) => pattern.matches(command)));
+/** A check with the little that is needed to apply it. It need not come from the store. */
+export interface Rule {
+	id: string;
+	summary: string;
+	check: Check;
+	/** The folder that its paths start from, and that a command has to act in. */
+	root: string;
+	/** Its commands count in any folder. */
+	everywhere?: boolean;
 }
 
-/** Whether the action runs one of the commands that the check needs. */
-export function satisfies(action: Action, check: Check): boolean {
-	return runsNeeded(action.commands, check);
+/** A rule's folder, and the same folder in the other worktrees of its repository. */
+export class Place {
+	readonly #roots: string[];
+	readonly #repository: ReturnType<typeof findRepository>;
+	readonly #files = new WeakMap<Write, ChangedFile>();
+
+	constructor(root: string) {
+		this.#roots = [...new Set([realTarget(root), root])];
+		this.#repository = findRepository(realTarget(root));
+	}
+
+	/** The root as seen from `path`, the nearest first. */
+	rootsAt(path: string): string[] {
+		const [own, other] = [this.#repository, this.#repository && findRepository(withoutLinks(path))];
+		if (!own || other?.gitFolder !== own.gitFolder || other.root === own.root) return this.#roots;
+		return [join(other.root, pathWithin(own.root, this.#roots[0] ?? "") ?? ""), ...this.#roots];
+	}
+
+	/** A command whose folder only running would tell is taken to act here. */
+	has({ cwd }: Command): boolean {
+		return cwd === undefined || this.rootsAt(cwd).some((root) => pathWithin(root, withoutLinks(cwd)) !== undefined);
+	}
+
+	fileOf(write: Write): ChangedFile {
+		const file = this.#files.get(write) ?? new ChangedFile(write, this.rootsAt(write.path));
+		this.#files.set(write, file);
+		return file;
+	}
 }
 
-interface Rule<T, Pattern> {
-	item: T;
-	pattern: Pattern;
-}
+export type Test = (deed: Command | Write) => boolean;
 
-/** The key of the patterns whose program holds a wildcard. */
-const ANY_PROGRAM = "*";
+export class Matcher {
+	readonly place: Place;
+	readonly conditions: Condition[];
+	readonly matches: Test;
+	readonly #everywhere: boolean;
 
-export class CheckSet<T extends { check: Check }> {
-	private readonly order: Map<T, number>;
-	private readonly roots: string[];
-	private readonly runRules: Map<string, Array<Rule<T, CommandPattern>>>;
-	private readonly editRules: Array<Rule<T, FilePattern>>;
-
-	constructor(items: readonly T[], root: string) {
-		this.order = new Map(items.map((item, index) => [item, index]));
-		this.roots = [...new Set([root, realTarget(root)])];
-		const runRules = items.flatMap((item) =>
-			(item.check.run ?? []).map((text) => ({ item, pattern: new CommandPattern(text, item.check.unless) })),
-		);
-		this.runRules = Map.groupBy(runRules, ({ pattern }) =>
-			pattern.program.includes("*") ? ANY_PROGRAM : pattern.program,
-		);
-		this.editRules = items.flatMap((item) =>
-			item.check.edit ? { item, pattern: new FilePattern(item.check.edit, item.check.adds) } : [],
-		);
+	constructor({ check, everywhere = false }: Rule, place: Place) {
+		this.place = place;
+		this.#everywhere = everywhere;
+		this.conditions = conditionsOf(check);
+		this.matches = check.run ? this.runs(check.run, check.unless) : this.changes(check.edit, check.adds);
 	}
 
-	/**
-	 * The items that stop this action, in the order in which they were given. A run check with `needs` does not if a
-	 * needed command ran earlier in this action or in `earlier()`. An edit check with `needs` never stops.
-	 */
-	async stopping(action: Action, earlier: () => Promise<Action[]>): Promise<T[]> {
-		const stopping = [...this.lastWrites(action, (check) => !check.needs).keys()];
-		let past: Command[] | undefined;
-		for (const [item, position] of this.firstCommands(action)) {
-			if (item.check.needs) {
-				if (runsNeeded(action.commands.slice(0, position), item.check)) continue;
-				past ??= (await earlier()).flatMap(({ commands }) => commands);
-				if (runsNeeded(past, item.check)) continue;
-			}
-			stopping.push(item);
-		}
-		return this.inOrder(stopping);
+	runs(commands: string[], unless?: string[]): Test {
+		const patterns = commands.map((command) => new CommandPattern(command, unless));
+		return (deed) =>
+			"program" in deed &&
+			patterns.some((pattern) => pattern.matches(deed)) &&
+			(this.#everywhere || this.place.has(deed));
 	}
 
-	/** The edit checks with `needs` that this action triggers and does not itself satisfy afterwards. */
-	obliging(action: Action): T[] {
-		const triggered = [...this.lastWrites(action, (check) => check.needs !== undefined)];
-		const open = triggered.filter(([item, position]) => !runsNeeded(action.commands.slice(position), item.check));
-		return this.inOrder(open.map(([item]) => item));
-	}
-
-	/** Each run check that matches, with the position of the first command that it matches. */
-	private firstCommands(action: Action): Map<T, number> {
-		const found = new Map<T, number>();
-		action.commands.forEach((command, position) => {
-			for (const key of [command.program, ANY_PROGRAM]) {
-				for (const { item, pattern } of this.runRules.get(key) ?? []) {
-					if (pattern.matches(command) && !found.has(item)) found.set(item, position);
-				}
-			}
-		});
-		return found;
-	}
-
-	/** Each edit check that matches, with the position of the last write that it matches. */
-	private lastWrites(action: Action, isWanted: (check: Check) => boolean): Map<T, number> {
-		const found = new Map<T, number>();
-		for (const write of action.writes) {
-			const file = new ChangedFile(write, this.roots);
-			for (const { item, pattern } of this.editRules) {
-				if (isWanted(item.check) && pattern.matches(file)) found.set(item, write.position);
-			}
-		}
-		return found;
-	}
-
-	private inOrder(items: T[]): T[] {
-		return items.sort((a, b) => (this.order.get(a) ?? 0) - (this.order.get(b) ?? 0));
+	changes(globs: string[], adds?: string[]): Test {
+		const pattern = new FilePattern(globs, adds);
+		return (deed) => "path" in deed && pattern.matches(this.place.fileOf(deed));
 	}
 }

@@ -1,61 +1,32 @@
 /**
- * Tries a check before it is armed. It has to match the mistaken call if there is one, it may not match the call that
- * put things right, and it may not match a large share of the project's ordinary calls.
+ * Tries a check before it is armed. It has to match the mistaken call if there is one, it may not hold the call that
+ * put things right, and it may not hold a large share of the project's ordinary calls.
  */
 
 import { existsSync } from "node:fs";
 import { toolPath } from "../base/paths.ts";
-import { clip, oneLine, percent } from "../base/strings.ts";
+import { oneLine, percent } from "../base/strings.ts";
+import type { CheckToTry } from "../learn/context.ts";
 import type { Check } from "../store/check.ts";
-import type { Call } from "../transcript/turns.ts";
-import type { Action, Write } from "./action.ts";
+import { conditionsOf } from "../store/check.ts";
+import type { Call, Recorded } from "../transcript/turns.ts";
+import type { Write } from "./action.ts";
 import { pastActionOf } from "./action.ts";
-import { LessonWording } from "./lesson-wording.ts";
-import { CheckSet, satisfies } from "./match.ts";
+import { nameOfDeed } from "./conditions.ts";
+import type { Rule } from "./match.ts";
+import type { TriedCall } from "./preview.ts";
+import { nameOfCall, otherSessions, previewCheck } from "./preview.ts";
 import type { Command } from "./shell.ts";
 
-export interface PastCall extends Call {
-	at: number;
-	failed: boolean;
-	/** Of a failed call. */
-	output?: string;
-}
-
-export interface Trial {
-	lesson: { summary: string; detail: string; quote?: string; error?: string };
-	/** This session's, oldest first. */
-	calls: PastCall[];
-	/** When each user message came. */
-	promptTimes: number[];
-	quoteAt?: number;
-	/** The command or file path, if the model named it. */
-	mistake?: string;
-	fix?: string;
-	/** From the project's other sessions. */
-	ordinary: Call[];
-	cwd: string;
+export interface Recording extends Recorded {
+	sessionFile?: string;
 	root: string;
 }
 
-/** With fewer calls than this, a share says more about one afternoon than about the project. */
+/** With fewer calls or runs than this, a share says more about one afternoon than about the project. */
 const MIN_ORDINARY_CALLS = 30;
+const MIN_RUNS = 4;
 const LARGE_SHARE = 0.25;
-
-interface Tried<C extends Call = Call> {
-	call: C;
-	action: Action;
-	matched: boolean;
-}
-type Past = Tried<PastCall>;
-
-function shown({ call }: Tried): string {
-	const { command, path } = call.input;
-	return typeof command === "string" ? `\`${clip(oneLine(command), 160)}\`` : `the ${call.name} of ${path}`;
-}
-
-function sameArguments(a: Command, b: Command): boolean {
-	return a.args.length === b.args.length && a.args.every((word, index) => word === b.args[index]);
-}
 
 /** Whether `actual` is the command that `named` gives, in full or with some words left out. */
 function isNamedBy(actual: Command, named: Command): boolean {
@@ -73,198 +44,131 @@ function undoes(write: Write, earlier: Write): boolean {
 	);
 }
 
-class CheckTrial {
-	private readonly check: Check;
-	private readonly trial: Trial;
-	private readonly checks: CheckSet<{ check: Check }>;
-	private readonly wording: LessonWording;
-	/** When the user corrected the agent: the quoted message, or else the last prompt that has calls before it. */
-	private readonly correctedAt: number | undefined;
-	private past: Past[] = [];
+function howToWiden({ edit, unless }: Check): string {
+	if (edit) return 'Globs start at the project\'s root, and "adds" is literal text that the change adds.';
+	return `Start the pattern with that call's program and use only its whole words${unless ? '; no "unless" word may be in it' : ""}.`;
+}
 
-	constructor(check: Check, trial: Trial) {
-		this.check = check;
-		this.trial = trial;
-		this.checks = new CheckSet([{ check }], trial.root);
-		this.wording = new LessonWording([trial.lesson.summary, trial.lesson.detail, trial.lesson.quote ?? ""]);
-		const firstCallAt = trial.calls[0]?.at ?? Number.POSITIVE_INFINITY;
-		this.correctedAt = trial.quoteAt ?? trial.promptTimes.findLast((time) => time > firstCallAt);
+function howToNarrow({ edit }: Check): string {
+	return edit
+		? 'Narrow the globs, or give the wrong text in "adds".'
+		: 'Add the words that make the command wrong, or put what makes it right in "unless", "needs" or "asked".';
+}
+
+class Trial {
+	readonly #candidate: CheckToTry;
+	readonly #recording: Recording;
+	readonly #rule: Rule;
+	readonly #calls: TriedCall[];
+	/** The check holds whatever it matches, so a call can be judged without its session. */
+	readonly #isBan: boolean;
+
+	constructor(candidate: CheckToTry, recording: Recording) {
+		this.#candidate = candidate;
+		this.#recording = recording;
+		this.#rule = { id: "", summary: candidate.lesson.summary, check: candidate.check, root: recording.root };
+		this.#calls = previewCheck(this.#rule, [recording]).calls;
+		this.#isBan = conditionsOf(candidate.check).some(({ kind }) => kind === "never");
 	}
 
-	async fault(): Promise<string | undefined> {
-		const { mistake, fix, calls } = this.trial;
-		this.past = await this.tryAll(calls);
+	fault(others: () => Recorded[]): string | undefined {
+		const { check, mistake, fix } = this.#candidate;
+		const mistakes = mistake?.trim() ? this.#namedMistakes(mistake.trim()) : this.#causesOfError();
+		const missed = mistakes.some(({ matched }) => matched.length > 0) ? undefined : mistakes.at(-1);
+		if (missed) return `It does not match the mistaken call, \`${nameOfCall(missed.call)}\`. ${howToWiden(check)}`;
 
-		const mistakes = mistake?.trim() ? await this.namedMistakes(mistake.trim()) : this.inferredMistakes();
-		const missed = mistakes.some(({ matched }) => matched) ? undefined : mistakes.at(-1);
-		if (missed) return `It does not match the mistaken call, ${shown(missed)}. ${this.howToWiden()}`;
-
-		// A check that asks for a command after an edit holds no call, so it cannot be in the way.
-		if (this.check.edit && this.check.needs) return undefined;
-
-		const fixes = fix?.trim() ? await this.namedFixes(fix.trim(), mistakes) : this.inferredFixes();
-		const held = fixes.find(({ matched }) => matched);
-		if (held) return `It also matches the call that put things right, ${shown(held)}. ${this.howToNarrow()}`;
-
-		return this.shareFault(mistakes);
+		const fixes = fix?.trim() ? this.#namedFixes(fix.trim(), mistakes) : this.#inferredFixes();
+		const held = fixes.find(({ held }) => held.length > 0);
+		if (held)
+			return `It also matches the call that put things right, \`${nameOfCall(held.call)}\`. ${howToNarrow(check)}`;
+		return this.#shareFault(others());
 	}
 
-	private howToWiden(): string {
-		if (this.check.edit) return 'Globs start at the project\'s root, and "adds" is literal text that the change adds.';
-		const lifts = [
-			this.check.unless && 'no "unless" word may be in it',
-			this.check.needs && '"needs" must not have run before it',
-		];
-		return `${["Start the pattern with that call's program and use only its whole words", ...lifts].filter(Boolean).join("; ")}.`;
-	}
-
-	private howToNarrow(): string {
-		return this.check.edit
-			? 'Narrow the globs, or give the wrong text in "adds".'
-			: 'Add the words that make the command wrong, or put what makes it right in "unless" or "needs".';
-	}
-
-	/** Tries each call as it would have been tried at the time, after those before it. */
-	private async tryAll<C extends Call>(calls: C[], before: Action[] = []): Promise<Array<Tried<C>>> {
-		const tried: Array<Tried<C>> = [];
-		let satisfying = before.find((action) => satisfies(action, this.check));
-		for (const call of calls) {
-			const action = pastActionOf(call, this.trial.cwd);
-			const stopping = await this.checks.stopping(action, async () => (satisfying ? [satisfying] : []));
-			tried.push({ call, action, matched: stopping.length > 0 || this.checks.obliging(action).length > 0 });
-			const failed = "failed" in call && call.failed;
-			if (!failed && satisfies(action, this.check)) satisfying = action;
-		}
-		return tried;
-	}
-
-	/** The call that a model's text stands for. `content` is what a file is taken to have gained. */
-	private callFor(text: string, content: string): Call {
-		const isPath = this.check.edit && (!/\s/.test(text) || existsSync(toolPath(text, this.trial.root)));
-		if (!isPath) return { name: "bash", input: { command: text } };
-		return { name: "write", input: { path: toolPath(text, this.trial.root), content } };
+	/** For a text that names no recorded call. `content` is what a file is taken to have gained. */
+	#imagined(text: string, content: string): TriedCall[] {
+		const { root, cwd } = this.#recording;
+		const path = toolPath(text, root);
+		const isPath = this.#rule.check.edit && (!/\s/.test(text) || existsSync(path));
+		const call: Call = isPath
+			? { name: "write", input: { path, content } }
+			: { name: "bash", input: { command: text } };
+		return previewCheck(this.#rule, [{ cwd, steps: [{ role: "call", text, at: 0, call }] }]).calls;
 	}
 
 	/** The session's calls that a model's text names, as a command or as the end of a file's path. */
-	private callsNamed(text: string): Past[] {
-		const named = pastActionOf({ name: "bash", input: { command: text } }, this.trial.cwd).commands;
-		const paths = [toolPath(text, this.trial.root), toolPath(text, this.trial.cwd)];
-		const runsIt = ({ commands }: Action): boolean =>
-			named.length > 0 && named.every((one) => commands.some((actual) => isNamedBy(actual, one)));
-		const writesIt = ({ writes }: Action): boolean =>
-			writes.some(({ path }) => paths.includes(path) || path.endsWith(`/${text}`));
-		return this.past.filter(({ action }) => runsIt(action) || writesIt(action));
+	#callsNamed(text: string): TriedCall[] {
+		const { root, cwd } = this.#recording;
+		const named = pastActionOf({ name: "bash", input: { command: text } }, cwd).commands;
+		const paths = [toolPath(text, root), toolPath(text, cwd)];
+		return this.#calls.filter(
+			({ action: { commands, writes } }) =>
+				(named.length > 0 && named.every((one) => commands.some((actual) => isNamedBy(actual, one)))) ||
+				writes.some(({ path }) => paths.includes(path) || path.endsWith(`/${text}`)),
+		);
 	}
 
-	private async namedMistakes(text: string): Promise<Tried[]> {
-		const real = this.callsNamed(text);
-		return real.length > 0 ? real : this.tryAll([this.callFor(text, this.check.adds?.join("\n") ?? "")]);
+	#namedMistakes(text: string): TriedCall[] {
+		const real = this.#callsNamed(text);
+		return real.length > 0 ? real : this.#imagined(text, this.#rule.check.adds?.join("\n") ?? "");
 	}
 
-	private async namedFixes(text: string, mistakes: Tried[]): Promise<Tried[]> {
-		const firstMistake = this.past.findIndex((one) => one.matched && mistakes.includes(one));
-		const later = new Set(this.past.slice(firstMistake + 1));
-		const real = this.callsNamed(text).findLast(
-			(one) => later.has(one) && !one.call.failed && one.call.at >= (this.trial.quoteAt ?? 0),
+	#namedFixes(text: string, mistakes: TriedCall[]): TriedCall[] {
+		const first = this.#calls.findIndex((one) => one.matched.length > 0 && mistakes.includes(one));
+		const later = new Set(this.#calls.slice(first + 1));
+		const real = this.#callsNamed(text).findLast(
+			(one) => later.has(one) && one.failure === undefined && one.at >= (this.#candidate.said?.at ?? 0),
 		);
 		if (real) return [real];
-		return this.tryAll(
-			[this.callFor(text, "")],
-			this.past.filter(({ call }) => !call.failed).map(({ action }) => action),
-		);
+		return this.#isBan ? this.#imagined(text, "") : [];
 	}
 
-	private beforeCorrection(): Past[] {
-		return this.past.filter(({ call }) => call.at < (this.correctedAt ?? Number.POSITIVE_INFINITY));
+	/** The calls up to the last one that failed with the lesson's error. Any of them may be what set it off. */
+	#causesOfError(): TriedCall[] {
+		const error = oneLine(this.#candidate.lesson.error ?? "").toLowerCase();
+		const hasError = ({ failure = "" }: TriedCall): boolean => oneLine(failure).toLowerCase().includes(error);
+		return error ? this.#calls.slice(0, this.#calls.findLastIndex(hasError) + 1) : [];
 	}
 
-	/** The successful calls of the first turn after the correction that has any. Later prompts may ask for anything. */
-	private answerToCorrection(): Past[] {
-		const after = this.past.filter(
-			({ call }) => !call.failed && call.at >= (this.correctedAt ?? Number.POSITIVE_INFINITY),
-		);
-		const end = this.trial.promptTimes.find((time) => time > (after[0]?.call.at ?? 0));
-		return after.filter(({ call }) => end === undefined || call.at < end);
+	/** What succeeded in answer to the user's words, or without any, after a call that the check holds had failed. */
+	#inferredFixes(): TriedCall[] {
+		const { said } = this.#candidate;
+		const failure = this.#calls.find(({ held, failure }) => held.length > 0 && failure !== undefined);
+		const start = said?.at ?? (this.#rule.check.run && failure?.at) ?? Infinity;
+		const after = this.#calls.filter(({ at, failure }) => at >= start && failure === undefined);
+		// A later prompt may ask for anything.
+		const end = this.#recording.steps.find(({ role, at }) => role === "user" && at > start)?.at ?? Infinity;
+		const earlier = this.#calls.filter(({ at }) => at < start).flatMap(({ action }) => action.writes);
+		const isUndo = ({ held }: TriedCall): boolean =>
+			held.every((deed) => "path" in deed && earlier.some((write) => undoes(deed, write)));
+		return after.filter((one) => one.at < end && !isUndo(one));
 	}
 
-	private isCalledWrong({ action }: Tried): boolean {
-		// With these keys the command or the file is not wrong in itself, whatever the lesson says of it.
-		if (this.check.needs || this.check.adds) return false;
-		if (this.check.edit) return action.writes.some(({ path }) => this.wording.forbidsFile(path, this.trial.root));
-		return action.commands.some((command) => this.wording.forbidsCommand(command));
-	}
-
-	private inferredMistakes(): Past[] {
-		const before = this.beforeCorrection();
-		const calledWrong = before.filter((one) => this.isCalledWrong(one));
-		if (this.check.edit) return calledWrong;
-		const advised = this.answerToCorrection()
-			.flatMap(({ action }) => action.commands)
-			.filter(({ program, args }) => args.length > 0 && this.wording.advises(program));
-		const wasRedone = (command: Command): boolean =>
-			advised.some((other) => other.program !== command.program && sameArguments(other, command));
-		const redone = before.filter(({ action }) => action.commands.some(wasRedone));
-		return [...this.causesOfError(), ...redone, ...calledWrong];
-	}
-
-	/** The calls that failed with the lesson's error. A matched call before them may be what set it off. */
-	private causesOfError(): Past[] {
-		const error = oneLine(this.trial.lesson.error ?? "").toLowerCase();
-		if (!error) return [];
-		const failures = this.past.filter(
-			({ call }) =>
-				call.failed &&
-				oneLine(call.output ?? "")
-					.toLowerCase()
-					.includes(error),
-		);
-		const first = failures[0];
-		if (!first) return [];
-		return [...this.past.slice(0, this.past.indexOf(first)).filter(({ matched }) => matched), ...failures];
-	}
-
-	private inferredFixes(): Past[] {
-		const earlierWrites = this.beforeCorrection().flatMap(({ action }) => action.writes);
-		const isUndo = ({ action: { writes } }: Past): boolean =>
-			this.check.edit !== undefined && writes.every((write) => earlierWrites.some((earlier) => undoes(write, earlier)));
-		const failure = this.check.run ? this.past.findIndex(({ call, matched }) => matched && call.failed) : -1;
-		// What the user went on to correct did not put things right, even if it succeeded.
-		const retries = (failure === -1 ? [] : this.past.slice(failure)).filter(
-			({ call }) => !call.failed && this.trial.quoteAt === undefined,
-		);
-		return [...this.answerToCorrection(), ...retries].filter((one) => !isUndo(one) && !this.isCalledWrong(one));
-	}
-
-	private async shareFault(mistakes: Tried[]): Promise<string | undefined> {
-		const keysOf = async ({ action }: Tried): Promise<string[]> => {
-			const parts: Array<[string, Action]> = this.check.edit
-				? action.writes.map((write) => [write.path, { commands: [], writes: [write] }])
-				: action.commands.map((command) => [
-						[command.program, ...command.args].join(" "),
-						{ commands: [command], writes: [] },
-					]);
-			const keys: string[] = [];
-			for (const [key, part] of parts)
-				if ((await this.checks.stopping(part, async () => [])).length > 0) keys.push(key);
-			return keys;
-		};
-		const mistaken = new Set((await Promise.all(mistakes.map(keysOf))).flat());
-		const ordinary = (await this.tryAll(this.trial.ordinary)).filter(
-			({ action }) => (this.check.edit ? action.writes : action.commands).length > 0,
-		);
-		const held: Tried[] = [];
-		for (const one of ordinary) {
-			if (!one.matched || this.isCalledWrong(one)) continue;
-			if ((await keysOf(one)).some((key) => !mistaken.has(key))) held.push(one);
+	/** A ban that holds much is too wide. A condition may be just what the user meant, so they are asked. */
+	#shareFault(others: Recorded[]): string | undefined {
+		const { check, onBurden } = this.#candidate;
+		const sessions = this.#isBan ? others : [...others, this.#recording];
+		const { calls, held, editingRuns, remindedRuns } = previewCheck(this.#rule, sessions);
+		if (editingRuns >= MIN_RUNS && remindedRuns > editingRuns * LARGE_SHARE) {
+			const rate = `${percent(remindedRuns / editingRuns)} of the last ${editingRuns} runs that changed a file`;
+			onBurden?.(`its check would have sent the agent back in ${rate}`);
 		}
-		const share = held.length / ordinary.length;
-		if (!held[0] || ordinary.length < MIN_ORDINARY_CALLS || share <= LARGE_SHARE) return undefined;
-		const kind = this.check.edit ? "edits" : "commands";
-		return `It matches ${percent(share)} of this project's ordinary ${kind}, such as ${shown(held[0])}. ${this.howToNarrow()}`;
+		// The mistake itself is no ordinary call, however often it was made.
+		const mistaken = new Set(this.#isBan ? this.#calls.flatMap((one) => one.held.map(nameOfDeed)) : []);
+		const ordinary = held.filter((one) => one.held.some((deed) => !mistaken.has(nameOfDeed(deed))));
+		if (!ordinary[0] || calls.length < MIN_ORDINARY_CALLS || ordinary.length <= calls.length * LARGE_SHARE)
+			return undefined;
+		const share = `${percent(ordinary.length / calls.length)} of this project's ordinary ${check.edit ? "edits" : "commands"}`;
+		if (this.#isBan) return `It matches ${share}, such as \`${nameOfCall(ordinary[0].call)}\`. ${howToNarrow(check)}`;
+		onBurden?.(`its check would have held ${share}`);
+		return undefined;
 	}
 }
 
-/** Why the check fails, in words that let the model mend it. Undefined if it passes. */
-export async function tryCheck(check: Check, trial: Trial): Promise<string | undefined> {
-	return new CheckTrial(check, trial).fault();
+/** Why the check fails on what really happened, in words that let the model mend it. Undefined if it passes. */
+export function tryOnRecording(
+	candidate: CheckToTry,
+	recording: Recording,
+	others = (): Recorded[] => otherSessions(recording.sessionFile, recording.root),
+): string | undefined {
+	return new Trial(candidate, recording).fault(others);
 }

@@ -15,8 +15,11 @@ export interface Marks {
 	/** Holds for all turns after it. It is written before they begin, so that it survives a kill. */
 	"hindsight-privacy": { private: boolean };
 	"hindsight-pause": { paused: boolean };
-	/** These two are drawn as lines in the TUI. `held` names the call that the block stopped. */
-	"hindsight-shown": { text: string; held?: string };
+	/**
+	 * These two are drawn as lines in the TUI. `held` names the call that the block stopped. `overridden` names a call
+	 * that ran against the lessons in `text`, which the model does not get again.
+	 */
+	"hindsight-shown": { text: string; held?: string; overridden?: string };
 	"hindsight-notice": { text: string };
 }
 

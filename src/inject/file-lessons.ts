@@ -4,7 +4,7 @@ import { globOf, pathWithin, resolvePath, toolPath, withoutLinks } from "../base
 import { isRepository } from "../base/project.ts";
 import type { Session } from "../core/session.ts";
 import { isDisabled } from "../core/switches.ts";
-import { citesOf, repositoryBelow } from "../recall/cited.ts";
+import { repositoryBelow } from "../recall/cited.ts";
 import { heldBack } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
 import { appliesTo, byRank } from "../store/entry.ts";
@@ -21,14 +21,16 @@ function wordsAsPaths(command: string, cwd: string): string[] {
 	return folders.flatMap((root) => words.map((word) => resolvePath(word, { root })));
 }
 
-/** Where Pi started above some repositories, a call that reaches into one brings in its lessons on files. */
+/** Where Pi started above some repositories, a call that reaches into one brings in its checks and lessons on files. */
 export function visitRepositories(session: Session, tool: string, input: Record<string, unknown>): void {
 	const { catalog, project, settings, store } = session;
 	if (settings.projectScope !== "repository" || isRepository(project)) return;
-	const isForeign = (entry: Entry): boolean => !appliesTo(entry, project) && citesOf(entry).length > 0;
+	const isForeign = (entry: Entry): boolean =>
+		!appliesTo(entry, project) && Boolean(entry.check ?? entry.files?.length);
 	if (!store.readable().some((entries) => entries.some(isForeign))) return;
-	const { command } = input;
-	const paths = typeof command === "string" ? wordsAsPaths(command, project.root) : pathsOf(session, tool, input);
+	const { command, workdir } = input;
+	const cwd = typeof workdir === "string" ? toolPath(workdir, project.root) : project.root;
+	const paths = typeof command === "string" ? wordsAsPaths(command, cwd) : pathsOf(session, tool, input);
 	for (const root of new Set(paths.map((path) => repositoryBelow(project.root, path)))) {
 		if (!root || catalog.visited.some((other) => other.root === root)) continue;
 		const other = session.projectAt(root);

@@ -18,7 +18,6 @@ import type { Transcript } from "../transcript/transcript.ts";
 import { MESSAGE_TYPE, textOf } from "../transcript/turns.ts";
 import type { NotesBriefing, PromptBriefing } from "./briefing.ts";
 import { briefPrompt, briefResult, stableSections } from "./briefing.ts";
-import { visitRepositories } from "./file-lessons.ts";
 
 function hidden(content: string): { customType: string; content: string; display: boolean } {
 	return { customType: MESSAGE_TYPE, content, display: false };
@@ -95,12 +94,6 @@ export class Injector {
 			session.hook((event) => this.#beforeRun(event)),
 		);
 		pi.on("agent_start", () => this.#restoreSections());
-		pi.on(
-			"tool_call",
-			session.hook(({ toolName, input }): undefined => {
-				if (session.switches.inject) visitRepositories(session, toolName, input);
-			}),
-		);
 		pi.on(
 			"tool_result",
 			session.hook((event) => this.#afterTool(event)),

@@ -2,11 +2,13 @@
 
 import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
+import { isArmed } from "../recall/standing.ts";
 import type { Check } from "../store/check.ts";
 import { toCheck } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import type { LearningContext } from "./context.ts";
 import { dangerOf } from "./guards.ts";
+import { holdsAllOf } from "./merge.ts";
 import type { Placement } from "./placement.ts";
 import type { Proposal } from "./proposal.ts";
 import { isFromUser } from "./provenance.ts";
@@ -26,13 +28,14 @@ async function faultOf(
 	{ file, content, said }: Placement,
 	context: LearningContext,
 	stored: Entry | undefined,
+	onBurden: (doubt: string) => void,
 ): Promise<string | undefined> {
 	// A check only holds calls, except that `needs` is put before the agent as a command to run.
 	const leavesProject = (stored?.file ?? file) === "USER.md" || !(stored ?? content).project;
 	if (leavesProject && check.needs && !isFromUser(check.needs.join(", "), said, context.evidence)) {
 		return "Outside this project, needs has to be a command that the user named.";
 	}
-	return context.tryCheck?.({ check, lesson: content, said, mistake, fix });
+	return context.tryCheck?.({ check, lesson: content, said, mistake, fix, onBurden });
 }
 
 /** `stored` is the lesson that gets the check, if it is not a new one. */
@@ -49,8 +52,11 @@ export async function withCheck(
 	});
 	try {
 		const check = cleanCheck(proposal.check);
-		const fault = await faultOf(check, proposal, placement, context, stored);
+		const doubts: string[] = [];
+		const fault = await faultOf(check, proposal, placement, context, stored, (doubt) => doubts.push(doubt));
 		if (fault) return unarmed(fault);
+		const isStored = stored && isArmed(stored) && holdsAllOf(stored.check, check);
+		if (doubts[0] && !isStored) return { ...placement, burden: { check, doubt: doubts[0] } };
 		return { ...placement, proposed: { ...placement.proposed, check }, content: { ...placement.content, check } };
 	} catch (error) {
 		return unarmed(describe(error));

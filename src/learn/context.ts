@@ -17,6 +17,8 @@ export interface CheckToTry {
 	/** The mistaken call and the one that put it right, if the model named them. */
 	mistake?: string;
 	fix?: string;
+	/** Called, with the rate, for a sound check that would step in so often that it takes the user's yes. */
+	onBurden?(doubt: string): void;
 }
 
 /** What a model's tools need to know in order to change the store. */

@@ -21,7 +21,7 @@ function readCheck(given: unknown): Check | undefined {
 /** The check with its globs from `root`. Models are told to give them so, and that reading wins where two fit. */
 export function checkFromRoot(given: unknown, project: Project, root: string = project.root): unknown {
 	const check = readCheck(given);
-	return check?.edit ? mapCites({ check }, (glob) => fromRoot(glob, root, project)).check : given;
+	return check?.edit || check?.since ? mapCites({ check }, (glob) => fromRoot(glob, root, project)).check : given;
 }
 
 /** Where Pi started above some repositories, the one that holds all that the lesson cites. */

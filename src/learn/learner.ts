@@ -18,7 +18,7 @@ import { placeLesson } from "./placement.ts";
 import { decide } from "./policy.ts";
 import type { Proposal } from "./proposal.ts";
 import type { Revision } from "./revising.ts";
-import { revise } from "./revising.ts";
+import { askToArm, revise } from "./revising.ts";
 import { fromPredecessor, fromTwin, supersede } from "./superseding.ts";
 import { ownerFacing, wordFor } from "./word.ts";
 
@@ -134,6 +134,7 @@ export async function learn(given: Proposal, started: LearningContext): Promise<
 		if (!known) draft.notes.push(...remarksOn(entry, lessons(), context, started));
 		return {
 			...saved,
+			...(!known && { question: askToArm(entry, placement, context, draft) }),
 			entry,
 			isNew: !known,
 			canMend: caveats.length > (placement.said?.unverified ? 1 : 0),

@@ -1,6 +1,7 @@
 /**
  * Notices that two texts take opposite sides, as "Use pnpm, not npm" and "Use npm, not pnpm" do. No list can know every
- * negation, so this never merges lessons or rejects a quote. It only makes us ask the user, or lifts a ban.
+ * negation, so this never merges lessons or rejects a quote. It only makes us ask the user, lifts a ban, or
+ * keeps a check from being lifted.
  */
 
 import { terms } from "../text/terms.ts";
@@ -33,4 +34,8 @@ function stanceOf(text: string): Map<string, boolean> {
 export function contradicts(a: string, b: string): boolean {
 	const other = stanceOf(b);
 	return [...stanceOf(a)].some(([term, favoured]) => other.get(term) === !favoured);
+}
+
+export function isNegated(sentence: string): boolean {
+	return NEGATOR.test(sentence) || FINAL_NEGATOR.test(sentence);
 }

@@ -25,6 +25,8 @@ export interface Placement {
 	said?: Said;
 	/** What was not stored as proposed, and why. */
 	caveats: string[];
+	/** A check that is armed only on the user's yes, and why. */
+	burden?: Pick<Content, "check" | "doubt">;
 }
 
 /** The stored lessons that bear on a proposal. */

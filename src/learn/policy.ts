@@ -28,6 +28,8 @@ const POLICY = {
 	cue: { model: "free", everywhere: "free", user: "free", enforced: "free" },
 	/** A first check, or one that holds all that the old one did. */
 	arm: { model: "free", everywhere: "free", user: "free", enforced: "asked" },
+	/** A check with a condition that would have cost the user a wait in many of the recorded runs. */
+	burden: { model: "asked", everywhere: "asked", user: "asked", enforced: "asked" },
 	/** Another summary, detail or check. */
 	reword: { model: "free", everywhere: "onWord", user: "onWord", enforced: "asked" },
 	replace: { model: "free", everywhere: "onWord", user: "withQuote", enforced: "asked" },

@@ -7,7 +7,7 @@ import { timestamp } from "../base/time.ts";
 import { isArmed } from "../recall/standing.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry, Owner } from "../store/entry.ts";
-import { isPending, isTaught, START_CONFIDENCE } from "../store/entry.ts";
+import { isPending, isTaught, ownerOf, START_CONFIDENCE } from "../store/entry.ts";
 import { isSameText } from "../text/same-text.ts";
 import { afterRelearning } from "./confidence.ts";
 import type { LearningContext } from "./context.ts";
@@ -111,6 +111,19 @@ function ask(known: Entry, question: Content, context: LearningContext, draft: D
 	return entry;
 }
 
+/** The lesson holds meanwhile, without that check. */
+export function askToArm(
+	lesson: Entry,
+	{ burden, said }: Placement,
+	context: LearningContext,
+	draft: Draft,
+): Entry | undefined {
+	const isDeclined = wasDeclined(lesson, "check", said);
+	if (!burden || decide("burden", ownerOf(lesson), { isDeclined }) !== "ask") return undefined;
+	const subject = pick(lesson, ["type", "confidence", "project", "summary"]);
+	return ask(lesson, { ...subject, detail: "", tags: [], ...burden, asks: ["check"] }, context, draft);
+}
+
 function announce(entry: Entry, keys: Key[], revision: Revision, isRepeated: boolean): string[] {
 	if (revision.kind === "amendment") {
 		const fields = keys.filter((key) => key !== "quote" && key !== "unconfirmed").join(", ") || "quote";
@@ -167,7 +180,8 @@ export function revise(
 	for (const old of context.store.live().filter(isOvertaken)) draft.remove(old);
 
 	const asks = [...waiting, ...furtherReach(known, placement)];
-	if (asks.length === 0) return { entry };
+	const arming = askToArm(entry, placement, context, draft);
+	if (asks.length === 0) return { entry, question: arming };
 	const question: Content = {
 		...pick(proposed, ["type", "confidence", "project", "quote", "unconfirmed"]),
 		summary: entry.summary,

@@ -2,7 +2,7 @@ import type { Project } from "../base/project.ts";
 import { appliesTo, type Entry, isPending, isTaught } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import type { TermIndex } from "../text/term-index.ts";
-import { absolutePath, citesOf, mapCites, rootOf } from "./cited.ts";
+import { absolutePath, mapCites, rootOf } from "./cited.ts";
 
 /** While a change to a lesson is in question, the sentence behind it stands beside that lesson. */
 function withNewerQuotes(entries: Entry[]): Entry[] {
@@ -27,7 +27,7 @@ export class Catalog {
 	index?: TermIndex<Entry>;
 	/** The ids of the promoted lessons that Pi has not loaded from their new home. They are shown like any other. */
 	unloaded: ReadonlySet<string> = new Set();
-	/** The repositories below a plain folder that the agent has worked in. Their lessons on files apply too. */
+	/** The repositories below a plain folder that the agent has worked in. Their checks and lessons on files apply too. */
 	readonly visited: Project[] = [];
 	readonly #anchored = new WeakMap<Entry, Entry>();
 	#source: object[] = [];
@@ -39,11 +39,16 @@ export class Catalog {
 		this.project = project;
 	}
 
+	/** The root of the project that the lesson belongs to: this one, or a visited one. */
+	rootOf(entry: Entry): string | undefined {
+		if (appliesTo(entry, this.project)) return rootOf(entry, this.project);
+		return this.visited.find((other) => appliesTo(entry, other))?.root;
+	}
+
 	/** Undefined if the lesson does not apply. Paths that start from another root than ours are made absolute. */
 	#asSeenHere(entry: Entry): Entry | undefined {
-		const applies = appliesTo(entry, this.project);
-		if (citesOf(entry).length === 0) return applies ? entry : undefined;
-		const root = applies ? rootOf(entry, this.project) : this.visited.find((other) => appliesTo(entry, other))?.root;
+		if (!entry.files?.length && !entry.check) return appliesTo(entry, this.project) ? entry : undefined;
+		const root = this.rootOf(entry);
 		if (!root) return undefined;
 		if (root === this.project.root) return entry;
 		const anchored = this.#anchored.get(entry) ?? { ...entry, ...mapCites(entry, (path) => absolutePath(path, root)) };

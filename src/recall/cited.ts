@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { depthIn, pathWithin, resolvePath, toolPath, withoutLinks, withSlashes } from "../base/paths.ts";
 import { isRepository, type Project, repositoryRoot } from "../base/project.ts";
+import { CHANGED_FILE } from "../store/check.ts";
 import type { Content, Entry } from "../store/entry.ts";
 
 export type Cites = Pick<Content, "files" | "check">;
@@ -15,10 +16,14 @@ export function citesOf({ files = [], check }: Cites): string[] {
 }
 
 export function mapCites({ files, check }: Cites, change: (path: string) => string): Cites {
-	const edit = check?.edit?.map((glob) => (glob.startsWith("!") ? `!${change(glob.slice(1))}` : change(glob)));
+	const move = (glob: string): string => (glob.startsWith("!") ? `!${change(glob.slice(1))}` : change(glob));
+	const moved = (["edit", "since", "also", "reads"] as const).flatMap((key) => {
+		const paths = check?.[key]?.map((path) => (key === "reads" && path === CHANGED_FILE ? path : move(path)));
+		return paths ? [[key, paths]] : [];
+	});
 	return {
 		...(files && { files: files.map((file) => change(file)) }),
-		...(edit && { check: { ...check, edit } }),
+		...(check && moved.length > 0 && { check: { ...check, ...Object.fromEntries(moved) } }),
 	};
 }
 

@@ -2,21 +2,44 @@
 
 import { clip, matchAt } from "../base/strings.ts";
 
-export interface Check {
-	/** Commands: a program, then words that must be among its arguments. */
-	run?: string[];
-	/** With `run`: words that lift the check when they are in the same command. */
-	unless?: string[];
-	/** Globs from the project's root. One that starts with `!` leaves files out. */
-	edit?: string[];
-	/** With `edit`: literal text that the change adds. */
-	adds?: string[];
-	/** Commands, one of which must come before the `run` or after the `edit`. */
-	needs?: string[];
+const KEYS = ["run", "unless", "edit", "adds", "needs", "since", "asked", "also", "reads"] as const;
+type Key = (typeof KEYS)[number];
+
+const RUN_KEYS = ["run", "unless", "needs", "since", "asked"] as const;
+const EDIT_KEYS = ["edit", "adds", "needs", "also", "reads"] as const;
+type Form<Own extends Key> = { [K in Key]?: K extends Own ? string[] : undefined };
+
+/** A check is about commands or about changes to files. docs/checks.md explains each key. */
+export type Check =
+	(Form<(typeof RUN_KEYS)[number]> & { run: string[] }) | (Form<(typeof EDIT_KEYS)[number]> & { edit: string[] });
+
+/** What a check demands of a call that it matches. */
+export type Condition =
+	| { kind: "never" }
+	/** All the commands of one of the `choices` have succeeded: before the call, or after it. */
+	| { kind: "before"; choices: string[][]; since?: string[] }
+	| { kind: "after"; choices: string[][] }
+	| { kind: "asked"; words: string[] }
+	| { kind: "also"; globs: string[] }
+	| { kind: "reads"; files: string[] };
+
+/** In `reads`, the file that is being changed. */
+export const CHANGED_FILE = ".";
+
+/** An item of `needs` demands several commands by joining them with `&&`. */
+function commandsOf(item: string): string[] {
+	return item.split(/&&(?=(?:[^"']|"[^"]*"|'[^']*')*$)/).map((command) => command.trim());
 }
 
-const KEYS = ["run", "unless", "edit", "adds", "needs"] as const;
-type Key = (typeof KEYS)[number];
+export function conditionsOf({ run, needs, since, asked, also, reads }: Check): Condition[] {
+	const choices = needs?.map(commandsOf);
+	const conditions: Condition[] = [];
+	if (choices) conditions.push(run ? { kind: "before", choices, since } : { kind: "after", choices });
+	if (asked) conditions.push({ kind: "asked", words: asked });
+	if (also) conditions.push({ kind: "also", globs: also });
+	if (reads) conditions.push({ kind: "reads", files: reads });
+	return conditions.length > 0 ? conditions : [{ kind: "never" }];
+}
 
 const MAX_PATTERNS = 20;
 const MAX_PATTERN_CHARS = 200;
@@ -25,7 +48,8 @@ const MAX_TEXT_CHARS = 20_000;
 const EXAMPLE = 'Write it like {run: [npm install], unless: [-g]} or {edit: ["gen/**"]}.';
 
 const GAP = /(?:[\s,]|#(?=\s|$).*|(?<=^|\n)[ \t]*-[ \t]+|(?<=\n[ \t]*)-[ \t]+)*/y;
-const KEY = /(["']?)(?:(run|unless|edit|adds|needs)\1[ \t]*:(?!\w)|([\w-]+)\1[ \t]*:(?=[\s["']|$))/iy;
+const KEY =
+	/(["']?)(?:(run|unless|edit|adds|needs|since|asked|also|reads)\1[ \t]*:(?!\w)|([\w-]+)\1[ \t]*:(?=[\s["']|$))/iy;
 const QUOTED = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'|“[^”\n]*”/y;
 const AFTER_ITEM = /[ \t]*(?:[,\]}\n#]|$)/y;
 
@@ -140,11 +164,26 @@ function globFault(glob: string): string | undefined {
 function faultOf(pattern: string, key: Key): string | undefined {
 	if (!pattern.trim()) return "is empty. Fill it in or remove it";
 	if (pattern.length > MAX_PATTERN_CHARS) return `is over ${MAX_PATTERN_CHARS} characters. Shorten it`;
-	if (key === "adds") {
-		return /\w\\[.(]|\\s[*+]/.test(pattern) ? "looks like a regular expression. Give the literal text" : undefined;
+	if (key !== "adds" && pattern.includes("\n")) return "has several lines. Make each a pattern of its own";
+	switch (key) {
+		case "run":
+		case "unless":
+			return commandFault(pattern, key);
+		case "needs":
+			return commandsOf(pattern)
+				.map((command) => commandFault(command, key))
+				.find(Boolean);
+		case "edit":
+		case "since":
+		case "also":
+			return globFault(pattern);
+		case "reads":
+			return /[*?]|^!|\/$/.test(pattern) ? 'is not one file. Name each file, or "." for the changed one' : undefined;
+		case "adds":
+			return /\w\\[.(]|\\s[*+]/.test(pattern) ? "looks like a regular expression. Give the literal text" : undefined;
+		case "asked":
+			return /[*|\\]/.test(pattern) ? "is not a plain word. List each word that you would type" : undefined;
 	}
-	if (pattern.includes("\n")) return "has several lines. Make each a pattern of its own";
-	return key === "edit" ? globFault(pattern) : commandFault(pattern, key);
 }
 
 function toPatterns(value: unknown, key: Key): string[] {
@@ -170,7 +209,7 @@ export function toCheck(value: unknown): Check {
 	}
 	const unknown = Object.keys(fields).find((name) => !KEYS.some((key) => key === name));
 	if (unknown !== undefined) throw new Error(`A check has no key "${clip(unknown, 30)}". Use ${KEYS.join(", ")}.`);
-	const check: Check = {};
+	const check: Form<Key> = {};
 	for (const key of KEYS) {
 		const patterns = toPatterns((fields as Record<string, unknown>)[key], key);
 		if (patterns.length > 0) check[key] = patterns;
@@ -181,10 +220,15 @@ export function toCheck(value: unknown): Check {
 	if (check.unless && check.edit) {
 		throw new Error('"unless" goes with "run". To leave files out, add a glob such as "!tests/**" to "edit".');
 	}
-	if (check.edit?.every((glob) => glob.startsWith("!"))) {
-		throw new Error('"edit" only leaves files out. Add a glob for the files that it covers.');
-	}
-	return check;
+	const own: readonly string[] = check.run ? RUN_KEYS : EDIT_KEYS;
+	const stray = Object.keys(check).find((key) => !own.includes(key));
+	if (stray)
+		throw new Error(`"${stray}" goes with "${check.run ? "edit" : "run"}". Here you can use ${own.join(", ")}.`);
+	if (check.since && !check.needs)
+		throw new Error('"since" goes with "needs". Name the command that has to run again.');
+	const empty = (["edit", "since", "also"] as const).find((key) => check[key]?.every((glob) => glob.startsWith("!")));
+	if (empty) throw new Error(`"${empty}" only leaves files out. Add a glob for the files that it covers.`);
+	return check as Check;
 }
 
 function writePattern(pattern: string): string {

@@ -34,7 +34,7 @@ export function registerAgentTools(
 			evidence: transcript.evidence(),
 			shown,
 			async tryCheck(candidate) {
-				const { tryOnRecording } = await lazily(() => import("../checks/calls.ts"));
+				const { tryOnRecording } = await lazily(() => import("../checks/trial.ts"));
 				const sessionFile = ctx.sessionManager.getSessionFile();
 				return tryOnRecording(candidate, {
 					steps: stepsOf(transcript.turns()),

@@ -65,7 +65,7 @@ export interface SaveAttempt {
 function resultOf({ entry, isNew, question, caveats, canMend, near }: Learned): AgentToolResult<unknown> {
 	const place = `${entry.id} in ${entry.file}, for ${scopeName(entry)}`;
 	const outcome = isNew
-		? `Saved as ${place}.`
+		? `Saved as ${place}.${question ? " Its check waits for the user's yes." : ""}`
 		: `Already known as ${place}.${question ? " The user will be asked about the change." : ""}`;
 	const advice = canMend && !isPending(entry) ? toolText("try again", { id: entry.id }) : "";
 	const heading = [outcome, isPending(entry) ? "It waits for the user's approval." : "", ...caveats, advice];

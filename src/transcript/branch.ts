@@ -1,5 +1,5 @@
 /**
- * The one place that reads Pi's session entries. Private turns never leave it, what other extensions removed from the
+ * Reads Pi's session entries for whatever is stored or shown. Private turns never leave it, what other extensions removed from the
  * context stays removed, and the rest leaves masked. New entries are added one by one, so a prompt late in a long
  * session costs no more than an early one.
  */
@@ -76,7 +76,7 @@ export class Branch {
 		const shown = asMark(entry, "hindsight-shown");
 		const text = (snapshot ?? shown)?.text;
 		const way = snapshot ? "system prompt" : shown?.held ? "held call" : "message";
-		if (text)
+		if (text && !shown?.overridden)
 			this.deliveries.push({
 				text,
 				way,

@@ -1,4 +1,4 @@
-/** Turns one entry of Pi's session into steps. Only branch.ts calls this, and it masks what comes out. */
+/** Turns one entry of Pi's session into steps. branch.ts masks what comes out, and feed.ts shows it to no one. */
 
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
@@ -23,7 +23,7 @@ export function isOwnResult({ details, isError, toolName }: ToolResultMessage): 
 }
 
 /** A step before it is masked. The text of a call is made from the call, once that is masked. */
-type RawStep = Pick<Step, "role" | "text" | "call" | "callId">;
+export type RawStep = Pick<Step, "role" | "text" | "call" | "callId">;
 
 /** The command or the path says most, so it comes first and survives clipping. */
 function describeCall({ name, input }: Call): string {

@@ -48,19 +48,27 @@ export function readSessionFile(path: string, mask: Mask, through?: string): Bra
 	});
 }
 
-/** The turns of the project's latest other sessions in the same folder, oldest first. A custom folder mixes projects. */
-export function neighbouringTurns(sessionFile: string | undefined, root: string, mask: Mask): Turn[] {
+/** The project's latest other sessions in the same folder, oldest first. A custom folder mixes projects. */
+export function neighbouringSessions(
+	sessionFile: string | undefined,
+	root: string,
+	mask: Mask,
+): Array<Branch & { cwd: string }> {
 	if (!sessionFile) return [];
 	const folder = dirname(sessionFile);
 	const paths = listFolder(folder)
 		.map((name) => join(folder, name))
 		.filter((path) => path.endsWith(".jsonl") && path !== sessionFile);
+	const isInProject = (cwd?: string): boolean => cwd !== undefined && pathWithin(root, realTarget(cwd)) !== undefined;
 	const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 	return takeWithin(paths.slice(-NEIGHBOURS).reverse(), NEIGHBOUR_BYTES, sizeOf)
 		.reverse()
 		.flatMap((path) => tolerate(["ENOENT", "EACCES", "EISDIR"], () => readSessionFile(path, mask)) ?? [])
-		.filter(({ cwd }) => cwd !== undefined && pathWithin(root, realTarget(cwd)) !== undefined)
-		.flatMap((branch) => branch.turns);
+		.filter((branch): branch is Branch & { cwd: string } => isInProject(branch.cwd));
+}
+
+export function neighbouringTurns(sessionFile: string | undefined, root: string, mask: Mask): Turn[] {
+	return neighbouringSessions(sessionFile, root, mask).flatMap(({ turns }) => turns);
 }
 
 function commandAndPath({ command, path }: Record<string, unknown> = {}): Record<string, string> {

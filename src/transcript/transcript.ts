@@ -29,6 +29,21 @@ function blocksOf(message: AgentMessage, { blocks }: Branch): string[] {
 	return textParts(message.content).filter((text) => (isOwnResult(message) ? isBlock(text) : blocks.has(text)));
 }
 
+/** The entries that the branch has gained since `leaf`. Undefined if it no longer leads through there. */
+export function entriesAfter(
+	leaf: string | null,
+	manager: ExtensionContext["sessionManager"],
+): SessionEntry[] | undefined {
+	const added: SessionEntry[] = [];
+	let id = manager.getLeafId();
+	while (id && id !== leaf) {
+		const entry = manager.getEntry(id);
+		if (entry) added.push(entry);
+		id = entry?.parentId ?? null;
+	}
+	return id === leaf ? added.reverse() : undefined;
+}
+
 export class Transcript {
 	readonly #session: Session;
 	readonly #keys = new Set<string>();
@@ -69,19 +84,13 @@ export class Transcript {
 	get #branch(): Branch {
 		const { sessionManager } = this.#session.ctx;
 		const known = this.#known;
-		const added: SessionEntry[] = [];
-		let id = sessionManager.getLeafId();
-		while (known && id && id !== known.leaf) {
-			const entry = sessionManager.getEntry(id);
-			if (entry) added.push(entry);
-			id = entry?.parentId ?? null;
-		}
-		const follows = known?.leaf === id && added.toReversed().every((entry) => known.branch.append(entry));
+		const added = known && entriesAfter(known.leaf, sessionManager);
+		const follows = known && added?.every((entry) => known.branch.append(entry));
 		const branch = follows
 			? known.branch
 			: new Branch(sessionManager.getBranch(), sessionManager.getEntries(), this.mask);
 		if (!follows) this.#shown = undefined;
-		for (const message of added.toReversed().flatMap(messagesOf)) this.#shown?.add(blocksOf(message, branch));
+		for (const message of added?.flatMap(messagesOf) ?? []) this.#shown?.add(blocksOf(message, branch));
 		this.#known = { leaf: sessionManager.getLeafId(), branch };
 		return branch;
 	}

@@ -38,6 +38,12 @@ export interface Step {
 	callId?: string;
 }
 
+/** A session's steps, and the folder that its calls started in. */
+export interface Recorded {
+	steps: readonly Step[];
+	cwd: string;
+}
+
 /** One message of the session. */
 export interface Turn {
 	id: string;

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { tryCheck } from "../../src/checks/trial.ts";
+import { tryOnRecording } from "../../src/checks/trial.ts";
 import { toCheck } from "../../src/store/check.ts";
+import { stepsFrom } from "../support/judging.ts";
 
 const ROOT = "/nowhere/project";
 const PROMPT = Symbol("a prompt");
@@ -10,21 +11,12 @@ const fails = (command, output = "exit 1") => ({ ...bash(command), failed: true,
 const edit = (path, oldText = "a", newText = "b") => ({ name: "edit", input: { path, edits: [{ oldText, newText }] } });
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
-function attempt(check, summary, events, { error, ...rest } = {}) {
-	const steps = [PROMPT, ...events].map((event, at) => ({
-		event: typeof event === "string" ? bash(event) : event,
-		at,
-	}));
-	return tryCheck(toCheck(check), {
-		lesson: { summary, detail: "", error },
-		calls: steps.flatMap(({ event, at }) => (typeof event === "symbol" ? [] : { failed: false, ...event, at })),
-		promptTimes: steps.flatMap(({ event, at }) => (typeof event === "symbol" ? at : [])),
-		quoteAt: steps.find(({ event }) => event === QUOTED)?.at,
-		ordinary: [],
-		cwd: ROOT,
-		root: ROOT,
-		...rest,
-	});
+function attempt(check, summary, events, { error, ordinary = [], ...rest } = {}) {
+	const all = [PROMPT, ...events];
+	const steps = stepsFrom(all.map((event) => (typeof event === "symbol" ? { prompt: "go" } : event)));
+	const said = all.includes(QUOTED) ? { text: "go", at: all.indexOf(QUOTED) } : undefined;
+	const candidate = { check: toCheck(check), lesson: { summary, detail: "", error }, said, ...rest };
+	return tryOnRecording(candidate, { steps, cwd: ROOT, root: ROOT }, () => [{ steps: stepsFrom(ordinary), cwd: ROOT }]);
 }
 
 const PNPM = ["npm install zod", QUOTED, "pnpm add zod"];
@@ -60,13 +52,10 @@ test.each([
 });
 
 test.each([
-	["run: npm ci", "Use pnpm, not npm", PNPM],
-	["run: npm ci", "Don't run `npm install` in this repo", PNPM],
-	["run: npm ci", "Use pnpm", ["npm install zod", PROMPT, "pnpm install zod"]],
 	["run: npm ci", "Packages", PNPM, { mistake: "npm install" }],
 	["run: npm ci", "Packages", [], { mistake: "npm install" }],
 	["run: py.test", "Set TZ", UTC, { error: "AssertionError: Timezone mismatch" }],
-	["edit: generated/**", "Never edit gen/", GEN],
+	["edit: generated/**", "Never edit gen/", GEN, { mistake: "gen/api.ts" }],
 	["edit: *.ts", "Generated code", GEN, { mistake: "gen/api.ts" }],
 	["{edit: **/*.py, adds: puts}", "Use the logger", PRINT, { mistake: "a.py" }],
 ])("%s misses the mistake of %j (%#)", async (...args) => {
@@ -102,5 +91,22 @@ test("the mistake itself is no ordinary call, however often it was made", async 
 	const ordinary = times(40, (index) => bash(index % 2 ? "ls" : "cd web && npm install"));
 	const events = ["npm install", QUOTED, "pnpm install"];
 	expect(await attempt("run: npm install", "Use pnpm", events, { ordinary })).toBeUndefined();
-	expect(await attempt("run: npm install", "Use pnpm, not npm", [], { ordinary })).toBeUndefined();
+});
+
+test("a reminder that would fire in over a quarter of the editing runs takes the user's yes", () => {
+	const doubtsAt = (forgotten) => {
+		const ordinary = times(12, (run) => [
+			{ prompt: "go" },
+			edit("a.go"),
+			run < forgotten ? "ls" : "go test ./...",
+		]).flat();
+		const doubts = [];
+		const fault = attempt("{edit: **/*.go, needs: go test}", "Test", [], {
+			ordinary,
+			onBurden: (doubt) => doubts.push(doubt),
+		});
+		return [fault, ...doubts];
+	};
+	expect(doubtsAt(3)).toEqual([undefined]);
+	expect(doubtsAt(10)).toEqual([undefined, expect.stringContaining("83% of the last 12 runs")]);
 });

@@ -92,7 +92,7 @@ export class Reviewer extends Core {
 	}
 
 	async #tryCheck(candidate: CheckToTry): Promise<string | undefined> {
-		const { tryOnRecording } = await lazily(() => import("../../checks/calls.ts"));
+		const { tryOnRecording } = await lazily(() => import("../../checks/trial.ts"));
 		const { root } = this.project;
 		const cwd = this.conversations[0]?.cwd ?? root;
 		return tryOnRecording(candidate, { steps: this.material.recorded, sessionFile: this.job.sessionFile, cwd, root });

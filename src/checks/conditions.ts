@@ -1,0 +1,112 @@
+/** What each condition keeps in mind of a session, and what it finds missing. */
+
+import { statSync } from "node:fs";
+import { tolerate } from "../base/errors.ts";
+import { BAD_PATH, toolPath, withoutLinks } from "../base/paths.ts";
+import { isNegated } from "../learn/negation.ts";
+import type { Condition } from "../store/check.ts";
+import { CHANGED_FILE } from "../store/check.ts";
+import type { Write } from "./action.ts";
+import type { Matcher, Test } from "./match.ts";
+import type { Command } from "./shell.ts";
+
+/** A command that succeeded, or a change that was made. */
+export type Deed = Command | Write;
+
+export function nameOfDeed(deed: Deed): string {
+	return "path" in deed ? deed.path : [deed.program, ...deed.args].join(" ");
+}
+
+/** What has been done towards a condition. */
+export type Progress = ReadonlySet<string>;
+export const NOTHING: Progress = new Set();
+
+export interface Context {
+	/** What the user typed in this run, oldest first. */
+	typed: readonly string[];
+	hasRead(realPath: string): boolean;
+}
+
+export interface Watch {
+	condition: Condition;
+	/** It holds no call, and is asked when the agent is about to finish. */
+	reminds?: true;
+	advance?(progress: Progress, deed: Deed): Progress;
+	/** The ways to meet it, each with all that it still takes. Undefined if it is met. */
+	missing(progress: Progress, deed: Deed, context: Context): string[][] | undefined;
+}
+
+const SENTENCE_END = /[.!?](?:\s|$)|[\n。！？]/;
+/** Scripts without spaces have no edges of words. */
+const WORD_PART = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}_-]/u;
+
+function mentions(sentence: string, word: string): boolean {
+	const pieces = sentence.toLowerCase().split(word.toLowerCase());
+	return pieces.some((after, at) => at > 0 && !WORD_PART.test(`${pieces[at - 1]?.slice(-1)}${after.slice(0, 1)}`));
+}
+
+/** The last message that has one of the words decides, so steering can give leave and take it back. */
+export function isAsked(words: string[], typed: readonly string[]): boolean {
+	const sentences = typed.map((text) =>
+		text.split(SENTENCE_END).filter((sentence) => words.some((word) => mentions(sentence, word))),
+	);
+	return sentences.findLast((found) => found.length > 0)?.some((sentence) => !isNegated(sentence)) ?? false;
+}
+
+function needs(choices: string[][], outdates: Test | undefined, matcher: Matcher): Omit<Watch, "condition"> {
+	const commands = choices.flat().map((name) => ({ name, matches: matcher.runs([name]) }));
+	return {
+		advance(done, deed) {
+			if (outdates?.(deed)) return NOTHING;
+			const names = commands.filter(({ matches }) => matches(deed)).map(({ name }) => name);
+			return names.length > 0 ? done.union(new Set(names)) : done;
+		},
+		missing(done) {
+			const left = choices.map((all) => all.filter((name) => !done.has(name)));
+			return left.every((names) => names.length > 0) ? left : undefined;
+		},
+	};
+}
+
+/** A piece of work ends with a commit, so a change after one needs a companion of its own. */
+function also(globs: string[], matcher: Matcher): Omit<Watch, "condition"> {
+	const [isCompanion, isCommit] = [matcher.changes(globs), matcher.runs(["git commit"])];
+	return {
+		advance(done, deed) {
+			if (isCompanion(deed)) return new Set(["changed"]);
+			if (isCommit(deed)) return new Set([...done, "committed"]);
+			return done.has("committed") && matcher.matches(deed) ? NOTHING : done;
+		},
+		missing: (done) =>
+			done.has("changed") ? undefined : globs.filter((glob) => glob[0] !== "!").map((glob) => [glob]),
+	};
+}
+
+/** A file that does not exist or is empty has nothing to read. */
+function unread(files: string[], deed: Deed, { place }: Matcher, { hasRead }: Context): string[][] | undefined {
+	if (!("path" in deed)) return undefined;
+	const roots = place.rootsAt(deed.path);
+	const left = files.flatMap((file) => {
+		const paths = file === CHANGED_FILE ? [deed.realPath] : roots.map((root) => withoutLinks(toolPath(file, root)));
+		const stats = tolerate(BAD_PATH, () => statSync(paths[0] ?? "", { throwIfNoEntry: false }));
+		return stats?.isFile() && stats.size > 0 && !paths.some(hasRead) ? paths.slice(0, 1) : [];
+	});
+	return left.length > 0 ? [left] : undefined;
+}
+
+export function watchFor(condition: Condition, matcher: Matcher): Watch {
+	switch (condition.kind) {
+		case "never":
+			return { condition, missing: () => [] };
+		case "before":
+			return { condition, ...needs(condition.choices, condition.since && matcher.changes(condition.since), matcher) };
+		case "after":
+			return { condition, reminds: true, ...needs(condition.choices, matcher.matches, matcher) };
+		case "also":
+			return { condition, reminds: true, ...also(condition.globs, matcher) };
+		case "asked":
+			return { condition, missing: (_done, _deed, { typed }) => (isAsked(condition.words, typed) ? undefined : []) };
+		case "reads":
+			return { condition, missing: (_done, deed, context) => unread(condition.files, deed, matcher, context) };
+	}
+}
