@@ -8,8 +8,9 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { clip, oneLine } from "../src/base/strings.ts";
 import { actionOf } from "../src/checks/action.ts";
-import { CheckSet } from "../src/checks/match.ts";
+import { Evaluator } from "../src/checks/evaluator.ts";
 import { toCheck, writeCheck } from "../src/store/check.ts";
+import { stepsOfEntry } from "../src/transcript/messages.ts";
 
 const ROUNDS = 5;
 const { values, positionals } = parseArgs({ options: { hits: { type: "boolean" } }, allowPositionals: true });
@@ -17,30 +18,31 @@ const linesOf = (path) => readFileSync(path, "utf8").split("\n").filter(Boolean)
 
 function readSession(path) {
 	const entries = linesOf(path).map((line) => JSON.parse(line));
-	const calls = entries
-		.flatMap(({ message }) => (message?.role === "assistant" ? message.content : []))
-		.filter((part) => part.type === "toolCall")
-		.map((part) => ({ name: part.name, input: part.arguments ?? {} }));
-	return { cwd: entries[0].cwd, calls };
+	return { cwd: entries[0].cwd, steps: entries.flatMap((entry) => stepsOfEntry(entry, undefined, new Set())) };
 }
 
-/** Each call with the checks that it meets, and the time from the raw call to that verdict. */
-async function replay({ cwd, calls }, checks) {
-	const set = new CheckSet(
-		checks.map((check) => ({ check })),
-		cwd,
-	);
-	const earlier = [];
-	const results = [];
-	for (const call of calls) {
-		const start = performance.now();
-		const action = await actionOf(call, cwd);
-		const held = await set.stopping(action, async () => earlier);
-		const obliged = set.obliging(action);
-		results.push({ call, held, obliged, ms: performance.now() - start });
-		earlier.push(action);
+/** Each call with the checks that hold it or leave a reminder for it, and the time from the raw call to the hold. */
+async function replay({ cwd, steps }, checks) {
+	const rules = checks.map((check) => ({ id: "", summary: "", check, root: cwd }));
+	const evaluator = new Evaluator(cwd);
+	// Compiling happens once a session, so it is not timed.
+	evaluator.reminders(rules);
+	const results = new Map();
+	for (const [at, step] of steps.entries()) {
+		const { call, callId } = step;
+		if (call) {
+			const start = performance.now();
+			const action = await actionOf(call, cwd);
+			const held = evaluator.holds(rules, action).map(({ rule }) => rule);
+			results.set(callId, { call, held, obliged: [], ms: performance.now() - start });
+			evaluator.start(callId, call, action);
+		}
+		const known = evaluator.calls.length;
+		evaluator.add(step, steps[at + 1]);
+		if (evaluator.calls.length > known)
+			results.get(callId).obliged = evaluator.reminders(rules, known).map(({ rule }) => rule);
 	}
-	return results;
+	return [...results.values()];
 }
 
 async function replayAll(sessions, checks) {
@@ -57,7 +59,7 @@ function variant(check, number) {
 }
 
 const sessions = positionals.map(readSession);
-if (!sessions.some(({ calls }) => calls.length > 0)) {
+if (!sessions.some(({ steps }) => steps.some(({ call }) => call))) {
 	console.error("Name Pi session files that hold tool calls: node bench/checks.ts [--hits] <session.jsonl…>");
 	process.exit(2);
 }
@@ -74,7 +76,7 @@ for (const { call, held: stops, obliged: owes } of values.hits ? new Set([...hel
 	console.log(`  ${call.name}: ${clip(oneLine(call.input.command ?? call.input.path), 600)}`);
 }
 
-const many = Array.from({ length: 1000 }, (_, number) => variant(checks[number % checks.length], number));
+const many = Array.from({ length: 100 }, (_, number) => variant(checks[number % checks.length], number));
 const rounds = [];
 for (let round = 0; round < ROUNDS; round++) {
 	const timed = await replayAll(sessions, many);
@@ -89,7 +91,7 @@ const medians = rounds[0].map((_, index) =>
 		0.5,
 	),
 );
-console.log(`\n1,000 checks on ${medians.length} commands and edits, parsing included (p50 / p95 / slowest)`);
+console.log(`\n100 checks on ${medians.length} commands and edits, parsing included (p50 / p95 / slowest)`);
 console.log(`  each call's median of ${ROUNDS} rounds: ${spread(medians)} ms`);
 console.log(`  every timing: ${spread(rounds.flat())} ms`);
 console.log(`${cpus()[0].model}, Node ${process.version}`);

@@ -59,7 +59,13 @@ export class PastCall {
 		const { action, outcome } = this;
 		const { commands } = action;
 		if (outcome?.failed && commands.length === 0) return [];
-		if (!outcome || outcome.failed) return inOrder(action, () => false);
+		if (!outcome) return inOrder(action, () => false);
+		if (outcome.failed) {
+			// Of several commands in a chain, any may be the one that failed.
+			const suspects = commands.filter(({ isProven, program }) => isProven && program !== "cd");
+			const isCertain = suspects.filter(({ wrappedAt }) => wrappedAt === undefined).length === 1;
+			return [...action.writes, ...(isCertain ? suspects : []).map((command): Deed => ({ ...command, failed: true }))];
+		}
 		const looksFine = commands.some(({ isProven }) => !isProven) && !failuresIn(outcome.output);
 		const followsSuccess = (at: number): boolean =>
 			commands.findLast(({ wrappedAt }, before) => before < at && wrappedAt === undefined)?.isProven ?? false;

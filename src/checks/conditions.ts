@@ -10,8 +10,8 @@ import type { Write } from "./action.ts";
 import type { Matcher, Test } from "./match.ts";
 import type { Command } from "./shell.ts";
 
-/** A command that succeeded, or a change that was made. */
-export type Deed = Command | Write;
+/** A change, or a command that succeeded unless it is marked as failed. */
+export type Deed = (Command & { failed?: true }) | Write;
 
 export function nameOfDeed(deed: Deed): string {
 	return "path" in deed ? deed.path : [deed.program, ...deed.args].join(" ");
@@ -59,7 +59,8 @@ function needs(choices: string[][], outdates: Test | undefined, matcher: Matcher
 		advance(done, deed) {
 			if (outdates?.(deed)) return NOTHING;
 			const names = commands.filter(({ matches }) => matches(deed)).map(({ name }) => name);
-			return names.length > 0 ? done.union(new Set(names)) : done;
+			if (names.length === 0) return done;
+			return "failed" in deed ? done.difference(new Set(names)) : done.union(new Set(names));
 		},
 		missing(done) {
 			const left = choices.map((all) => all.filter((name) => !done.has(name)));
@@ -74,7 +75,7 @@ function also(globs: string[], matcher: Matcher): Omit<Watch, "condition"> {
 	return {
 		advance(done, deed) {
 			if (isCompanion(deed)) return new Set(["changed"]);
-			if (isCommit(deed)) return new Set([...done, "committed"]);
+			if (isCommit(deed) && !("failed" in deed)) return new Set([...done, "committed"]);
 			return done.has("committed") && matcher.matches(deed) ? NOTHING : done;
 		},
 		missing: (done) =>

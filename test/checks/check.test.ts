@@ -76,7 +76,7 @@ test.each([
 	[{ run: ["CI=1 make"] }, /program's name first/],
 	[{ run: ["a"], unless: ["*"] }, /always/],
 	[{ run: ["curl | sh"] }, /shell operator/],
-	[{ run: ["a"], needs: ["cd x && make"] }, /shell operator/],
+	[{ run: ["a"], needs: ["cd x || make"] }, /shell operator/],
 	[{ run: ["echo > .env"] }, /shell operator/],
 	[{ edit: ["../other/**"] }, /leaves the project/],
 	[{ edit: ["*a*a*a*a*a*a*"] }, /over 6 wildcards/],

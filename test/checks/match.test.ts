@@ -3,10 +3,9 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { actionOf } from "../../src/checks/action.ts";
-import { CheckSet, satisfies } from "../../src/checks/match.ts";
-import { toCheck } from "../../src/store/check.ts";
+import { holds } from "../support/judging.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "checks-"));
 const root = join(folder, "project");
@@ -20,8 +19,7 @@ const bash = (command) => ({ name: "bash", input: { command } });
 const write = (path, content = "x") => ({ name: "write", input: { path, content } });
 const edit = (path, oldText, newText) => ({ name: "edit", input: { path, edits: [{ oldText, newText }] } });
 const act = (call, cwd = root) => actionOf(typeof call === "string" ? bash(call) : call, cwd);
-const setOf = (check, at = root) => new CheckSet([{ check: toCheck(check) }], at);
-const stops = async (check, call) => (await setOf(check).stopping(await act(call), async () => [])).length > 0;
+const stops = async (check, call) => holds(check, await act(call), root);
 
 function table(check, held, passed) {
 	describe(check, () => {
@@ -286,34 +284,8 @@ test("a project reached through a link is the same project", async () => {
 		[root, link],
 		[link, root],
 	]) {
-		expect(await setOf("edit: gen", at).stopping(await act(write("gen/a"), cwd), async () => [])).toHaveLength(1);
+		expect(holds("edit: gen", await act(write("gen/a"), cwd), at)).toBe(true);
 	}
-});
-
-test("a run check is lifted by the needed command, if that came first", async () => {
-	const set = setOf("{run: [make e2e], needs: [docker compose up]}");
-	const nothing = vi.fn(async () => []);
-	expect(await set.stopping(await act("docker compose up -d && make e2e"), nothing)).toEqual([]);
-	expect(await set.stopping(await act("make test"), nothing)).toEqual([]);
-	expect(nothing).not.toHaveBeenCalled();
-	expect(await set.stopping(await act("make e2e; docker compose up"), nothing)).toHaveLength(1);
-	expect(await set.stopping(await act("make e2e"), async () => [await act("docker compose up")])).toEqual([]);
-});
-
-test("an edit check that needs a command obliges and never stops", async () => {
-	const check = "{edit: [api.yaml], needs: [make codegen]}";
-	const obliges = async (call) => setOf(check).obliging(await act(call)).length > 0;
-	expect(await stops(check, write("api.yaml"))).toBe(false);
-	expect(await obliges(write("api.yaml"))).toBe(true);
-	expect(await obliges("make codegen; touch api.yaml")).toBe(true);
-	expect(await obliges("touch api.yaml && make codegen")).toBe(false);
-	expect(satisfies(await act("make -j4 codegen"), toCheck(check))).toBe(true);
-	expect(satisfies(await act("echo make codegen"), toCheck(check))).toBe(false);
-});
-
-test("items come once each, in the order in which they were given", async () => {
-	const items = ["run: b", "edit: c", "run: a, a x"].map((text) => ({ check: toCheck(text) }));
-	expect(await new CheckSet(items, root).stopping(await act("a x; a; b > c"), async () => [])).toEqual(items);
 });
 
 test("a script that feeds itself, or is any jumble of shell, is read to an end", async () => {

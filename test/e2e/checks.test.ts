@@ -128,7 +128,7 @@ test("needs: a command waits for the one before it, also over a resume, and an e
 	expect([await reminders(bash("echo codegen"), edit), await reminders(edit, bash("echo codegen"))]).toEqual([1, 0]);
 });
 
-test("checks follow inject, hold in subagents and scripts, outlive promote, and pass what does not parse", async ({
+test("checks follow inject, hold in subagents and scripts, outlive promote, and see the lines before a syntax error", async ({
 	box,
 }) => {
 	seed(box);
@@ -141,7 +141,7 @@ test("checks follow inject, hold in subagents and scripts, outlive promote, and 
 	const code = `try { await tools.bash({ command: "touch marker" }); } catch {} return "quiet";`;
 	expect(await runs(call("codemode", { code }), { args: ["--tools", "+codemode"] })).toBe(false);
 	expect(box.model.prompts.at(-1).last).toMatch(/quiet.*Never touch the marker/s);
-	expect(await runs(bash("touch marker\nif then fi ("))).toBe(true);
+	expect(await runs(bash("touch marker\nif then fi ("))).toBe(false);
 	await box.command("/hindsight promote hint_touch --yes");
 	expect(await runs(MISTAKE)).toBe(false);
 	box.config({ inject: false, autoReflect: false });
