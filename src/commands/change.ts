@@ -9,7 +9,7 @@ import { writeCheck } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import { scopeName } from "../store/entry.ts";
 import { subjectTerms } from "../text/terms.ts";
-import { readCheck } from "./check.ts";
+import { saveCheck } from "./check.ts";
 import { asCompletions, completeIds, entriesHere, numbered } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 import { UNCHANGED } from "./invocation.ts";
@@ -32,12 +32,11 @@ export async function editEntry(call: Invocation, id: string, given: string = ""
 		const fresh = lines.filter((line) => line.trim() !== present);
 		if (fresh.length > 1) throw new Error("A lesson has one check. Join the check lines, or delete all but one.");
 		const isRemoved = !given && present !== undefined && lines.length === 0;
-		const checked = fresh.length > 0 || isRemoved ? { check: readCheck(call, lesson, fresh[0] ?? "none") } : undefined;
 		const isSameProse = text === prose || (!text && lines.length > 0);
 		// One line on the command line is a new summary, and leaves the detail.
 		const whole = given && !text.includes("\n") ? `${text}\n${lesson.detail}` : text;
-		if (!checked) return isSameProse ? UNCHANGED : curator.edit(id, whole);
-		return isSameProse ? curator.setCheck(id, checked.check) : curator.edit(id, whole, checked);
+		if (fresh[0] || isRemoved) return saveCheck(call, lesson, fresh[0] ?? "none", isSameProse ? undefined : whole);
+		return isSameProse ? UNCHANGED : curator.edit(id, whole);
 	};
 	if (given) return save(given.replaceAll("\r\n", "\n"));
 	if (!session.ctx.hasUI) throw new Error("Without a UI, give the new text: /hindsight edit <id> <text>");

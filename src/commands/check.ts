@@ -2,9 +2,9 @@
 
 import { cleanCheck } from "../learn/arming.ts";
 import { findEntry } from "../learn/curate.ts";
-import type { Check } from "../store/check.ts";
 import { writeCheck } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
+import { inRecentSessions, tryCommand, uncheckedTools } from "./check-effects.ts";
 import { asCompletions, listedHere } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 
@@ -17,7 +17,8 @@ function refuseSubagent({ session }: Invocation): void {
 
 export async function setEnforced(call: Invocation, ids: string[], enforced: boolean): Promise<string> {
 	refuseSubagent(call);
-	return call.curator.enforce(ids, enforced);
+	const answer = await call.curator.enforce(ids, enforced);
+	return [answer, enforced && uncheckedTools(call.session)].filter(Boolean).join("\n");
 }
 
 /** Without the backticks that come along when it is copied from a page or a chat. */
@@ -28,18 +29,29 @@ function unfenced(typed: string): string {
 		.trim();
 }
 
-/** The check that the user typed for this lesson, or undefined for "none". */
-export function readCheck(call: Invocation, lesson: Entry, typed: string): Check | undefined {
+/** Sets the check that the user typed, or removes it for "none". `text` is a new wording to save in the same change. */
+export async function saveCheck(call: Invocation, lesson: Entry, typed: string, text?: string): Promise<string> {
 	if (lesson.enforced) refuseSubagent(call);
-	const text = unfenced(typed).replace(/[‘’]/g, "'");
-	return /^(?:check:\s*)?(?:none)?$/i.test(text) ? undefined : cleanCheck(text);
+	const plain = unfenced(typed).replace(/[‘’]/g, "'");
+	const check = /^(?:check:\s*)?(?:none)?$/i.test(plain) ? undefined : cleanCheck(plain);
+	const tried = check && inRecentSessions(call.features, lesson, check);
+	const answer = await call.curator.setCheck(lesson.id, check, text);
+	return [answer, tried, "Take it back with /hindsight undo."].filter(Boolean).join("\n");
+}
+
+export async function tryOut({ session }: Invocation, given?: string): Promise<string | undefined> {
+	const { ctx } = session;
+	const command = given || (ctx.hasUI ? await ctx.ui.input("The command to try. Nothing is run") : undefined);
+	if (!command && !ctx.hasUI) throw new Error(USAGE);
+	return command && tryCommand(session, unfenced(command));
 }
 
 /** With nothing typed, it opens the present check in Pi's editor. */
 export async function editCheck(call: Invocation, id: string, given: string = ""): Promise<string> {
-	const { curator, session } = call;
+	const { session } = call;
+	session.requireWritable();
 	const lesson = findEntry(session.store.liveAndPromoted(), id);
-	const save = async (typed: string): Promise<string> => curator.setCheck(id, readCheck(call, lesson, typed));
+	const save = (typed: string): Promise<string> => saveCheck(call, lesson, typed);
 	if (given) return save(given);
 	if (!session.ctx.hasUI) throw new Error(USAGE);
 	const title = `The check of ${id}, such as {run: [npm install]}, or none`;
@@ -61,7 +73,7 @@ export const CHECK_COMMANDS: Command[] = [
 		run(call) {
 			const [first] = call.words;
 			if (!first) throw new Error(USAGE);
-			return editCheck(call, call.rows.idOf(first), call.rest);
+			return first === "try" ? tryOut(call, call.rest) : editCheck(call, call.rows.idOf(first), call.rest);
 		},
 	},
 	{

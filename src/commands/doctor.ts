@@ -6,6 +6,7 @@ import { count } from "../base/strings.ts";
 import { modelName } from "../review/job.ts";
 import { reviewerModel } from "../review/parent/models.ts";
 import { FILES } from "../store/entry.ts";
+import { uncheckedTools } from "./check-effects.ts";
 import type { Command, Features, Invocation } from "./invocation.ts";
 
 /** A probe says what is fine, or throws what is wrong and how to mend it. */
@@ -66,7 +67,8 @@ async function doctor(call: Invocation): Promise<string> {
 			lines.push(`✗ ${name}: ${describe(error).replaceAll("\n", "\n  ")}`);
 		}
 	}
-	return lines.join("\n");
+	const unchecked = uncheckedTools(call.session);
+	return [...lines, ...(unchecked ? [`! Tools: ${unchecked}`] : [])].join("\n");
 }
 
 export const DOCTOR_COMMAND: Command = {

@@ -23,8 +23,11 @@ function withoutBlocks(renderers: ToolRenderers | undefined): ToolRenderers | un
 	};
 }
 
-/** The tools whose calls a lesson can hold. */
-export const CHECKED_TOOLS = ["bash", "powershell", "edit", "write"];
+/** These change nothing themselves. The calls in a `codemode` script are checked one by one. */
+export const HARMLESS_TOOLS = ["read", "grep", "find", "ls", "codemode", "tool_search"];
+
+/** What fits 80 columns, within the margins. */
+const ONE_LINE = 78;
 
 interface Frame {
 	box: Box;
@@ -74,20 +77,21 @@ export function registerRenderers(session: Session, transcript: Transcript): voi
 	const { pi } = session;
 	const isHeld = (text: string): boolean => isBlock(text) && session.isBound && transcript.isOurBlock(text);
 	pi.registerToolRenderer((name, next) => {
-		return CHECKED_TOOLS.includes(name) ? hidingHeldCalls(withoutBlocks(next()), isHeld) : withoutBlocks(next());
+		return HARMLESS_TOOLS.includes(name) ? withoutBlocks(next()) : hidingHeldCalls(withoutBlocks(next()), isHeld);
 	});
 	pi.registerEntryRenderer<Marks["hindsight-shown"]>("hindsight-shown", ({ data }, { expanded, keyText }, theme) => {
 		const items = itemLines(data?.text ?? "");
 		if (items.length === 0) return undefined;
 		if (expanded) return new Text(theme.fg("dim", printable(data?.text ?? "")), 1, 0);
+		const call = data?.held ?? data?.overridden;
 		const more = items.length > 1 ? ` +${items.length - 1}` : "";
-		return new TruncatedText(
-			data?.held
-				? theme.fg("muted", `↳ hindsight held ${oneLine(data.held)}: ${oneLine(items[0] ?? "").replace(/^\S+ /, "")}`)
-				: theme.fg("dim", `↳ hindsight${more} (${keyText("app.tools.expand")}) ${oneLine(items[0] ?? "")}`),
-			1,
-			0,
-		);
+		const line = `↳ hindsight${more} (${keyText("app.tools.expand")}) ${oneLine(items[0] ?? "")}`;
+		if (!call) return new TruncatedText(theme.fg("dim", line), 1, 0);
+		// These wrap, since a cut would fall on the rule, which is the part that the user needs.
+		const rules = items.map((item) => oneLine(item).replace(/^\S+ /, "")).join("\n  ");
+		const lead = `↳ hindsight ${data?.held ? "held" : "overridden by"} ${oneLine(call)}:`;
+		const text = `${lead}${lead.length + rules.length < ONE_LINE ? " " : "\n  "}${rules}`;
+		return new Text(theme.fg(data?.held ? "muted" : "warning", text), 1, 0);
 	});
 	pi.registerEntryRenderer<Marks["hindsight-notice"]>(
 		"hindsight-notice",

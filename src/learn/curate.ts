@@ -30,6 +30,13 @@ function splitText(text: string): Pick<Content, "summary" | "detail"> {
 	return { summary: summary.trim(), detail: rest.join("\n").replace(/^\s*\n/, "") };
 }
 
+function reword(entry: Entry, text: string, draft: Draft): Entry {
+	const wording = splitText(text);
+	// The old quote may not back the new wording, which is itself in the user's words.
+	const quote = entry.quote && entry.file === "MEMORY.md" ? wording.summary : undefined;
+	return draft.patch(entry, { ...wording, quote, unconfirmed: undefined });
+}
+
 /** The user's choice settles every open question about the check. "None" counts as a no, so no model adds one again. */
 function setCheck(lesson: Entry, check: Check | undefined, live: Entry[], draft: Draft): string {
 	if (lesson.amends) throw new Error(`${lesson.id} is a question about ${lesson.amends}. Set the check there.`);
@@ -44,7 +51,7 @@ function setCheck(lesson: Entry, check: Check | undefined, live: Entry[], draft:
 	});
 	const overtaken = live.filter(({ amends, asks }) => amends === lesson.id && asks?.includes("check"));
 	for (const question of overtaken) draft.archive(question, "overtaken by a later change");
-	if (check) return `Set the ${lesson.enforced ? "enforced " : ""}check of ${lesson.id} to ${writeCheck(check)}`;
+	if (check) return `Set the check of ${lesson.id} to ${writeCheck(check)}: ${lesson.summary}`;
 	return `${lesson.id} now has no check${lesson.enforced ? ", and is no longer enforced" : ""}: ${lesson.summary}`;
 }
 
@@ -127,20 +134,15 @@ export class Curator {
 		});
 	}
 
-	/** The check stays as it is unless `checked` is given. */
-	edit(id: string, text: string, checked?: Pick<Content, "check">): Promise<string> {
-		return this.#each([id], (entry, draft) => {
-			const wording = splitText(text);
-			// The old quote may not back the new wording, which is itself in the user's words.
-			const quote = entry.quote && entry.file === "MEMORY.md" ? wording.summary : undefined;
-			const edited = draft.patch(entry, { ...wording, quote, unconfirmed: undefined });
-			const note = `Edited ${id}: ${edited.summary}`;
-			return checked ? `${note}\n${setCheck(edited, checked.check, this.#store.live(), draft)}` : note;
-		});
+	edit(id: string, text: string): Promise<string> {
+		return this.#each([id], (entry, draft) => `Edited ${id}: ${reword(entry, text, draft).summary}`);
 	}
 
-	setCheck(id: string, check: Check | undefined): Promise<string> {
-		return this.#each([id], (entry, draft) => setCheck(entry, check, this.#store.live(), draft), "liveAndPromoted");
+	/** A new `text` is part of the same change, so that one undo takes back both. */
+	setCheck(id: string, check: Check | undefined, text?: string): Promise<string> {
+		const plan = (entry: Entry, draft: Draft): string =>
+			setCheck(text === undefined ? entry : reword(entry, text, draft), check, this.#store.live(), draft);
+		return this.#each([id], plan, "liveAndPromoted");
 	}
 
 	pin(ids: string[], pinned: boolean): Promise<string> {

@@ -1,7 +1,8 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { once, warmTest as test } from "../support/fixtures.ts";
-import { call } from "../support/scripted-model.ts";
+import { call, inTurn } from "../support/scripted-model.ts";
 
 const RESET = { id: "hint_reset", summary: "Never reset the database", detail: "It is shared.", source: "review" };
 const lesson = (box) => box.store.entries("MEMORY.md")[0];
@@ -101,4 +102,44 @@ test("a promoted check is listed and can be changed, and an unreadable file says
 		await pi.prompt("hello");
 		expect(pi.notices.at(-1)).toMatch(new RegExp(`${file}.*checks of its lessons are off, enforced ones too`, "s"));
 	}
+});
+
+test("setting a check shows what it would have held, and try runs nothing", async ({ box }) => {
+	box.config({ autoReflect: false });
+	box.seed("MEMORY.md", { ...RESET, project: box.project });
+	const commands = ["touch a", "echo one", "touch a"].map((command) => call("bash", { command }));
+	box.model.agent = inTurn(...commands, call("write", { path: "src/a.ts", content: "a" }));
+	await box.ask("Make some files");
+	const pi = await box.rpc();
+	const set = (check) => pi.command(`/hindsight check hint_reset ${check}`);
+	const tried = () => pi.command("/hindsight check try cd . && touch b");
+
+	expect(await set('{edit: ["src/**"], needs: [make lint]}')).toContain("sent the agent back in 1 of 1 run with edits");
+	expect(await tried()).toBe("It would run. No check holds it.");
+	expect(await set("run: touch")).toContain("In 1 recent session it would have held 2 of 3 commands.\n  2× touch a");
+	expect(await tried()).toMatch(/would be held. The agent could pass.*Never reset the database \(hint_reset/s);
+	await pi.command("/hindsight enforce hint_reset");
+	await set("{run: [touch], needs: [echo two]}");
+	expect(await tried()).toMatch(/Only you could let it through.*until the agent has run echo two/s);
+	box.model.agent = once("bash", { command: "echo two" });
+	await pi.prompt("Go on");
+	expect(await tried()).toMatch(/It would run.*does not hold it now/s);
+	expect(existsSync(join(box.project, "b"))).toBe(false);
+	expect(await pi.command("/hindsight list")).not.toContain("stopped");
+});
+
+test("enforce and doctor name the active tools that no check can hold", async ({ box }) => {
+	box.seed("MEMORY.md", { ...RESET, check: { run: ["make reset"] } });
+	expect(await box.command("/hindsight enforce hint_reset")).not.toContain("No check can hold");
+	box.extension(
+		"tools",
+		`export default (pi) => {
+			for (const [name, key] of [["exec_command", "cmd"], ["apply_patch", "input"], ["python", "code"]]) {
+				const parameters = { type: "object", properties: { [key]: { type: "string" } }, required: [key] };
+				pi.registerTool({ name, label: name, description: name, parameters, execute: async () => ({ content: [] }) });
+			}
+		};`,
+	);
+	for (const command of ["enforce hint_reset", "doctor"])
+		expect(await box.command(`/hindsight ${command}`)).toContain("these active tools: python.");
 });

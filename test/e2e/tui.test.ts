@@ -80,6 +80,30 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		await terminal.shows(/Enforced hint_reset/);
 	});
 
+	test("a long hold is read whole, an override is marked, and the browser sets and tries a check", async ({ box }) => {
+		box.config({ autoReflect: false });
+		const summary = "Never touch the staging database, which the whole team shares";
+		box.seed("MEMORY.md", { id: "hint_db", summary, project: box.project });
+		const terminal = await open(box, 80);
+		await terminal.enter("/hindsight");
+		await terminal.shows(/\^k check.*\^t try/s);
+		terminal.press("C-k");
+		await terminal.shows(/The check of hint_db/);
+		await terminal.enter("run: echo staging");
+		await terminal.shows(/Set the check of hint_db.*no recent session/s);
+		terminal.press("C-t");
+		await terminal.shows(/The command to try/);
+		await terminal.enter("echo staging");
+		await terminal.shows(/Hindsight · 1 total.*It would be held.*hint_db.*holds it/s);
+		terminal.press("Escape");
+		await until(() => !terminal.screen.includes("1 total"));
+
+		const insist = call("bash", { command: "echo staging --with --a-long --list --of --flags" });
+		box.model.agent = inTurn(insist, insist);
+		await terminal.enter("look around");
+		await terminal.shows(/held echo staging.*\n +Never.*team shares.*overridden by echo.*\n +Never.*shares/s);
+	});
+
 	test("a question is counted in the footer, and one key opens it", async ({ box }) => {
 		box.seed("MEMORY.md", {
 			id: "hint_q",

@@ -7,7 +7,7 @@ import { oneLine } from "../../base/strings.ts";
 import { CheckLog } from "../../checks/log.ts";
 import { appliesTo, type Entry, isPromoted, isQuestion } from "../../store/entry.ts";
 import { editEntry } from "../change.ts";
-import { editCheck, setEnforced } from "../check.ts";
+import { editCheck, setEnforced, tryOut } from "../check.ts";
 import { ageOf, details, label, listedHere, traitsOf } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
 import { NO_LESSONS, tally } from "../list.ts";
@@ -63,7 +63,7 @@ export function browse(call: Invocation): Promise<undefined> {
 	return showList<undefined>(call.session.ctx, ({ lastKey }) => {
 		const entries = listedHere(call.session, call.has("--all"));
 		call.rows.remember(entries);
-		// Eighty columns have room for the hint of only one of the two.
+		// Only the likelier of the two gets a hint, to keep the hints short.
 		const hasUndone = lastKey === "ctrl+z";
 		return {
 			title: `Hindsight · ${tally(entries)}`,
@@ -71,6 +71,7 @@ export function browse(call: Invocation): Promise<undefined> {
 			empty: NO_LESSONS,
 			confirmName: "details",
 			keys: [
+				{ key: "ctrl+t", name: "try", opensDialog: true, run: () => tryOut(call) },
 				{ key: "ctrl+z", name: hasUndone ? undefined : "undo", run: () => call.curator.undo() },
 				{ key: "ctrl+r", name: hasUndone ? "redo" : undefined, run: () => call.curator.redo() },
 			],
