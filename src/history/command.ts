@@ -41,10 +41,9 @@ async function searchSessions(call: Invocation, history: PastSessions): Promise<
 	const isTui = ctx.mode === "tui";
 	const isListed = isTui && !call.has("--json");
 	const search = { ...question, allProjects: call.has("--all"), limit: isListed ? LISTED_RESULTS : PRINTED_RESULTS };
-	const searcher = await history.searcher();
 	const results = isTui
-		? await withProgress(ctx, (progress) => searcher.search({ ...search, ...progress }))
-		: await searcher.search(search);
+		? await withProgress(ctx, (progress) => history.search({ ...search, ...progress }))
+		: await history.search(search);
 	if (!results) return "The search was cancelled.";
 	return isListed && results.hits.length > 0 ? pickSession(call, ctx, results) : printed(call, results);
 }
