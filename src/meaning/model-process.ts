@@ -1,5 +1,6 @@
 /** The program that holds the embedding model. It answers each text with its vector, in order. */
 
+import { on } from "node:events";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { ModelMessage, ModelOptions } from "./embedder.ts";
@@ -32,21 +33,14 @@ async function load(): Promise<Extract> {
 	return open("q8").catch(() => open("fp32"));
 }
 
-let extract: Extract | undefined;
-let queue = Promise.resolve();
-
-async function answer(text: string): Promise<void> {
-	try {
-		extract ??= await load();
-		send({ vector: [...(await extract(text, { pooling: "mean" })).data] });
-	} catch (error) {
-		send({
-			error: `${model} could not be used: ${String(error instanceof Error ? error.message : error).split("\n")[0]}`,
-		});
-	}
-}
-
-process.on("message", (text: string) => {
-	queue = queue.then(() => answer(text));
-});
 process.on("disconnect", () => process.exit());
+const messages = on(process, "message");
+try {
+	const extract = await load();
+	// One by one: in a padded batch a text's vector depends on its neighbours.
+	for await (const [text] of messages) send({ vector: [...(await extract(text, { pooling: "mean" })).data] });
+} catch (error) {
+	send({
+		error: `${model} could not be used: ${String(error instanceof Error ? error.message : error).split("\n")[0]}`,
+	});
+}
