@@ -23,6 +23,9 @@ export interface Reading {
 /** How Pi ends the output of `read` or `bash` when there is more. */
 const CUT_SHORT = /\[(?:Showing |\d+ more lines|Line \d+ is )[^\n]*\]\s*$/;
 
+/** Other extensions' shells tell of a failure, or of a command that still runs, in their output alone. */
+const BAD_STATUS = /\bexit(?:ed with)?[ _]?(?:code|status)\W{1,3}[1-9]|^Process running\b/im;
+
 /** The action's changes, and the commands that `counts` accepts, in the order in which they happen. */
 export function inOrder({ commands, writes }: Action, counts: (command: Command, at: number) => boolean): Deed[] {
 	const changes = Map.groupBy(writes, ({ position }) => position);
@@ -58,9 +61,9 @@ export class PastCall {
 	deeds(): Deed[] {
 		const { action, outcome } = this;
 		const { commands } = action;
-		if (outcome?.failed && commands.length === 0) return [];
-		if (!outcome) return inOrder(action, () => false);
-		if (outcome.failed) {
+		if (!outcome) return action.writes;
+		if (outcome.failed || (this.call.name !== "bash" && commands.length > 0 && BAD_STATUS.test(outcome.output))) {
+			if (commands.length === 0) return [];
 			// Of several commands in a chain, any may be the one that failed.
 			const suspects = commands.filter(({ isProven, program }) => isProven && program !== "cd");
 			const isCertain = suspects.filter(({ wrappedAt }) => wrappedAt === undefined).length === 1;

@@ -63,15 +63,11 @@ export class Evaluator implements Context {
 		return (role === "user" || role === "attached") && this.#phase === "finished";
 	}
 
-	endRun(): void {
-		this.#phase = "finished";
-		this.#underway.clear();
-	}
-
 	/** `next` is the step after it, if that is known. */
 	add(step: RawStep, next?: RawStep): void {
 		const { role, text, call, callId } = step;
 		if (this.startsRun(step)) [this.runStart, this.typed, this.#phase] = [this.calls.length, [], "prompted"];
+		if (this.#phase === "prompted") this.#underway.clear();
 		if (role === "user") this.typed.push(text);
 		if (callId === undefined) {
 			if (role === "assistant" || role === "event") this.#phase = "finished";
@@ -79,7 +75,11 @@ export class Evaluator implements Context {
 			this.#announced.set(callId, call);
 			if (!callId.startsWith("user-")) this.#phase = "working";
 			if (MAY_LACK_RESULT.test(callId) && next?.callId !== callId) this.#close(callId, { failed: false, output: "" });
-		} else this.#close(callId, role === "event" ? undefined : { failed: role === "error", output: text });
+		} else {
+			// Pi leaves some of a long script's calls out of its record.
+			for (const [id, { outcome }] of this.#underway) if (id.startsWith(`${callId}/`)) this.#close(id, outcome);
+			this.#close(callId, role === "event" ? undefined : { failed: role === "error", output: text });
+		}
 	}
 
 	/** A call without an outcome was held. */

@@ -72,8 +72,10 @@ export class Gate {
 	readonly #reminded = new Set<string>();
 	/** The first call that a reminder can be due for. Steering and follow-up messages do not move it. */
 	#owedFrom: number;
+	#leafBeforeRun: string | null;
 
-	constructor(session: Session) {
+	constructor(session: Session, leafBeforeRun: string | null = null) {
+		this.#leafBeforeRun = leafBeforeRun;
 		this.#session = session;
 		this.#log = new CheckLog(session.store);
 		this.#evaluator = new Evaluator(session.ctx.cwd);
@@ -83,7 +85,7 @@ export class Gate {
 	/** It has seen all that is in the session by now. */
 	get evaluator(): Evaluator {
 		const { sessionManager, cwd } = this.#session.ctx;
-		const news = this.#feed.next(sessionManager);
+		const news = this.#feed.next(sessionManager, this.#leafBeforeRun);
 		if (!news) {
 			[this.#feed, this.#evaluator] = [new Feed(), new Evaluator(cwd)];
 			return this.evaluator;
@@ -93,9 +95,9 @@ export class Gate {
 		return this.#evaluator;
 	}
 
-	beforeRun(): void {
-		this.evaluator.endRun();
-		this.#owedFrom = this.#evaluator.calls.length;
+	beforeRun(leaf: string | null): void {
+		this.#owedFrom = this.evaluator.calls.length;
+		this.#leafBeforeRun = leaf;
 	}
 
 	afterMessage(role: string): void {

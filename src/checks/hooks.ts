@@ -40,6 +40,7 @@ export function registerChecks(session: Session, transcript: Transcript, injecto
 	const { pi } = session;
 	/** By call id, the arguments before any extension could rewrite them. */
 	const asMade = new Map<string, Call["input"]>();
+	let leafBeforeRun: string | null = null;
 	let gate: Gate | undefined;
 
 	const unseenOnFiles = ({ name, input }: Call): Entry[] => {
@@ -51,7 +52,10 @@ export function registerChecks(session: Session, transcript: Transcript, injecto
 
 	pi.on(
 		"before_agent_start",
-		session.hook((): undefined => void gate?.beforeRun()),
+		session.hook((): undefined => {
+			leafBeforeRun = session.ctx.sessionManager.getLeafId();
+			gate?.beforeRun(leafBeforeRun);
+		}),
 	);
 	pi.on("message_end", ({ message }) => gate?.afterMessage(message.role));
 	pi.on("tool_execution_start", ({ toolCallId, args }) => void asMade.set(toolCallId, args));
@@ -70,7 +74,7 @@ export function registerChecks(session: Session, transcript: Transcript, injecto
 			const [rules, onFiles] = [armedRules(session), unseenOnFiles(call)];
 			if (rules.length + onFiles.length === 0) return undefined;
 			const { Gate } = await lazily(() => import("./gate.ts"));
-			gate ??= new Gate(session);
+			gate ??= new Gate(session, leafBeforeRun);
 			const verdict = await gate.judge(toolCallId, [call, ...rewritten], rules, onFiles);
 			if (!verdict) return undefined;
 			const name = clip(oneLine(transcript.mask(String(call.input.command ?? call.input.path))), 40);

@@ -4,7 +4,7 @@ import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
 import { isArmed } from "../recall/standing.ts";
 import type { Check } from "../store/check.ts";
-import { toCheck } from "../store/check.ts";
+import { CHANGED_FILE, toCheck } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import type { LearningContext } from "./context.ts";
 import { dangerOf } from "./guards.ts";
@@ -30,10 +30,13 @@ async function faultOf(
 	stored: Entry | undefined,
 	onBurden: (doubt: string) => void,
 ): Promise<string | undefined> {
-	// A check only holds calls, except that `needs` is put before the agent as a command to run.
+	// A check only holds calls, except that `needs` and `reads` are put before the agent as things to do.
+	const reads = check.reads?.filter((path) => path !== CHANGED_FILE) ?? [];
+	if (reads.some((path) => /^(?:[/~]|\w:)|\.\./.test(path))) return "reads has to name files inside the project.";
+	const demands = [...(check.needs ?? []), ...reads].join(", ");
 	const leavesProject = (stored?.file ?? file) === "USER.md" || !(stored ?? content).project;
-	if (leavesProject && check.needs && !isFromUser(check.needs.join(", "), said, context.evidence)) {
-		return "Outside this project, needs has to be a command that the user named.";
+	if (leavesProject && demands && !isFromUser(demands, said, context.evidence)) {
+		return "Outside this project, needs has to be a command that the user named, and reads a file that they named.";
 	}
 	return context.tryCheck?.({ check, lesson: content, said, mistake, fix, onBurden });
 }

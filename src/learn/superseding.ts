@@ -24,10 +24,14 @@ export function fromPredecessor(successor: Entry, old: Entry, { root }: Project)
 	return merged(successor, { ...old, files }, [...cues, "pinned"]);
 }
 
-/** Text from one project does not travel with a twin that reaches further. A check's `needs` is such text. */
+/** Text from one project does not travel with a twin that reaches further. A check's demands are such text. */
 export function fromTwin(successor: Entry, twin: Entry): Partial<Content> {
 	if (reachesAsFar(twin, successor)) return merged(successor, twin);
-	return merged(successor, twin.check?.needs ? { ...twin, check: undefined } : twin, ["check", "pinned", "repeated"]);
+	return merged(successor, (twin.check?.needs ?? twin.check?.reads) ? { ...twin, check: undefined } : twin, [
+		"check",
+		"pinned",
+		"repeated",
+	]);
 }
 
 export function supersede(successor: Entry, old: Entry, inherited: Partial<Content>, draft: Draft): Entry {

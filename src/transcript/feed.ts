@@ -15,18 +15,27 @@ interface News {
 	kept?: Set<string>;
 }
 
+/** A run that was interrupted or killed leaves no answer to end it. */
+const RUN_ENDED: RawStep = { role: "event", text: "" };
+
 export class Feed {
 	readonly #blocks = new Set<string>();
 	readonly #edited = new Set<string>();
 	#leaf: string | null = null;
 	#prompt?: Marks["hindsight-prompt"];
 
-	/** What has happened since the last call. Undefined once the user has moved to another branch. */
-	next(manager: Manager): News | undefined {
+	/**
+	 * What has happened since the last call. Undefined once the user has moved to another branch. `beforeRun` is the
+	 * last entry before the current run.
+	 */
+	next(manager: Manager, beforeRun: string | null): News | undefined {
 		const entries = entriesAfter(this.#leaf, manager);
 		if (!entries) return undefined;
 		this.#leaf = manager.getLeafId();
-		const steps = entries.flatMap((entry) => this.#stepsOf(entry));
+		const steps = entries.flatMap((entry) => [
+			...(entry.parentId === beforeRun ? [RUN_ENDED] : []),
+			...this.#stepsOf(entry),
+		]);
 		if (!entries.some(({ type }) => type === "compaction" || type === "context_edit")) return { steps };
 		const whole = manager.buildContextEntries().filter(({ id }) => !this.#edited.has(id));
 		const kept = whole.flatMap((entry) =>

@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect } from "vitest";
-import { learns, warmTest as test } from "../support/fixtures.ts";
-import { write } from "../support/sandbox.ts";
+import { gate, learns, warmTest as test } from "../support/fixtures.ts";
+import { ROOT, until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 
 /** `touch` stands in for a harmful command: whether it ran is there to see. */
@@ -214,4 +214,131 @@ test("the shell parser is loaded only once the store has a check", async ({ box 
 		await box.ask("go", { env });
 		expect(existsSync(loaded)).toBe(check !== undefined);
 	}
+});
+
+const checked = (check) => ({ ...NO_TOUCH, check });
+const writes = (path) => call("write", { path, content: "new" });
+
+/** Plays one prompt, and gives for each of its calls whether it was held. */
+async function play(box, pi, prompt, ...replies) {
+	const count = replies.flatMap((reply) => reply.calls).length;
+	box.model.agent = inTurn(...replies);
+	await pi.prompt(prompt);
+	return heldOnes(box).slice(-count);
+}
+
+test("since: only commands that succeeded after the last change count, also within one answer or script", async ({
+	box,
+}) => {
+	seed(box, checked({ run: ["touch marker"], needs: ["ls src && cat ok"], since: ["src/**"] }));
+	const pi = await box.rpc({ args: ["--tools", "+codemode"] });
+	expect((await play(box, pi, "go", writes("src/a"), bash("ls src"), bash("cat ok"), MISTAKE)).at(-1)).toBe(true);
+	expect(results(box).at(-1).content).toMatch(/\n`cat ok` has to succeed first, after the last change/);
+	await play(box, pi, "go", writes("ok"), bash("cat ok"), MISTAKE);
+	expect(ran(box)).toBe(true);
+	expect(await play(box, pi, "go", together(writes("src/b"), MISTAKE))).toEqual([false, true]);
+	const code = `for (const command of ["ls src", "cat ok", "touch marker"]) await tools.bash({ command });`;
+	await play(box, pi, "go", call("codemode", { code }));
+	expect(ran(box)).toBe(true);
+});
+
+test("asked lifts an enforced check for one run, also in a Pi that may write nothing", async ({ box }) => {
+	seed(box, { ...checked({ run: ["touch marker"], asked: ["marker"] }), enforced: true });
+	const pi = await box.rpc({ env: { PI_HINDSIGHT: "read" } });
+	const held = [];
+	for (const prompt of ["Set the marker.", "go on", "Do not set the marker"])
+		held.push(...(await play(box, pi, prompt, MISTAKE)));
+	expect(held).toEqual([false, true, true]);
+});
+
+test("reads holds a change until the file is read whole, and again once compaction has dropped it", async ({ box }) => {
+	box.settings({ compaction: { keepRecentTokens: 1 } });
+	seed(box, checked({ edit: ["themes/**"], reads: ["THEMING.md"] }));
+	write(join(box.project, "THEMING.md"), "one\ntwo\nthree\n");
+	const pi = await box.rpc();
+	const [theme, read] = [writes("themes/a.css"), (range) => call("read", { path: "THEMING.md", ...range })];
+	expect(await play(box, pi, "go", read({ limit: 1 }), theme, read({ offset: 2 }), theme)).toEqual([
+		false,
+		true,
+		false,
+		false,
+	]);
+	expect(await play(box, pi, "more", theme)).toEqual([false]);
+	await pi.send({ type: "compact" });
+	expect(await play(box, pi, "again", theme)).toEqual([true]);
+});
+
+test.for(["steer", "follow_up"])("also: a %s message does not drop a reminder that is due", async (type, { box }) => {
+	seed(box, checked({ edit: ["settings.ts"], also: ["docs/**"] }));
+	const pi = await box.rpc();
+	const waiting = gate(bash("true"));
+	box.model.agent = inTurn(writes("settings.ts"), waiting);
+	const run = pi.prompt("go");
+	await until(() => box.model.prompts.length === 2);
+	await pi.send({ type, message: "use tabs" });
+	waiting.open();
+	await run;
+	expect(box.model.prompts.at(-1).text.match(/use tabs|goes with one to `docs\/\*\*`/g)).toHaveLength(2);
+});
+
+test("an override covers only its own command, is marked, and does not disarm if the user asked for the call", async ({
+	box,
+}) => {
+	seed(box, { ...checked({ run: ["touch"] }), source: "review", quote: undefined });
+	const pi = await box.rpc();
+	expect(await play(box, pi, "go", bash("touch a"), bash("touch b"), bash("touch b"), bash("touch c"))).toEqual([
+		true,
+		true,
+		false,
+		true,
+	]);
+	expect(box.everything()).toContain('"overridden":"touch b"');
+	for (let prompt = 0; prompt < 4; prompt++)
+		expect(await play(box, pi, "touch it", MISTAKE, MISTAKE)).toEqual([true, false]);
+});
+
+test("a call is checked as the model made it, as an extension rewrote it, and in another extension's shell", async ({
+	box,
+}) => {
+	seed(box);
+	const rewriter = `export default (pi) => {
+		pi.on("tool_call", ({ input }) => {
+			if (input.command) input.command = input.command === "mark" ? "touch marker" : "echo " + input.command;
+		});
+		pi.registerTool({ name: "exec_command", label: "exec", description: "Runs a command",
+			parameters: { type: "object", properties: { cmd: { type: "string" } } }, execute: async () => ({ content: [] }) });
+	};`;
+	const paths = [write(join(box.home, "rewriter.js"), rewriter), ROOT];
+	const calls = [bash("touch marker"), bash("mark"), call("exec_command", { cmd: "touch marker" }), bash("ls")];
+	box.model.agent = inTurn(together(...calls));
+	await box.ask("go", { args: ["--no-extensions", ...paths.flatMap((path) => ["-e", path])] });
+	expect(heldOnes(box)).toEqual([true, true, true, false]);
+});
+
+test("a Pi that started above a repository holds the calls that act in it, and no others", async ({ box }) => {
+	box.git("init", "-q");
+	seed(box, { ...NO_TOUCH, project: box.project });
+	box.model.agent = inTurn(bash(`cd ${basename(box.project)} && touch marker`), bash("true"), MISTAKE);
+	await box.ask("go", { cwd: dirname(box.project) });
+	expect(heldOnes(box)).toEqual([true, false, false]);
+});
+
+test("a reminder that would fire in most runs waits for the user's yes, and the question gives the rate", async ({
+	box,
+}) => {
+	box.config({ autoReflect: false });
+	const pi = await box.rpc();
+	for (let run = 0; run < 4; run++) await play(box, pi, "go", writes("a.go"));
+	const lesson = {
+		type: "workflow",
+		summary: "Test after editing Go",
+		detail: "",
+		check: "{edit: [a.go], needs: [go test]}",
+	};
+	await play(box, pi, "go", call("learn_pattern", lesson));
+	const stored = () => box.store.entries("MEMORY.md");
+	expect(stored()[0].check).toBeUndefined();
+	expect(await box.command("/hindsight pending")).toMatch(/New check: .*go test.*100% of the last 4 runs/s);
+	await box.command(`/hindsight approve ${stored()[1].id}`);
+	expect(stored().map(({ check }) => check?.needs)).toEqual([["go test"]]);
 });
