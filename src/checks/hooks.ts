@@ -9,7 +9,6 @@ import { lessonsOn, pathsOf, visitRepositories } from "../inject/file-lessons.ts
 import type { Injector } from "../inject/injector.ts";
 import { draftsOf } from "../inject/injector.ts";
 import { itemLines } from "../recall/block.ts";
-import type { CheckedLesson } from "../recall/standing.ts";
 import { isArmed } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
 import { isUsersOwn } from "../store/entry.ts";
@@ -22,17 +21,13 @@ import type { Gate, LessonRule } from "./gate.ts";
 const MAY_WRITE = />|\s-\w*i|--in-place|\b(?:tee|cp|mv|rm|dd|truncate)\b/;
 
 /** Checks outlive `promote`: the rule has moved to AGENTS.md, and can be overlooked there as well. */
-export function checkedLessons({ catalog, settings }: Session): CheckedLesson[] {
+export function armedRules({ catalog, settings, project }: Session): LessonRule[] {
 	const promoted = catalog.promoted().filter(({ id }) => !catalog.find(id));
 	const isTrusted = (entry: Entry): boolean => isUsersOwn(entry) || entry.confidence >= settings.minConfidence;
-	return [...catalog.entries(), ...promoted].filter(isArmed).filter(isTrusted);
-}
-
-export function armedRules(session: Session): LessonRule[] {
-	return checkedLessons(session).map((lesson) => {
-		const { id, summary, check, project } = lesson;
-		const root = session.catalog.rootOf(lesson) ?? session.project.root;
-		return { id, summary, check, root, everywhere: !project, lesson };
+	const lessons = [...catalog.entries(), ...promoted].filter(isArmed).filter(isTrusted);
+	return lessons.map((lesson) => {
+		const { id, summary, check } = lesson;
+		return { id, summary, check, root: catalog.rootOf(lesson) ?? project.root, everywhere: !lesson.project, lesson };
 	});
 }
 

@@ -25,9 +25,7 @@ export function heldBack(entry: Entry, project: Project, settings: Settings): st
 	return entry.files?.length && !entry.files.some(exists) ? "the files that it cites are gone" : undefined;
 }
 
-export type CheckedLesson = Entry & { check: Check };
-
-export function isArmed(entry: Entry): entry is CheckedLesson {
+export function isArmed(entry: Entry): entry is Entry & { check: Check } {
 	return entry.check !== undefined && !entry.disarmed;
 }
 

@@ -292,7 +292,7 @@ test("an override covers only its own command, is marked, and does not disarm if
 		false,
 		true,
 	]);
-	expect(box.everything()).toContain('"overridden":"touch b"');
+	expect(JSON.stringify(await pi.send({ type: "get_entries" }))).toContain('"overridden":"touch b"');
 	for (let prompt = 0; prompt < 4; prompt++)
 		expect(await play(box, pi, "touch it", MISTAKE, MISTAKE)).toEqual([true, false]);
 });
@@ -339,6 +339,6 @@ test("a reminder that would fire in most runs waits for the user's yes, and the 
 	const stored = () => box.store.entries("MEMORY.md");
 	expect(stored()[0].check).toBeUndefined();
 	expect(await box.command("/hindsight pending")).toMatch(/New check: .*go test.*100% of the last 4 runs/s);
-	await box.command(`/hindsight approve ${stored()[1].id}`);
+	await box.command("/hindsight pending approve all");
 	expect(stored().map(({ check }) => check?.needs)).toEqual([["go test"]]);
 });
