@@ -3,44 +3,50 @@
  * Usage: node bench/checks.ts [--hits] <Pi session files…>
  */
 
-import { readFileSync } from "node:fs";
-import { cpus } from "node:os";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { clip, oneLine } from "../src/base/strings.ts";
 import { actionOf } from "../src/checks/action.ts";
+import { nameOfDeed } from "../src/checks/conditions.ts";
 import { Evaluator } from "../src/checks/evaluator.ts";
 import { toCheck, writeCheck } from "../src/store/check.ts";
-import { stepsOfEntry } from "../src/transcript/messages.ts";
+import { readSessionFile } from "../src/transcript/session-file.ts";
+import { stepsOf } from "../src/transcript/turns.ts";
 
 const ROUNDS = 5;
 const { values, positionals } = parseArgs({ options: { hits: { type: "boolean" } }, allowPositionals: true });
 const linesOf = (path) => readFileSync(path, "utf8").split("\n").filter(Boolean);
+process.on("exit", () => rmSync(scratch, { recursive: true }));
 
-function readSession(path) {
-	const entries = linesOf(path).map((line) => JSON.parse(line));
-	return { cwd: entries[0].cwd, steps: entries.flatMap((entry) => stepsOfEntry(entry, undefined, new Set())) };
+/** Moves a session to a scratch folder. `reads` asks only for files that exist, so those that it edits get stand-ins. */
+function readSession(path, number) {
+	const { turns, cwd: recordedIn } = readSessionFile(path, (text) => text);
+	const cwd = join(scratch, String(number));
+	mkdirSync(cwd);
+	const steps = JSON.parse(JSON.stringify(stepsOf(turns)).replaceAll(recordedIn, cwd));
+	const changes = steps.flatMap(({ call }) => (/^(?:edit|write)$/.test(call?.name) ? call : []));
+	for (const [file, [first]] of Map.groupBy(changes, ({ input }) => resolve(cwd, String(input.path)))) {
+		if (first.name === "write" || !file.startsWith(`${cwd}/`)) continue;
+		mkdirSync(dirname(file), { recursive: true });
+		writeFileSync(file, "\n");
+	}
+	return { cwd, steps };
 }
 
-/** Each call with the checks that hold it or leave a reminder for it, and the time from the raw call to the hold. */
+/** Each call with what holds it, and the time from the raw call to that verdict. */
 async function replay({ cwd, steps }, checks) {
-	const rules = checks.map((check) => ({ id: "", summary: "", check, root: cwd }));
+	const rules = checks.map((check, id) => ({ id: String(id), summary: "", check, root: cwd }));
 	const evaluator = new Evaluator(cwd);
-	// Compiling happens once a session, so it is not timed.
-	evaluator.reminders(rules);
-	const results = new Map();
-	for (const [at, step] of steps.entries()) {
-		const { call, callId } = step;
-		if (call) {
+	const results = [];
+	for (const [index, step] of steps.entries()) {
+		if (step.call && !step.callId.startsWith("user-")) {
 			const start = performance.now();
-			const action = await actionOf(call, cwd);
-			const held = evaluator.holds(rules, action).map(({ rule }) => rule);
-			results.set(callId, { call, held, obliged: [], ms: performance.now() - start });
-			evaluator.start(callId, call, action);
+			const held = evaluator.holds(rules, await actionOf(step.call, cwd));
+			results.push({ call: step.call, held, typed: evaluator.typed.join(" / "), ms: performance.now() - start });
 		}
-		const known = evaluator.calls.length;
-		evaluator.add(step, steps[at + 1]);
-		if (evaluator.calls.length > known)
-			results.get(callId).obliged = evaluator.reminders(rules, known).map(({ rule }) => rule);
+		evaluator.add(step, steps[index + 1]);
 	}
 	return [...results.values()];
 }
@@ -51,35 +57,36 @@ async function replayAll(sessions, checks) {
 	return results;
 }
 
-/** A copy keeps its programs and leading globs, so that no index can skip it, and differs in one more pattern. */
-function variant(check, number) {
-	return check.run
-		? { ...check, run: [...check.run, `make task${number}`] }
-		: { ...check, edit: [...check.edit, `**/part${number}/*.ts`] };
-}
-
 const sessions = positionals.map(readSession);
-if (!sessions.some(({ steps }) => steps.some(({ call }) => call))) {
+if (!sessions.some(({ steps }) => steps.some((step) => step.call))) {
 	console.error("Name Pi session files that hold tool calls: node bench/checks.ts [--hits] <session.jsonl…>");
 	process.exit(2);
 }
 
 const checks = linesOf(new URL("checks.txt", import.meta.url))
 	.filter((line) => !line.startsWith("#"))
-	.map(toCheck);
+	.map((line) => toCheck(line));
 const results = await replayAll(sessions, checks);
-const held = results.filter((result) => result.held.length > 0);
-const obliged = results.filter((result) => result.obliged.length > 0);
-console.log(`${results.length} calls, ${checks.length} checks: ${held.length} held, ${obliged.length} owe a command`);
-for (const { call, held: stops, obliged: owes } of values.hits ? new Set([...held, ...obliged]) : []) {
-	console.log(`\n${[...stops, ...owes].map(({ check }) => writeCheck(check)).join("\n")}`);
-	console.log(`  ${call.name}: ${clip(oneLine(call.input.command ?? call.input.path), 600)}`);
+const holds = results.flatMap(({ held, typed }, number) =>
+	[...new Map(held.map((finding) => [finding.rule, finding])).values()].map((finding) => ({
+		...finding,
+		typed,
+		number,
+	})),
+);
+const heldCalls = new Set(holds.map(({ number }) => number)).size;
+console.log(`${results.length} calls, ${checks.length} checks: ${heldCalls} calls held, in ${holds.length} holds`);
+for (const [check, own] of values.hits ? Map.groupBy(holds, ({ rule }) => writeCheck(rule.check)) : []) {
+	console.log(`\n${check}`);
+	for (const { number, deed, condition, typed } of own) {
+		const prompt = condition.kind === "asked" ? `  after: ${clip(oneLine(typed), 200)}` : "";
+		console.log(`  ${number}: ${clip(oneLine(nameOfDeed(deed).replaceAll(scratch, "")), 120)}${prompt}`);
+	}
 }
 
-const many = Array.from({ length: 100 }, (_, number) => variant(checks[number % checks.length], number));
 const rounds = [];
 for (let round = 0; round < ROUNDS; round++) {
-	const timed = await replayAll(sessions, many);
+	const timed = await replayAll(sessions, checks);
 	rounds.push(timed.filter(({ call }) => call.name !== "read").map(({ ms }) => ms));
 }
 const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)];
@@ -91,7 +98,7 @@ const medians = rounds[0].map((_, index) =>
 		0.5,
 	),
 );
-console.log(`\n100 checks on ${medians.length} commands and edits, parsing included (p50 / p95 / slowest)`);
+console.log(`\n${medians.length} commands and edits, parsing included (p50 / p95 / slowest)`);
 console.log(`  each call's median of ${ROUNDS} rounds: ${spread(medians)} ms`);
 console.log(`  every timing: ${spread(rounds.flat())} ms`);
 console.log(`${cpus()[0].model}, Node ${process.version}`);

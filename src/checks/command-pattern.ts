@@ -29,18 +29,20 @@ function spellings(args: string[], program: string, stdin = ""): Set<string> {
 	const subcommand = subcommandsOf(program, args).at(-1);
 	const hasProse = program === "git" && GIT_WITH_PROSE.test(subcommand ?? "");
 	// The space keeps prose from equalling a word, and leaves it to a wildcard such as `fix(*`.
-	if (hasProse && stdin) words.add(` ${stdin.trim()}`);
+	// A second `-m` is a further paragraph, and so not the start of the message.
+	const prose = (text: string): string => (words.values().some((word) => word[0] === " ") ? ` …${text}` : ` ${text}`);
+	if (hasProse && args.some((word) => /^(?:-F|--file=)?-$/.test(word))) words.add(prose(stdin.trim()));
 	for (const [index, word] of args.entries()) {
 		const previous = args[index - 1] ?? "";
 		if (/^--[\w-]+$/.test(previous) && !word.startsWith("-")) words.add(`${previous}=${word}`);
 		const isProse = hasProse && GIT_PROSE.test(previous);
-		for (const each of isProse ? [` ${word}`] : [plainPath(word), ...unbundled(word, program)]) words.add(each);
+		for (const each of isProse ? [prose(word)] : [plainPath(word), ...unbundled(word, program)]) words.add(each);
 		// A refspec: `+HEAD:main` forces a push to main.
 		if (program === "git" && subcommand === "push")
 			words.add(word.replace(/^\+?(?:.*:)?/, "")).add(word.startsWith("+") ? "--force" : word);
-		const [, option, value = ""] = /^(--[\w-]+(?==)|-a?m)=?(.+)/s.exec(word) ?? [];
+		const [, option, value = ""] = /^(--[\w-]+(?==)|-[anqs]*m)=?(.+)/s.exec(word) ?? [];
 		if (isProse || !option || value === "false" || !(hasProse || option.startsWith("--"))) continue;
-		words.add(option).add(hasProse && GIT_PROSE.test(option) ? ` ${value}` : plainPath(value));
+		words.add(option).add(hasProse && GIT_PROSE.test(option) ? prose(value) : plainPath(value));
 	}
 	return withSynonyms(words, program, subcommand);
 }

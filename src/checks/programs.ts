@@ -22,14 +22,14 @@ export const FOLDER_OPTIONS: Map<string, string> = table({
  * one follows, as `run` in `npm run lint`. With `*`, the first always is. make is absent: any word may be a target.
  */
 const WITH_SUBCOMMANDS = table({
-	git: "-c --git-dir --work-tree",
-	npm: "-w --workspace run run-script exec x",
-	"pnpm, bun": "-F --filter run exec dlx x recursive turbo",
-	yarn: "run exec dlx global workspace workspaces foreach turbo",
+	git: "-c --git-dir --work-tree subtree lfs",
+	npm: "-w --workspace --tag run run-script exec x",
+	"pnpm, bun": "-F --filter run exec dlx x recursive turbo nx",
+	yarn: "run exec dlx global workspace workspaces foreach turbo nx",
 	"go, uv, poetry": "mod work tool pip python run self env",
 	"kubectl, terraform": "-n --namespace --context rollout config state workspace",
 	"docker, docker-compose, podman":
-		"--context -f -p --profile compose container image system volume network builder buildx",
+		"--context -f --file -p --project-name --profile compose container image system volume network builder buildx",
 	"gh, glab, prisma": "-R --repo --schema *",
 	"cargo, pip, pip3, deno, helm, brew, apt, apt-get, systemctl": "",
 });
@@ -47,7 +47,7 @@ export const SUBCOMMANDS = `add am apply bench bisect blame branch build check c
 
 /** Words that mean the same, for a program or for one of its subcommands. */
 const SYNONYMS = table({
-	"npm, pnpm, bun": "install=i uninstall=remove=rm test=t --global=-g --save-dev=--dev=-D",
+	"npm, pnpm, bun": "install=i run=run-script uninstall=remove=rm test=t --global=-g --save-dev=--dev=-D",
 	git: "--force=-f",
 	"git commit": "--no-verify=-n --all=-a --message=-m --signoff=-s",
 	"git add": "--all=-A --update=-u --patch=-p",
@@ -97,7 +97,7 @@ export function subcommandsOf(program: string, args: string[]): string[] {
 	for (const [at, word] of known === undefined ? [] : args.entries()) {
 		const previous = args[at - 1] ?? "";
 		const isValue = previous.startsWith("-") && lists(`${known} ${FOLDER_OPTIONS.get(program)}`, previous);
-		if (/^[-+]/.test(word) || isValue || `${program} ${previous}` === "yarn workspace") continue;
+		if (/^[-+$]/.test(word) || isValue || `${program} ${previous}` === "yarn workspace") continue;
 		found.push(word);
 		// After an option that we do not know, this may be its value, and the subcommand still to come.
 		const mayBeValue = /^-[^=]+$/.test(previous) && !SUBCOMMANDS.includes(word);

@@ -164,7 +164,7 @@ function outputOf({ program, args, cwd, stdin = "" }: Command): string {
 	if (program === "git" && args.includes("--show-toplevel")) return cwd ? repositoryOf(cwd) : "";
 	const listed = listedBy(program, args);
 	if (listed.length > 0) return `${listed.join("\n")}\n`;
-	if (/^(?:tee|sort|uniq|head|tail)$/.test(program)) return stdin;
+	if (/^(?:tee|sort|uniq|head|tail|grep)$/.test(program) && !args.includes("-v")) return stdin;
 	if (program === "cat" && args.every((word) => word.startsWith("-"))) return stdin;
 	if (program !== "echo" && program !== "printf") return "";
 	const text = args.join(" ").replace(/^(?:-[neE]+ |-- |%s(?:\\n)? )+/, "");
@@ -330,7 +330,7 @@ class ScriptReader implements Script {
 		for (const redirect of redirects) {
 			if (redirect.type === "HereDoc") input = redirect.body.text;
 			else if (redirect.type === "HereString" && redirect.target) input = textOf(redirect.target, scope);
-			else if (redirect.operator === "<") input = "";
+			else if (redirect.operator === "<") input = scope.printed.get(redirect.target?.parts?.[0] ?? redirect) ?? "";
 		}
 		// The shell opens the files before the command can change the folder.
 		const before = { ...scope };

@@ -69,6 +69,7 @@ const WRAPPERS = new Map<string, Wrapper>(
 		...eachOf("docker docker-compose podman", CONTAINER),
 		// What is left of `yarn workspace web prisma` behind yarn.
 		workspace: { operands: 1 },
+		git: { after: ["submodule foreach"], valued: "-c" },
 		direnv: { after: ["exec"], operands: 1 },
 		rtk: { after: ["proxy", "err", "test", "summary"], orAnyBut: "init gain discover config" },
 	}),

@@ -83,6 +83,7 @@ export function listedBy(program: string, args: string[]): string[] {
 	if (program === "ls") return args.filter((word) => word.includes("*"));
 	if (program === "ls-files") return within(splitArguments(args).operands, []);
 	if (program === "find") {
+		if (/^-[HLP]$/.test(args[0] ?? "")) return listedBy(program, args.slice(1));
 		const isWanted = (at: number): boolean => !/^(?:!|-not)$/.test(args[at - 2] ?? "") && args[at + 1] !== "-prune";
 		const after = (test: string): string[] => args.filter((_, at) => args[at - 1] === test && isWanted(at));
 		const end = [...args, "-"].findIndex((word) => /^[-(!]/.test(word));
@@ -100,7 +101,7 @@ const WRITERS = new Map(
 	Object.entries<(call: Invocation) => Change[]>({
 		...eachOf("sed gsed perl", inPlace),
 		...eachOf("cp mv ln install", copy),
-		...eachOf("rm unlink", ({ args }) => splitArguments(args).operands.map(removal)),
+		...eachOf("rm rmdir unlink", ({ args }) => splitArguments(args).operands.map(removal)),
 		...eachOf("touch truncate", ({ args }) => splitArguments(args, "drst").operands.map((path) => ({ path }))),
 		...eachOf("patch apply apply_patch", ({ stdin }) => patchedFiles(stdin)),
 		find: ({ args }) => (args.includes("-delete") ? listedBy("find", args).map(removal) : []),

@@ -10,6 +10,9 @@ describe("subcommands", () => {
 			"git --git-dir .git push",
 			"git --namespace x push",
 			"git push origin stash",
+			"git $OPTIONS push",
+			"git subtree push -P a b c",
+			"git submodule foreach git push",
 			"git -C status push",
 		],
 		[
@@ -25,7 +28,7 @@ describe("subcommands", () => {
 			"git --no-pager stash push",
 		],
 	);
-	table("{run: [git add]}", ["git add ."], ["git remote add a b", "git worktree add x"]);
+	table("{run: [git add]}", ["git add ."], ["git remote add a b", "git submodule add a", "git worktree add x"]);
 	table("{run: [git stash drop]}", ["git stash drop -q"], ["git stash push -m drop"]);
 	table(
 		"{run: [npm test]}",
@@ -78,6 +81,7 @@ describe("messages", () => {
 			"git commit -m 'a fix(ui): x'",
 			heredoc("update fix(ui)"),
 			"git commit -m 'ci must not skip'",
+			"git commit -m x -m 'fix(a): b'",
 			"git commit -F - <<E\nx\nE",
 		],
 		[

@@ -23,6 +23,8 @@ table(
 		"sed -i s/a/b/ $(grep -rl x src gen)",
 		"for f in $(find gen); do rm $f; done",
 		"git -C gen rm a.ts",
+		"find -L gen | grep ts | xargs rm",
+		"while read f; do rm $f; done < <(find gen)",
 		"git -c a=b mv gen/a b",
 		"rm -rf {gen,dist}",
 		"rm -rf ./{a,{b,gen}}/x",
