@@ -18,6 +18,7 @@ import { stepsOf } from "../src/transcript/turns.ts";
 const ROUNDS = 5;
 const { values, positionals } = parseArgs({ options: { hits: { type: "boolean" } }, allowPositionals: true });
 const linesOf = (path) => readFileSync(path, "utf8").split("\n").filter(Boolean);
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "bench-checks-")));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
 /** Moves a session to a scratch folder. `reads` asks only for files that exist, so those that it edits get stand-ins. */
@@ -48,7 +49,7 @@ async function replay({ cwd, steps }, checks) {
 		}
 		evaluator.add(step, steps[index + 1]);
 	}
-	return [...results.values()];
+	return results;
 }
 
 async function replayAll(sessions, checks) {
