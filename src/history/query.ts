@@ -17,6 +17,8 @@ const NEAR_TERMS = 20;
 const MAX_TERMS = 200;
 /** FTS5 scores every passage that it matches, so a subject that more passages have is not enough at first. */
 const FREQUENT = 1000;
+/** A command or a path says less than a sentence with the same words. */
+const CALL_WEIGHT = 0.7;
 const LONE_HAN = /^[\u3400-\u9fff]$/;
 
 export interface Query {
@@ -46,11 +48,14 @@ export function queryFor(text: string, cache: Cache): Query {
  */
 export function attemptsFor({ terms, subjects }: Query, cache: Cache): string[] {
 	const quoted = (term: string): string => `"${term.replaceAll('"', '""')}"`;
-	const words = terms.map(quoted);
-	const pairs = words.slice(1).map((word, index) => `NEAR(${words[index]} ${word}, ${NEAR_TERMS})`);
-	return [subjects.filter((term) => cache.frequency(term) <= FREQUENT), subjects]
+	const rare = new Set(terms.filter((term) => cache.frequency(term) <= FREQUENT));
+	const pairs = terms.slice(1).map((term, index) => [terms[index] ?? "", term]);
+	const near = pairs
+		.filter((pair) => pair.some((term) => rare.has(term)))
+		.map((pair) => `NEAR(${pair.map(quoted).join(" ")}, ${NEAR_TERMS})`);
+	return [subjects.filter((term) => rare.has(term)), subjects]
 		.filter((needed) => needed.length > 0)
-		.map((needed) => `(${needed.map(quoted).join(" OR ")}) AND (${[...words, ...pairs].join(" OR ")})`);
+		.map((needed) => `(${needed.map(quoted).join(" OR ")}) AND (${[...terms.map(quoted), ...near].join(" OR ")})`);
 }
 
 /** The period's line that has most of the query. Undefined when none has a subject. */
@@ -58,8 +63,9 @@ export function bestLine(query: Query, lines: Line[], period?: Period): Line | u
 	const scored = lines.flatMap((line) => {
 		const own = new Set(terms(line.text));
 		const shared = (some: string[]): number => some.filter((term) => own.has(term)).length;
+		const weight = line.who === "call" ? CALL_WEIGHT : 1;
 		const isMatch = shared(query.subjects) > 0 && isWithin(line.at, period);
-		return isMatch ? { line, score: shared(query.subjects) + shared(query.terms) } : [];
+		return isMatch ? { line, score: (shared(query.subjects) + shared(query.terms)) * weight } : [];
 	});
 	return scored.sort((a, b) => b.score - a.score)[0]?.line;
 }
