@@ -146,11 +146,13 @@ class Trial {
 	/** A ban that holds much is too wide. A condition may be just what the user meant, so they are asked. */
 	#shareFault(others: Recorded[]): string | undefined {
 		const { check, onBurden } = this.#candidate;
+		const burden = (doubt: string): string | undefined =>
+			onBurden ? void onBurden(doubt) : `Only the user can set it, with /hindsight check, because ${doubt}.`;
 		const sessions = this.#isBan ? others : [...others, this.#recording];
 		const { calls, held, editingRuns, remindedRuns } = previewCheck(this.#rule, sessions);
 		if (editingRuns >= MIN_RUNS && remindedRuns > editingRuns * LARGE_SHARE) {
 			const rate = `${percent(remindedRuns / editingRuns)} of the last ${editingRuns} runs that changed a file`;
-			onBurden?.(`its check would have sent the agent back in ${rate}`);
+			return burden(`its check would have sent the agent back in ${rate}`);
 		}
 		// The mistake itself is no ordinary call, however often it was made.
 		const mistaken = new Set(this.#isBan ? this.#calls.flatMap((one) => one.held.map(nameOfDeed)) : []);
@@ -159,8 +161,7 @@ class Trial {
 			return undefined;
 		const share = `${percent(ordinary.length / calls.length)} of this project's ordinary ${check.edit ? "edits" : "commands"}`;
 		if (this.#isBan) return `It matches ${share}, such as \`${nameOfCall(ordinary[0].call)}\`. ${howToNarrow(check)}`;
-		onBurden?.(`its check would have held ${share}`);
-		return undefined;
+		return burden(`its check would have held ${share}`);
 	}
 }
 

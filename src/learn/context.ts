@@ -17,7 +17,7 @@ export interface CheckToTry {
 	/** The mistaken call and the one that put it right, if the model named them. */
 	mistake?: string;
 	fix?: string;
-	/** Called, with the rate, for a sound check that would step in so often that it takes the user's yes. */
+	/** Gets the rate of a check that would step in so often that it takes the user's yes. Without this, such a check fails. */
 	onBurden?(doubt: string): void;
 }
 

@@ -85,6 +85,7 @@ test("a check may not match a large share of enough ordinary calls", async () =>
 	const edits = times(40, (index) => edit(`src/${index}.ts`));
 	expect(await withCalls("edit: src", edits)).toMatch(/100% .* edits/);
 	expect(await withCalls("{edit: src, needs: make}", edits)).toBeUndefined();
+	expect(await withCalls("{run: git, asked: git}", ordinary)).toMatch(/Only the user can set it.*held 50%/);
 });
 
 test("the mistake itself is no ordinary call, however often it was made", async () => {
