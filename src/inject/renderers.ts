@@ -88,10 +88,14 @@ export function registerRenderers(session: Session, transcript: Transcript): voi
 		const line = `↳ hindsight${more} (${keyText("app.tools.expand")}) ${oneLine(items[0] ?? "")}`;
 		if (!call) return new TruncatedText(theme.fg("dim", line), 1, 0);
 		// These wrap, since a cut would fall on the rule, which is the part that the user needs.
-		const rules = items.map((item) => oneLine(item).replace(/^\S+ /, "")).join("\n  ");
+		const rules = items.map((item) => oneLine(item).replace(/^\S+ /, "")).join("; ");
 		const lead = `↳ hindsight ${data?.held ? "held" : "overridden by"} ${oneLine(call)}:`;
-		const text = `${lead}${lead.length + rules.length < ONE_LINE ? " " : "\n  "}${rules}`;
-		return new Text(theme.fg(data?.held ? "muted" : "warning", text), 1, 0);
+		const colour = data?.held ? "muted" : "warning";
+		if (lead.length + rules.length < ONE_LINE) return new Text(theme.fg(colour, `${lead} ${rules}`), 1, 0);
+		const lines = new Container();
+		lines.addChild(new Text(theme.fg(colour, lead), 1, 0));
+		lines.addChild(new Text(theme.fg(colour, rules), 3, 0));
+		return lines;
 	});
 	pi.registerEntryRenderer<Marks["hindsight-notice"]>(
 		"hindsight-notice",
