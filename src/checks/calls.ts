@@ -74,7 +74,8 @@ export class PastCall {
 			commands.findLast(({ wrappedAt }, before) => before < at && wrappedAt === undefined)?.isProven ?? false;
 		return inOrder(
 			action,
-			(command, at) => command.isProven || (looksFine && (command.surelyRuns || followsSuccess(at))),
+			(command, at) =>
+				command.isProven || (looksFine && !command.isExcused && (command.surelyRuns || followsSuccess(at))),
 		);
 	}
 

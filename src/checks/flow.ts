@@ -7,6 +7,8 @@ export interface Flow {
 	proof?: "status" | "errexit";
 	/** It starts whatever the earlier commands return. */
 	surelyRuns: boolean;
+	/** A later `||` hides its failure on purpose. */
+	isExcused?: boolean;
 }
 
 export const UNSURE: Flow = { surelyRuns: false };
@@ -47,5 +49,6 @@ export function operandFlow(node: AndOr, index: number, outer: Flow): Flow {
 	return {
 		proof: isNeeded && outer.proof === "status" ? "status" : undefined,
 		surelyRuns: outer.surelyRuns && isReached,
+		isExcused: operators.slice(index).includes("||"),
 	};
 }

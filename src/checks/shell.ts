@@ -30,6 +30,7 @@ export interface Command {
 	isProven: boolean;
 	/** It starts whatever the earlier commands return. A `cd` or an `export` is taken to succeed. */
 	surelyRuns: boolean;
+	isExcused?: boolean;
 }
 
 export interface Script {
@@ -200,8 +201,8 @@ class ScriptReader implements Script {
 	}
 
 	private add(started: Omit<Command, "isProven" | "surelyRuns">): Command {
-		const { proof, surelyRuns } = this.mayHaveEnded ? UNSURE : this.flow;
-		const command = { ...started, isProven: proof !== undefined, surelyRuns };
+		const { proof, surelyRuns, isExcused } = this.mayHaveEnded ? UNSURE : this.flow;
+		const command = { ...started, isProven: proof !== undefined, surelyRuns, isExcused };
 		this.commands.push(command);
 		if (command.program === "exit" && (command.args[0] === "0" || surelyRuns)) this.mayHaveEnded = true;
 		return command;

@@ -66,6 +66,8 @@ table(
 		["false && pnpm test; true", COMMIT],
 		["true || pnpm test", COMMIT],
 		[bash("pnpm test | tail", { output: " FAIL a.test.ts" }), COMMIT],
+		["pnpm test || true", COMMIT],
+		["pnpm test || echo oh well", COMMIT],
 		["cd ../other && pnpm test", COMMIT],
 		[`pnpm test; ${COMMIT}`],
 		[`${COMMIT} && pnpm test`],
