@@ -12,6 +12,7 @@ const LAYERS = [
 	"recall",
 	"learn",
 	"markdown",
+	"instructions",
 	"core",
 	"transcript",
 	"inject",

@@ -28,7 +28,7 @@ export function registerCommands(features: Features, loadFeatureCommands: () => 
 			description,
 			async handler(args, ctx) {
 				session.bind(ctx);
-				features.transcript.noteContextFiles(ctx.getSystemPromptOptions());
+				session.instructions.take(ctx.getSystemPromptOptions());
 				await (await runner()).run(lead + args);
 			},
 			getArgumentCompletions: async (typed) => (await runner()).complete(lead, typed),

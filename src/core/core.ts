@@ -12,6 +12,7 @@ import type { Period } from "../base/period.ts";
 import type { Project } from "../base/project.ts";
 import type { LoadedSettings, Settings } from "../base/settings.ts";
 import { loadSettings, settingsPath } from "../base/settings.ts";
+import { Instructions } from "../instructions/instructions.ts";
 import type { LearningContext } from "../learn/context.ts";
 import { Catalog } from "../recall/catalog.ts";
 import type { Similarities } from "../recall/fusion.ts";
@@ -56,6 +57,7 @@ function storeFolder(): string {
 export abstract class Core {
 	readonly store: Store = new Store(storeFolder());
 	readonly projects: Projects = new Projects(this.store, (message) => this.warn(message));
+	readonly instructions: Instructions = new Instructions(this);
 	/** These two are set where the features are wired together, because their folders import this one. */
 	meaning?: Meaning;
 	notes?: { search(query: string, limit: number): string[] };

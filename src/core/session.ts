@@ -33,6 +33,7 @@ export class Session extends Core {
 		super();
 		this.pi = pi;
 		this.#isSubagent = watchForSubagent(pi);
+		pi.on("before_agent_start", (event) => this.instructions.take(event.systemPromptOptions));
 		if (this.mode !== "off") this.#resolveProjectWhenIdle();
 	}
 

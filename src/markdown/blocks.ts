@@ -1,9 +1,7 @@
 /** The top-level blocks of a Markdown text with their places in it, so that an edit touches nothing else. */
 
 import { Marked, type Token } from "@earendil-works/pi-tui";
-
-export const BULLET = /^\s*(?:[-*+•]\s+(?:\[[ xX]\]\s+)?|\d+[.)]\s+|\d+、)/;
-const LINE = /([^\r\n]*)(?:\r\n?|\n|$)/g;
+import { BULLET, LINE } from "./lines.ts";
 
 export interface Block {
 	/** An item holds all that is nested in it. Quotes, tables and HTML other than comments count as paragraphs. */

@@ -3,10 +3,8 @@
  * that follow it before the next blank line.
  */
 
-import { type Block, BULLET, blocksOf } from "./blocks.ts";
-
-const FENCE = /^\s*(?:[-*+]\s+)?(`{3,}|~{3,})(?!.*[`~]{2})/;
-const STRUCK = /~~(?=\S)(?:(?!~~).)+~~/g;
+import { type Block, blocksOf } from "./blocks.ts";
+import { BULLET, fenceAfter, indentOf, STRUCK } from "./lines.ts";
 
 export interface Heading extends Block {
 	level: number;
@@ -16,16 +14,6 @@ export interface Heading extends Block {
 export interface Note extends Block {
 	/** The headings that it stands under, the outermost first. */
 	headings: Heading[];
-}
-
-function indentOf(line: string): number {
-	return /^\s*/.exec(line.replaceAll("\t", "    "))?.[0].length ?? 0;
-}
-
-/** The fence that is open after this line, given the one that was open before it. */
-function fenceAfter(line: string, open: string | undefined): string | undefined {
-	const mark = FENCE.exec(line)?.[1];
-	return open ? (mark?.startsWith(open) && line.trim() === mark ? undefined : open) : mark;
 }
 
 export interface ParsedMarkdown {

@@ -1,7 +1,7 @@
 /** Edits to a page's text. Each follows the page's own line ends and bullets, and leaves every other byte. */
 
 import { lineEndOf } from "../base/files.ts";
-import { BULLET } from "../markdown/blocks.ts";
+import { BULLET } from "../markdown/lines.ts";
 import { comparable, type Heading, liveText, type Note, parseMarkdown } from "../markdown/notes.ts";
 import { promptText } from "./reading.ts";
 

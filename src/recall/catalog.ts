@@ -64,7 +64,7 @@ export class Catalog {
 		if (source.length === this.#source.length && source.every((part, at) => part === this.#source[at]))
 			return this.#entries;
 		const live = withNewerQuotes(files.flat()).flatMap((entry) =>
-			isPending(entry) || entry.amends ? [] : (this.#asSeenHere(entry) ?? []),
+			isPending(entry) || entry.amends || entry.instruction ? [] : (this.#asSeenHere(entry) ?? []),
 		);
 		// A crash in the middle of a move leaves an entry in both files.
 		const moved = unloaded.filter(({ id }) => !live.some((entry) => entry.id === id));

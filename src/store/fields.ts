@@ -88,6 +88,8 @@ const TABLE = {
 	enforced: FLAG,
 	/** The check was overridden again and again, so it no longer stops anything. */
 	disarmed: FLAG,
+	/** The sentence of an instruction file that the entry is tied to. It applies only while Pi has loaded that. */
+	instruction: TEXT,
 	quote: { ...TEXT, given: true, label: "you said" },
 	/** The quote is kept, but does not make this the user's rule: the lesson may have come from outside text. */
 	unconfirmed: FLAG,

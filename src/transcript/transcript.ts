@@ -2,7 +2,7 @@
 
 import { dirname, resolve } from "node:path";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import type { BuildSystemPromptOptions, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Mask } from "../base/secrets.ts";
 import { createMask } from "../base/secrets.ts";
@@ -50,7 +50,6 @@ export class Transcript {
 	#mask?: Mask;
 	#known?: { leaf: string | null; branch: Branch };
 	#shown?: Shown;
-	#contextFiles: { path: string; content: string }[] = [];
 
 	constructor(session: Session) {
 		this.#session = session;
@@ -66,12 +65,6 @@ export class Transcript {
 		});
 		session.pi.on("session_start", renewMask);
 		session.pi.on("before_agent_start", renewMask);
-		session.pi.on("before_agent_start", (event) => this.noteContextFiles(event.systemPromptOptions));
-	}
-
-	/** Pi tells them before a run, and to a command. */
-	noteContextFiles({ contextFiles = [] }: Pick<BuildSystemPromptOptions, "contextFiles">): void {
-		this.#contextFiles = contextFiles;
 	}
 
 	/** Also hides the keys that Pi was given with `--api-key`. */
@@ -105,12 +98,12 @@ export class Transcript {
 
 	/** AGENTS.md and the like, as Pi last loaded them. */
 	get instructions(): string {
-		return this.mask(this.#contextFiles.map((file) => file.content).join("\n\n"));
+		return this.mask(this.#session.instructions.files.map((file) => file.text).join("\n\n"));
 	}
 
 	/** The outside text in the system prompt: a repository's instructions, and notebooks. The user's AGENTS.md is theirs. */
 	#outsideInPrompt(): string {
-		const foreign = this.#contextFiles.filter((file) => dirname(file.path) !== resolve(getAgentDir()));
+		const foreign = this.#session.instructions.loaded.filter((file) => dirname(file.path) !== resolve(getAgentDir()));
 		return [...foreign.map((file) => file.content), this.snapshot()?.notes ?? ""].join("\n").trim();
 	}
 

@@ -1,6 +1,7 @@
 /** The files of Hermes Agent and pi-hermes-memory: entries between `§` lines, and STANDING.md with one rule a line. */
 
-import { BULLET, blocksOf } from "../../markdown/blocks.ts";
+import { blocksOf } from "../../markdown/blocks.ts";
+import { BULLET } from "../../markdown/lines.ts";
 import { liveText } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
 import { dayIn, type Fact, isFact, ownerIn, type Part, splitTrailingComment, wordingOf } from "../fact.ts";

@@ -1,6 +1,6 @@
 /** The records in a `.learnings/` folder: `## [LRN-20260105-001] category`, some fields, and sections below them. */
 
-import { BULLET } from "../../markdown/blocks.ts";
+import { BULLET } from "../../markdown/lines.ts";
 import { type Heading, liveText, type Note } from "../../markdown/notes.ts";
 import { splitList } from "../../store/fields.ts";
 import { dayIn, type Part, wordingOf } from "../fact.ts";

@@ -1,6 +1,7 @@
 /** Free-form Markdown, in which each list item is a fact. In a file that is known to be memory, so is each paragraph. */
 
-import { type Block, BULLET } from "../../markdown/blocks.ts";
+import type { Block } from "../../markdown/blocks.ts";
+import { BULLET } from "../../markdown/lines.ts";
 import { type Heading, liveText, type Note, type ParsedMarkdown, parseMarkdown } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
 import { dayIn, type Fact, ownerIn, type Part, splitTrailingComment, wordingOf } from "../fact.ts";

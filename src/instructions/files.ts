@@ -1,0 +1,35 @@
+/** The instruction files that Pi has loaded, such as AGENTS.md. */
+
+import { dirname, resolve } from "node:path";
+import { readText } from "../base/files.ts";
+import { pathWithin, withoutLinks } from "../base/paths.ts";
+
+export interface ContextFile {
+	path: string;
+	content: string;
+}
+
+export interface InstructionFile {
+	path: string;
+	/** Where the globs of its checks start: its folder, or the project's root for a file outside the project. */
+	root: string;
+	/** As Pi loaded it, so without a byte-order mark. To change the file, read it again. */
+	text: string;
+}
+
+const ONLY_IMPORTS = /^\s*(?:@\S+\.md(?:\s+|$))+$/i;
+
+/** An import is followed only within the project or the file's folder, so that a repository cannot name a private file. */
+export function instructionFiles(loaded: readonly ContextFile[], projectRoot: string): InstructionFile[] {
+	const seen = new Set<string>();
+	const follow = (path: string, text: string, folder: string): InstructionFile[] => {
+		if (seen.has(withoutLinks(path))) return [];
+		seen.add(withoutLinks(path));
+		const root = pathWithin(projectRoot, folder) === undefined ? projectRoot : folder;
+		if (!ONLY_IMPORTS.test(text)) return [{ path, root, text }];
+		return Array.from(text.matchAll(/@(\S+)/g), ([, name = ""]) => resolve(dirname(path), name))
+			.filter((target) => [projectRoot, folder].some((home) => pathWithin(withoutLinks(home), withoutLinks(target))))
+			.flatMap((target) => follow(target, readText(target)?.replace(/^\uFEFF/, "") ?? "", folder));
+	};
+	return loaded.flatMap(({ path, content }) => follow(path, content, dirname(path))).filter(({ text }) => text.trim());
+}

@@ -1,0 +1,138 @@
+/** The rules of an instruction file, and the checks that stand beside them as `<!-- check: … -->`. */
+
+import { lineEndOf, lineNumber } from "../base/files.ts";
+import { memoize, oneLine, takeWithin } from "../base/strings.ts";
+import { BULLET, fenceAfter, indentOf, LINE, STRUCK } from "../markdown/lines.ts";
+import { type Check, writeCheck } from "../store/check.ts";
+
+/** An escape, inline code or a comment, whichever begins first. Word processors turn `--` into a dash. */
+const INLINE = /\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!(?:--|[–—])(.*?)(-->|[–—]>|$)/gs;
+const QUOTED = /^(?:\s*> ?)+/gm;
+const CODE_INDENT = 4;
+
+/** A paragraph, a heading, a table's row, a piece of code, or a list item without what is nested in it. */
+export interface Rule {
+	/** Its words, with no bullet and no comment. */
+	text: string;
+	/** The number of its first line, from 1. */
+	line: number;
+	start: number;
+	end: number;
+	/** For code, the indent of the line below it on which a comment would stand. */
+	codeIndent?: number;
+	/** What its comments hold after `check:`, which may be malformed. */
+	checks: { source: string; line: number; isClosed: boolean }[];
+}
+
+type Span = Omit<Rule, "text" | "checks">;
+
+/** markdown/blocks.ts gives only the top level, and its parser costs more than a tool call should wait. */
+function spansOf(source: string): Span[] {
+	const spans: Span[] = [];
+	let open: Span | undefined;
+	let fence: string | undefined;
+	let inComment = false;
+	let margin = 0;
+	for (const [at, { 1: whole = "", index: start }] of [...source.matchAll(LINE)].entries()) {
+		const text = whole.replace(/^\uFEFF/, "").replace(QUOTED, "");
+		const end = start + whole.trimEnd().length;
+		const isWithin: boolean = inComment || fence !== undefined;
+		const isIndented: boolean =
+			!isWithin && indentOf(text) >= margin + CODE_INDENT && (!open || open.codeIndent !== undefined);
+		inComment = !fence && !isIndented && (inComment || /^\s*<!--/.test(text)) && !text.includes("-->");
+		if (!inComment && !isIndented) fence = fenceAfter(text, fence);
+		if (!isWithin && /^[\s|:*_=-]*$/.test(text)) {
+			open = undefined;
+			continue;
+		}
+		const bullet = isWithin || isIndented ? undefined : BULLET.exec(text)?.[0];
+		const isOneLine = !isWithin && !isIndented && /^\s*(?:#+\s|\|)/.test(text);
+		if (open && (isWithin || (!(bullet || isOneLine || fence) && isIndented === (open.codeIndent !== undefined))))
+			open.end = end;
+		else {
+			margin = bullet ? indentOf(text) + bullet.trimStart().length : Math.min(margin, indentOf(text));
+			open = { line: at + 1, start, end, ...((fence || isIndented) && { codeIndent: margin }) };
+			spans.push(open);
+		}
+		if (isOneLine || (isWithin && !fence && open.codeIndent !== undefined)) open = undefined;
+	}
+	return spans;
+}
+
+function ruleAt(source: string, span: Span): Rule {
+	const written = source.slice(span.start, span.end).replace(QUOTED, "");
+	if (span.codeIndent !== undefined)
+		return { ...span, text: written.replace(/^\s*[`~]{3}.*/gm, "").trim(), checks: [] };
+	const checks: Rule["checks"] = [];
+	const words = written.replace(INLINE, (all, _ticks, comment: string | undefined, closer: string, at: number) => {
+		const check = /^\s*check\s*:(.*)/is.exec(comment ?? "")?.[1];
+		if (check !== undefined)
+			checks.push({ source: check, line: span.line + lineNumber(written, at) - 1, isClosed: closer !== "" });
+		return comment === undefined ? all : "";
+	});
+	return {
+		...span,
+		text: words
+			.trim()
+			.replace(BULLET, "")
+			.replace(/^#+\s|^\||\|$/g, "")
+			.trim(),
+		checks,
+	};
+}
+
+/** Comments with no words around them belong to the rule directly below, or else to the one above. */
+export const rulesOf: (source: string) => readonly Rule[] = memoize((source) => {
+	const rules = spansOf(source).map((span) => ruleAt(source, span));
+	let above: Rule | undefined;
+	for (const [at, rule] of rules.entries()) {
+		const touches = (a?: Rule, b?: Rule): boolean =>
+			!!a && !!b && lineNumber(source.slice(a.end, b.start), Infinity) <= 2;
+		if (rule.text) above = rule;
+		else {
+			const leads =
+				!above || (touches(rule, rules[at + 1]) && !(above.codeIndent !== undefined && touches(above, rule)));
+			(leads ? rules[at + 1] : above)?.checks.push(...rule.checks);
+		}
+	}
+	return rules.map((rule) => ({ ...rule, text: rule.text.replace(STRUCK, "").trim() })).filter(({ text }) => text);
+});
+
+/** Evens out wrapping, case, emphasis, links, bullets, the style of quotes and the closing stop. */
+export const wordsOf: (text: string) => string = memoize((text) => {
+	const plain = oneLine(text.replace(new RegExp(BULLET, "gm"), "").replace(/<!--.*?-->|\]\([^()\s]*\)/gs, ""))
+		.normalize("NFKC")
+		.toLowerCase()
+		.replace(/[.。:;!\s*_`]+$/, "");
+	return plain.match(/[\u3040-\u9fff]|[^\u3040-\u9fff\s!-/:-@[-`{-~‘’“”]+|[^\s*_`|#>[\]\\'"‘’“”]/g)?.join(" ") ?? "";
+});
+
+/** The rule that is the quote, or else the first in which it stands. A quote across several gives the last of them. */
+export function findRule(source: string, quote: string): Rule | undefined {
+	const wanted = wordsOf(quote).replace(/ [.。:;!](?= )/g, "");
+	if (!wanted) return undefined;
+	const rules = rulesOf(source);
+	const texts = rules.map(({ text }) => ` ${wordsOf(text).replace(/ [.。:;!](?= )/g, "")}`);
+	if (texts.includes(` ${wanted}`)) return rules[texts.indexOf(` ${wanted}`)];
+	const at = `${texts.join("")} `.indexOf(` ${wanted} `);
+	return at === -1 ? undefined : rules[takeWithin(texts, at + wanted.length, (text) => text.length).length];
+}
+
+/** What could end the comment, a table's cell or a tag is written as an escape, which only a quoted pattern can need. */
+export function commentFor(check: Check): string {
+	const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
+	return `<!-- check: ${writeCheck(check).replace(/[<|`]|(?<=[-!–—])>/g, escaped)} -->`;
+}
+
+/** The file with the check beside the rule in which the quote stands. No other character changes. */
+export function withCheck(source: string, quote: string, check: Check): string {
+	const rule = findRule(source, quote);
+	if (!rule) throw new Error(`"${oneLine(quote)}" is no longer in the file. Run /reload, and try again.`);
+	const comment = commentFor(check);
+	if (rule.checks.some((other) => comment === `<!-- check: ${other.source.trim()} -->`)) return source;
+	const written = source.slice(rule.start, rule.end);
+	const isCode = rule.codeIndent !== undefined;
+	const at = rule.start + (isCode ? written : written.replace(/(?<=^\s*\|.*\S)\s*\|$/, "")).length;
+	const gap = isCode ? lineEndOf(source) + " ".repeat(rule.codeIndent ?? 0) : " ";
+	return source.slice(0, at) + gap + comment + source.slice(at);
+}
