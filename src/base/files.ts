@@ -39,26 +39,17 @@ function encodingOf(bytes: Buffer): "UTF-8" | "UTF-16LE" | "UTF-16BE" {
 	return bom === "fffe" ? "UTF-16LE" : bom === "feff" ? "UTF-16BE" : "UTF-8";
 }
 
-export class UndecodableFile extends Error {
-	readonly bytes: Buffer;
-
-	constructor(path: string, bytes: Buffer) {
-		const encoding = encodingOf(bytes);
-		const text = new TextDecoder(encoding).decode(bytes);
-		const cause = text.includes("\0")
-			? `${path} holds zero bytes, so it is binary data or UTF-16 without a byte-order mark`
-			: `${path}:${lineNumber(text, text.indexOf("\uFFFD"))} is not valid ${encoding}, so the file is damaged or in another encoding`;
-		super(`${cause}. It was left alone. Save it as UTF-8.`);
-		this.bytes = bytes;
-	}
-}
-
 /** Reads UTF-8, or UTF-16 by its byte-order mark. */
 export function decode(path: string, bytes: Buffer): string {
-	const decoder = new TextDecoder(encodingOf(bytes), { fatal: true });
+	const encoding = encodingOf(bytes);
+	const decoder = new TextDecoder(encoding, { fatal: true });
 	const text = tolerate(["ERR_ENCODING_INVALID_ENCODED_DATA"], () => decoder.decode(bytes));
-	if (text === undefined || text.includes("\0")) throw new UndecodableFile(path, bytes);
-	return text;
+	if (text !== undefined && !text.includes("\0")) return text;
+	const damaged = new TextDecoder(encoding).decode(bytes);
+	const cause = damaged.includes("\0")
+		? `${path} holds zero bytes, so it is binary data or UTF-16 without a byte-order mark`
+		: `${path}:${lineNumber(damaged, damaged.indexOf("\uFFFD"))} is not valid ${encoding}, so the file is damaged or in another encoding`;
+	throw new Error(`${cause}. It was left alone. Save it as UTF-8.`);
 }
 
 function encodeLike(original: Buffer, text: string): Buffer {

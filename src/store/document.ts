@@ -78,18 +78,6 @@ export function readBlocks(source: string, file: StoreFile, previous?: readonly 
 	return [...eachBlock(source, file, previous)];
 }
 
-export function describeProblems(source: string, blocks: readonly Block[]): string[] {
-	let line = 1;
-	let countedUpTo = 0;
-	return blocks
-		.filter((block) => block.problems.length > 0)
-		.flatMap((block) => {
-			line += source.slice(countedUpTo, block.start).split(/\r\n?|\n/).length - 1;
-			countedUpTo = block.start;
-			return block.problems.map(({ offset, message }) => `line ${line + offset}: ${message}`);
-		});
-}
-
 export interface Edit {
 	id: string;
 	/** The entry's new text, or null to remove it. An id that the file lacks is added. */

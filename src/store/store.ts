@@ -3,18 +3,18 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, tolerate } from "../base/errors.ts";
-import { fileVersion, makeFolder, readText, UndecodableFile } from "../base/files.ts";
+import { makeFolder } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { lazily } from "../base/package.ts";
+import { convertLegacyEncodings } from "./conversion.ts";
 import type { Block } from "./document.ts";
 import type { Draft } from "./draft.ts";
 import type { Entry, StoreFile } from "./entry.ts";
-import { FILES, isPromoted, PROMOTED } from "./entry.ts";
+import { FILES, isPromoted } from "./entry.ts";
 import { History, type Origin } from "./history.ts";
 import { Reading } from "./reading.ts";
 
 const LIVE: StoreFile[] = ["USER.md", "MEMORY.md"];
-const TEXT_FILES = [...LIVE, "ARCHIVE.md", "config.json", "REVIEW.md", "INSTRUCTIONS.md"];
 
 /** Folders of state/ whose content can be made again. A purge deletes them all. */
 export const CACHES = ["vectors", "sessions"] as const;
@@ -23,13 +23,12 @@ export class Store {
 	readonly folder: string;
 	readonly history: History;
 	readonly #readings = new Map<StoreFile, Reading>();
-	/** The version at which each file's encoding was last checked. */
 	readonly #checkedVersions = new Map<string, string>();
 
 	constructor(folder: string) {
 		this.folder = folder;
 		this.history = new History(this.statePath("history.jsonl"), this.statePath("unfinished-change"), (file) => {
-			const { failure, entries } = this.#readWhole(file);
+			const { failure, entries } = this.#read(file);
 			return failure ? undefined : entries;
 		});
 	}
@@ -56,45 +55,25 @@ export class Store {
 		}
 	}
 
-	/** Converts the files that are in a legacy encoding to UTF-8, and gives a notice about each. It never throws. */
-	async convertLegacyEncodings(): Promise<string[]> {
-		const notices: string[] = [];
-		for (const path of TEXT_FILES.map((file) => this.path(file))) {
-			let version = "";
-			try {
-				version = fileVersion(path);
-				if (this.#checkedVersions.get(path) === version) continue;
-				this.#checkedVersions.set(path, version);
-				readText(path);
-			} catch (error) {
-				// Every other fault is reported by the code that needs the file.
-				if (!(error instanceof UndecodableFile)) continue;
-				const { convertToUtf8 } = await lazily(() => import("./conversion.ts"));
-				notices.push(...(await convertToUtf8(path, error.bytes, version)));
-			}
-		}
-		return notices;
+	convertLegacyEncodings(): Promise<string[]> {
+		return convertLegacyEncodings(this.folder, this.#checkedVersions);
 	}
 
-	#startReading(file: StoreFile): Reading {
+	/** Parses the file until `deadline`. With 0 it is only opened. */
+	#read(file: StoreFile, deadline: number = Number.POSITIVE_INFINITY): Reading {
 		const reading = Reading.current(this.path(file), file, this.#readings.get(file));
 		this.#readings.set(file, reading);
-		return reading;
-	}
-
-	#readWhole(file: StoreFile): Reading {
-		const reading = this.#startReading(file);
-		reading.advance(Number.POSITIVE_INFINITY);
+		reading.advance(deadline);
 		return reading;
 	}
 
 	/** Reads USER.md and MEMORY.md until `deadline`. Gives true when both are read. */
 	readAhead(deadline: number): boolean {
-		return LIVE.every((file) => this.#startReading(file).advance(deadline));
+		return LIVE.every((file) => this.#read(file, deadline).isWhole);
 	}
 
 	#readOrThrow(file: StoreFile): Reading {
-		const reading = this.#readWhole(file);
+		const reading = this.#read(file);
 		if (reading.failure) throw reading.failure;
 		return reading;
 	}
@@ -116,17 +95,17 @@ export class Store {
 
 	/** Gives one list per live file, the same object until that file changes. An unreadable file gives an empty list. */
 	readable(): (readonly Entry[])[] {
-		return LIVE.map((file) => this.#readWhole(file).entries);
+		return LIVE.map((file) => this.#read(file).entries);
 	}
 
 	/** Gives the entries of ARCHIVE.md, or none when it cannot be read. */
 	archived(): readonly Entry[] {
-		return this.#readWhole("ARCHIVE.md").entries;
+		return this.#read("ARCHIVE.md").entries;
 	}
 
 	/** Gives the lessons that moved into a project's instructions. The archive is parsed only if it has any. */
 	promoted(): Entry[] {
-		return this.#startReading("ARCHIVE.md").mayHold(PROMOTED) ? this.archived().filter(isPromoted) : [];
+		return this.#read("ARCHIVE.md", 0).mayHavePromoted ? this.archived().filter(isPromoted) : [];
 	}
 
 	/** The lessons that a user can still change: the live ones, and the promoted ones, whose checks are in force. */
@@ -135,19 +114,19 @@ export class Store {
 	}
 
 	isReadable(): boolean {
-		return LIVE.every((file) => !this.#readWhole(file).failure);
+		return LIVE.every((file) => !this.#read(file).failure);
 	}
 
 	/** Why one of the three files cannot be read, as during a merge conflict. Asking parses none of them. */
 	fault(): string | undefined {
-		const failure = FILES.map((file) => this.#startReading(file).failure).find(Boolean);
+		const failure = FILES.map((file) => this.#read(file, 0).failure).find(Boolean);
 		return failure ? describe(failure) : undefined;
 	}
 
 	/** The archive is parsed only if it is named, but it holds promoted checks, so a failure to read it always counts. */
 	problems(files: readonly StoreFile[] = LIVE): string[] {
-		const archive: StoreFile[] = this.#startReading("ARCHIVE.md").failure ? ["ARCHIVE.md"] : [];
-		return [...new Set([...files, ...archive])].flatMap((file) => this.#readWhole(file).problem ?? []);
+		const archive: StoreFile[] = this.#read("ARCHIVE.md", 0).failure ? ["ARCHIVE.md"] : [];
+		return [...new Set([...files, ...archive])].flatMap((file) => this.#read(file).problem ?? []);
 	}
 
 	/** Runs `plan` on the current files while no other Pi can write, then commits what it drafted. */
