@@ -12,14 +12,6 @@ import { maskStep, stepsOfEntry } from "./messages.ts";
 import type { Step, Turn } from "./turns.ts";
 import { OUTSIDE_ROLES } from "./turns.ts";
 
-function edited(entry: SessionEntry, content: NonNullable<ContextEditEntry["replacement"]>["content"]): SessionEntry {
-	const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
-	// The record of a script's calls holds their errors, which are part of what was replaced.
-	const changed =
-		entry.type === "message" ? { message: { ...entry.message, content: parts, nestedCalls: undefined } } : { content };
-	return { ...entry, ...changed } as SessionEntry;
-}
-
 /** A block of lessons on its way to the model. */
 export interface Delivery {
 	text: string;
@@ -100,7 +92,9 @@ export class Branch {
 		const isEdited = this.#edits.has(id);
 		// The user did not type what an extension put in the place of their message.
 		const prompt = isEdited ? { typed: "" } : this.#prompt;
-		const raw = stepsOfEntry(replacement ? edited(original, replacement.content) : original, prompt, this.blocks);
+		// The record of a script's calls holds their errors, which are part of what was replaced.
+		const changes = replacement && { content: replacement.content, nestedCalls: undefined };
+		const raw = stepsOfEntry(original, prompt, this.blocks, changes);
 		if (speaker === "user") [this.#witnessed, this.#prompt] = [this.#prompt !== undefined, undefined];
 		if (raw.length === 0 && !isEdited) return;
 		const isHidden = this.isPrivate || this.#outcomes.get(id)?.outcome === "private";

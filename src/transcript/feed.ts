@@ -50,11 +50,9 @@ export class Feed {
 		if (shown) this.#blocks.add(shown.text);
 		if (entry.type === "context_edit") this.#edited.add(entry.targetId);
 		if (entry.type !== "message") return [];
-		const { message } = entry;
 		// A command that the user ran with `!!` is hidden from the model, but it did run.
-		const visible = message.role === "bashExecution" ? { ...message, excludeFromContext: false } : message;
-		const steps = stepsOfEntry({ ...entry, message: visible }, this.#prompt, this.#blocks);
-		if (message.role === "user") this.#prompt = undefined;
+		const steps = stepsOfEntry(entry, this.#prompt, this.#blocks, { excludeFromContext: false });
+		if (entry.message.role === "user") this.#prompt = undefined;
 		return steps;
 	}
 }

@@ -2,12 +2,12 @@
 
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { type SessionEntry, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
 import type { Mask } from "../base/secrets.ts";
 import type { Marks } from "../core/marks.ts";
 import { isBlock, itemLines } from "../recall/block.ts";
 import type { Call, Step } from "./turns.ts";
-import { EXCERPTS_TAG, MESSAGE_TYPE, textOf, textParts } from "./turns.ts";
+import { EXCERPTS_TAG, MESSAGE_TYPE, partsOf, textOf, textParts } from "./turns.ts";
 
 /** What Pi puts before a prompt for `@files` and skills. */
 const EXPANDED = /^.*<\/(?:file|skill)>\s*/s;
@@ -64,7 +64,7 @@ function stepsOfMessage(message: AgentMessage, prompt: PromptMark, blocks: Set<s
 	switch (message.role) {
 		case "user": {
 			const text = textOf(message.content);
-			const hasImage = typeof message.content !== "string" && message.content.some((part) => part.type === "image");
+			const hasImage = partsOf(message.content).some((part) => part.type === "image");
 			const typed = prompt?.typed === true ? text : (prompt?.typed ?? text.replace(EXPANDED, ""));
 			return [
 				{ role: "attached", text: text.replace(typed, "") },
@@ -74,7 +74,7 @@ function stepsOfMessage(message: AgentMessage, prompt: PromptMark, blocks: Set<s
 		}
 		case "assistant": {
 			if (message.stopReason === "error") return [];
-			const calls = message.content.filter((part) => part.type === "toolCall");
+			const calls = partsOf(message.content).filter((part) => part.type === "toolCall");
 			return [
 				{ role: "assistant", text: textOf(message.content) },
 				...calls.map((call) => callStep(call.id, call.name, call.arguments)),
@@ -102,15 +102,21 @@ function stepsOfMessage(message: AgentMessage, prompt: PromptMark, blocks: Set<s
 			];
 		}
 		case "custom":
-			return message.customType === MESSAGE_TYPE ? [] : [{ role: "attached", text: textOf(message.content) }];
+			if (message.customType === MESSAGE_TYPE) return [];
+			return [{ role: "attached", text: textOf(message.content).trim() || "(no text)" }];
 		default:
 			return [];
 	}
 }
 
-export function stepsOfEntry(entry: SessionEntry, prompt: PromptMark, blocks: Set<string>): RawStep[] {
-	if (entry.type === "message")
-		return stepsOfMessage(entry.message, prompt, blocks).filter((step) => step.call || step.text.trim());
-	const isForeign = entry.type === "custom_message" && entry.customType !== MESSAGE_TYPE;
-	return isForeign ? [{ role: "attached", text: textOf(entry.content) }] : [];
+/** `changes` take the place of the message's own fields. */
+export function stepsOfEntry(
+	entry: SessionEntry,
+	prompt: PromptMark,
+	blocks: Set<string>,
+	changes?: object | null,
+): RawStep[] {
+	return sessionEntryToContextMessages(entry)
+		.flatMap((message) => stepsOfMessage({ ...message, ...changes }, prompt, blocks))
+		.filter((step) => step.call || step.text.trim());
 }

@@ -15,7 +15,7 @@ import { entriesByChunk } from "../core/session-entries.ts";
 import { Branch } from "./branch.ts";
 import { failuresIn } from "./errors.ts";
 import type { Turn } from "./turns.ts";
-import { textOf } from "./turns.ts";
+import { partsOf, textOf } from "./turns.ts";
 
 const NEIGHBOURS = 8;
 const NEIGHBOUR_BYTES = 24 * 1024 * 1024;
@@ -84,11 +84,9 @@ function dropBulk(entry: FileEntry): void {
 	// Pi opens sessions in which a message has no content.
 	if (!("content" in message) || message.content === null) Object.assign(message, { content: [] });
 	if (message.role === "bashExecution" && !message.exitCode && !failuresIn(message.output ?? "")) message.output = "";
-	if (message.role === "user" && typeof message.content !== "string")
-		message.content = message.content.filter((part) => part.type === "text");
+	if (message.role === "user") message.content = partsOf(message.content).filter((part) => part.type === "text");
 	if (message.role === "assistant") {
-		if (typeof message.content === "string") message.content = [{ type: "text", text: message.content }];
-		message.content = message.content.filter((part) => part.type !== "thinking");
+		message.content = partsOf(message.content).filter((part) => part.type !== "thinking");
 		for (const part of message.content) if (part.type === "toolCall") part.arguments = commandAndPath(part.arguments);
 	}
 	if (message.role === "toolResult") {

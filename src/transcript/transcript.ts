@@ -3,7 +3,7 @@
 import { dirname, resolve } from "node:path";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { getAgentDir, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
 import type { Mask } from "../base/secrets.ts";
 import { createMask } from "../base/secrets.ts";
 import type { Marks } from "../core/marks.ts";
@@ -17,11 +17,6 @@ import type { Turn } from "./turns.ts";
 import { MESSAGE_TYPE, outsideIn, stepsOf, textOf, textParts, typedIn } from "./turns.ts";
 
 const RECENT_PROMPTS = 5;
-
-function messagesOf(entry: SessionEntry): AgentMessage[] {
-	if (entry.type === "custom_message") return [{ ...entry, role: "custom", timestamp: 0 }];
-	return entry.type === "message" ? [entry.message] : [];
-}
 
 function blocksOf(message: AgentMessage, { blocks }: Branch): string[] {
 	if (message.role === "custom") return message.customType === MESSAGE_TYPE ? textParts(message.content) : [];
@@ -83,7 +78,8 @@ export class Transcript {
 			? known.branch
 			: new Branch(sessionManager.getBranch(), sessionManager.getEntries(), this.mask);
 		if (!follows) this.#shown = undefined;
-		for (const message of added?.flatMap(messagesOf) ?? []) this.#shown?.add(blocksOf(message, branch));
+		for (const message of added?.flatMap(sessionEntryToContextMessages) ?? [])
+			this.#shown?.add(blocksOf(message, branch));
 		this.#known = { leaf: sessionManager.getLeafId(), branch };
 		return branch;
 	}

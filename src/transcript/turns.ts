@@ -1,5 +1,6 @@
 /** A conversation as the rest of the code sees it: turns made of steps, with no private turn and no secret in them. */
 
+import type { TextContent } from "@earendil-works/pi-ai";
 import type { Marks } from "../core/marks.ts";
 import type { Said } from "../learn/quote.ts";
 
@@ -68,9 +69,13 @@ export interface Turn {
 
 type MessageContent = string | readonly { type: string; text?: string }[];
 
+/** Pi's messages hold a list of parts or a plain string. */
+export function partsOf<Part>(content: string | readonly Part[]): readonly (Part | TextContent)[] {
+	return typeof content === "string" ? [{ type: "text", text: content }] : content;
+}
+
 export function textParts(content: MessageContent): string[] {
-	if (typeof content === "string") return [content];
-	return content.flatMap((part) => (part.type === "text" ? (part.text ?? []) : []));
+	return partsOf(content).flatMap((part) => (part.type === "text" ? (part.text ?? []) : []));
 }
 
 export function textOf(content: MessageContent): string {

@@ -18,6 +18,16 @@ function prepared(role, content) {
 	return clipStep(new Branch(branch, branch, createMask({})).turns[0].steps[0]).text;
 }
 
+test("a message with no content gives no turn, and another extension's image is outside text", () => {
+	const empty = ["user", "assistant", "toolResult"].map((role) => ({
+		type: "message",
+		message: { role, content: null },
+	}));
+	expect(new Branch(empty, empty, createMask({}))).toMatchObject({ turns: [], hasOutside: false });
+	const image = [{ type: "custom_message", id: "a", customType: "other", content: [{ type: "image", data: "" }] }];
+	expect(new Branch(image, image, createMask({})).hasOutside).toBe(true);
+});
+
 test("the user's words are whole up to 8,000 characters, and a longer paste keeps both ends", () => {
 	expect(prepared("user", "x".repeat(8000))).toHaveLength(8000);
 	expect(prepared("user", `START${"x".repeat(300_000)}END`)).toMatch(
