@@ -6,7 +6,7 @@ import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { listFolder, realTarget } from "../base/files.ts";
 import { pathWithin, resolvePath } from "../base/paths.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
-import { count } from "../base/strings.ts";
+import { count, memoize } from "../base/strings.ts";
 import { differing, noteOn } from "../learn/context.ts";
 import { citesOf, fromRoot, mapCites, outerRootOf, repositoryBelow, rootOf } from "../recall/cited.ts";
 import type { Content, Entry } from "../store/entry.ts";
@@ -54,14 +54,13 @@ export async function refile(
 ): Promise<string | undefined> {
 	const { project, store, settings } = core;
 	const outerRoot = outerRootOf(core);
-	const filesByRoot = new Map<string, Map<string, string>>();
+	const sessionsIn = memoize((root) => sessionFiles(root, sessions.getSessionDir()));
 	const corrections = new Map<Entry, Partial<Content>>();
 	for (const entry of suspects) {
 		const isOurs = project.names.includes(entry.project ?? "");
 		const root = isOurs ? rootOf(entry, project) : outerRoot(entry);
 		if (!root || isDisabled({ names: [entry.project ?? ""] }, settings)) continue;
-		if (entry.session && !filesByRoot.has(root)) filesByRoot.set(root, sessionFiles(root, sessions.getSessionDir()));
-		const sessionFile = filesByRoot.get(root)?.get(entry.session ?? "");
+		const sessionFile = entry.session && sessionsIn(root).get(entry.session);
 		// Without its session, the best guess is that the user started Pi where they start it now.
 		const cwd = realTarget((sessionFile && readHeader(sessionFile)?.cwd) || (isOurs && project.cwd) || root);
 		const changes = correction(entry, root, repositoryRoot(cwd) === root ? cwd : root, project);

@@ -33,7 +33,7 @@ export function forTidying(entries: readonly Entry[]): Entry[] {
 }
 
 /** The entries that it concerns, the most trusted first. Refuses one that cannot be applied to these entries. */
-export function entriesOf({ action, ids }: Tidying, entries: readonly Entry[]): [Entry, ...Entry[]] {
+function entriesOf({ action, ids }: Tidying, entries: readonly Entry[]): [Entry, ...Entry[]] {
 	const [first, ...others] = (action === "check" ? entries.filter((entry) => !entry.check) : tidiable(entries))
 		.filter((entry) => ids.includes(entry.id))
 		.sort(byRank);
