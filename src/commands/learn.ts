@@ -7,9 +7,9 @@ import { type SessionInfo, SessionManager } from "@earendil-works/pi-coding-agen
 import { describe } from "../base/errors.ts";
 import { isRunning } from "../base/processes.ts";
 import { isRepository } from "../base/project.ts";
-import { belongsToProject } from "../base/project-folders.ts";
 import { count, oneLine, sum } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
+import { belongsToProject } from "../core/project-folders.ts";
 import type { Session } from "../core/session.ts";
 import type { JobWithState } from "../review/job.ts";
 import { isBacklog } from "../review/job.ts";

@@ -1,8 +1,8 @@
 import { appendFileSync, chmodSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { belongsToProject } from "../../src/base/project-folders.ts";
 import { DEFAULTS } from "../../src/base/settings.ts";
+import { belongsToProject } from "../../src/core/project-folders.ts";
 import { Projects } from "../../src/core/projects.ts";
 import { isDisabled } from "../../src/core/switches.ts";
 import { applyLinks, makeLink, parseLinks } from "../../src/store/links.ts";

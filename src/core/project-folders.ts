@@ -2,24 +2,16 @@
 
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import type { Checkout } from "./checkouts.ts";
-import { describe, tolerate } from "./errors.ts";
-import { realTarget } from "./files.ts";
-import { askGit } from "./git.ts";
-import { BAD_PATH } from "./paths.ts";
-import type { Project, Repository } from "./project.ts";
-import { findRepository, isRepository, ownNames } from "./project.ts";
-import { normaliseProjectName } from "./remotes.ts";
-import type { Settings } from "./settings.ts";
-import { memoize } from "./strings.ts";
-
-interface ProjectLookup {
-	project: Project;
-	settings: Settings;
-	projects: { checkouts: readonly Checkout[] };
-	projectAt(folder: string): Project;
-	warn(message: string): void;
-}
+import type { Checkout } from "../base/checkouts.ts";
+import { describe, tolerate } from "../base/errors.ts";
+import { realTarget } from "../base/files.ts";
+import { askGit } from "../base/git.ts";
+import { BAD_PATH } from "../base/paths.ts";
+import type { Repository } from "../base/project.ts";
+import { findRepository, isRepository, ownNames } from "../base/project.ts";
+import { memoize } from "../base/strings.ts";
+import type { Core } from "./core.ts";
+import { isDisabled } from "./switches.ts";
 
 /**
  * A removed worktree leaves its branch behind. For the branch `fix/login` of `app`, these are the places where people
@@ -38,7 +30,7 @@ function usualWorktrees({ mainRoot, gitFolder }: Repository): string[] {
 }
 
 /** The folders that are, or probably were, the project's worktrees and clones. */
-function worktreesOf(core: ProjectLookup): Set<string> {
+function worktreesOf(core: Core): Set<string> {
 	const { project, projects, settings } = core;
 	const repository = settings.projectScope === "repository" && isRepository(project) && findRepository(project.root);
 	if (!repository) return new Set();
@@ -62,10 +54,9 @@ function worktreesOf(core: ProjectLookup): Set<string> {
 }
 
 /** Gives a test for a session's `cwd`. Make it once for a batch of sessions: it looks at each folder only once. */
-export function belongsToProject(core: ProjectLookup): (cwd: string) => boolean {
+export function belongsToProject(core: Core): (cwd: string) => boolean {
 	const { project, settings } = core;
 	const names = ownNames(project);
-	const off = settings.disabledProjects.map(normaliseProjectName).filter((name) => !project.names.includes(name));
 	let worktrees: Set<string> | undefined;
 	const wasOurs = (folder: string): boolean => {
 		if (existsSync(folder)) return false;
@@ -74,7 +65,8 @@ export function belongsToProject(core: ProjectLookup): (cwd: string) => boolean 
 	};
 	const belongs = (cwd: string): boolean => {
 		const other = core.projectAt(cwd);
-		return !other.names.some((name) => off.includes(name)) && (names.includes(other.name) || wasOurs(realTarget(cwd)));
+		if (isDisabled({ names: other.names.filter((name) => !project.names.includes(name)) }, settings)) return false;
+		return names.includes(other.name) || wasOurs(realTarget(cwd));
 	};
 	return memoize((cwd) => isAbsolute(cwd) && (tolerate(BAD_PATH, () => belongs(cwd)) ?? false));
 }
