@@ -38,6 +38,10 @@ function lessonsOf(findings: Breach[]): Entry[] {
 	return [...new Set(findings.map(({ rule }) => rule.lesson))];
 }
 
+function headingFor({ enforced, instruction }: Entry): string {
+	return enforced ? "enforced" : instruction ? "held by instruction" : "held";
+}
+
 function keyOf({ rule, deed }: Breach): string {
 	return `${rule.id} ${nameOfDeed(deed)}`;
 }
@@ -131,7 +135,8 @@ export class Gate {
 		);
 		if (onFiles.length > 0 || unconsidered.length > 0 || !(await this.#userAllows(call, lessonsOf(firm)))) {
 			for (const finding of [...firm, ...soft]) this.#heldIn.set(keyOf(finding), this.#answer);
-			const parts = [renderPart("enforced", lessonsOf(firm)), renderPart("held", lessonsOf(soft))];
+			const byHeading = Map.groupBy(lessonsOf([...firm, ...soft]), headingFor);
+			const parts = [...byHeading].map(([heading, lessons]) => renderPart(heading, lessons));
 			const demands = new Set([...firm, ...soft].map(demandOf));
 			return { held: wrapBlock([...parts, ...demands, renderPart("held for file", onFiles)]) };
 		}

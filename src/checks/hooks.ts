@@ -11,7 +11,7 @@ import { draftsOf } from "../inject/injector.ts";
 import { itemLines } from "../recall/block.ts";
 import { isArmed } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
-import { isUsersOwn } from "../store/entry.ts";
+import { isPromoted, isUsersOwn } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { Call } from "../transcript/turns.ts";
 import { textOf } from "../transcript/turns.ts";
@@ -21,10 +21,11 @@ import type { Gate, LessonRule } from "./gate.ts";
 const MAY_WRITE = />|\s-\w*i|--in-place|\b(?:tee|cp|mv|rm|dd|truncate)\b/;
 
 /** Checks outlive `promote`: the rule has moved to AGENTS.md, and can be overlooked there as well. */
-export function armedRules({ catalog, settings, project }: Session): LessonRule[] {
+export function armedRules({ catalog, instructions, settings, project }: Session): LessonRule[] {
 	const promoted = catalog.promoted().filter(({ id }) => !catalog.find(id));
-	const isTrusted = (entry: Entry): boolean => isUsersOwn(entry) || entry.confidence >= settings.minConfidence;
-	const lessons = [...catalog.entries(), ...promoted].filter(isArmed).filter(isTrusted);
+	const isTrusted = (entry: Entry): boolean =>
+		isUsersOwn(entry) || isPromoted(entry) || entry.confidence >= settings.minConfidence;
+	const lessons = [...catalog.entries(), ...promoted, ...instructions.entries()].filter(isArmed).filter(isTrusted);
 	return lessons.map((lesson) => {
 		const { id, summary, check } = lesson;
 		return { id, summary, check, root: catalog.rootOf(lesson) ?? project.root, everywhere: !lesson.project, lesson };

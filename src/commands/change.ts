@@ -3,7 +3,7 @@
 import { listFolder } from "../base/files.ts";
 import { safeText } from "../base/secrets.ts";
 import { count, printable } from "../base/strings.ts";
-import { findEntry } from "../learn/curate.ts";
+import { findEntry, refuseInstructions } from "../learn/curate.ts";
 import { purge } from "../learn/purge.ts";
 import { writeCheck } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
@@ -22,6 +22,7 @@ const CHECK_LINE = /^check:\s*(?:`?\{|`?(?:run|edit)s?:|none[ \t]*$).*(?:\n[ \t]
 /** In the editor the check is the last line, so deleting that line removes it. */
 export async function editEntry(call: Invocation, id: string, given: string = ""): Promise<string> {
 	const { curator, session } = call;
+	refuseInstructions(session.instructions.entries(), [id]);
 	const lesson = findEntry(session.store.live(), id);
 	const prose = printable(`${lesson.summary}\n\n${lesson.detail}`).trim();
 	const present = lesson.check && `check: ${writeCheck(lesson.check)}`;
@@ -67,7 +68,7 @@ async function prefer(call: Invocation): Promise<string> {
 async function idsToForget(call: Invocation): Promise<string[] | string> {
 	const { session, text } = call;
 	const known = new Set([...session.store.live(), ...session.store.archived()].map((entry) => entry.id));
-	const isReference = (word: string): boolean => known.has(word) || /^(?:#?\d+\.?|(?:hint|user)_\S+|)$/.test(word);
+	const isReference = (word: string): boolean => known.has(word) || /^(?:#?\d+\.?|(?:hint|user|rule)_\S+|)$/.test(word);
 	if (text.split(/[\s,]+/).every(isReference)) return call.ids;
 	const found = await session.search(text, FORGET_CHOICES);
 	if (found.length === 0) return `No lesson matches "${text}". See /hindsight list.`;

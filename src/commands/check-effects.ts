@@ -12,6 +12,7 @@ import { HARMLESS_TOOLS } from "../inject/renderers.ts";
 import { type Check, conditionsOf } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import { stepsOf } from "../transcript/turns.ts";
+import { fileAndLine } from "./describe.ts";
 import type { Features } from "./invocation.ts";
 
 const EXAMPLES = 5;
@@ -57,7 +58,8 @@ export async function tryCommand(session: Session, command: string): Promise<str
 		.flatMap(({ id, summary, lesson }) => {
 			const own = findings.filter(({ rule }) => rule.id === id);
 			const state = own.length === 0 ? "matches, but does not hold it now" : lesson.enforced ? "enforced" : "holds it";
-			return [`  ${oneLine(summary)} (${id}, ${state})`, ...new Set(own.flatMap(wayPast))];
+			const about = [id, fileAndLine(lesson, session), state].filter(Boolean);
+			return [`  ${oneLine(summary)} (${about.join(", ")})`, ...new Set(own.flatMap(wayPast))];
 		});
 	if (findings.length === 0) return ["It would run. No check holds it.", ...lines].join("\n");
 	const isFirm = findings.some(({ rule }) => rule.lesson.enforced);

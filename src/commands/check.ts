@@ -50,7 +50,7 @@ export async function tryOut({ session }: Invocation, given?: string): Promise<s
 export async function editCheck(call: Invocation, id: string, given: string = ""): Promise<string> {
 	const { session } = call;
 	session.requireWritable();
-	const lesson = findEntry(session.store.liveAndPromoted(), id);
+	const lesson = findEntry([...session.instructions.entries(), ...session.store.liveAndPromoted()], id);
 	const save = (typed: string): Promise<string> => saveCheck(call, lesson, typed);
 	if (given) return save(given);
 	if (!session.ctx.hasUI) throw new Error(USAGE);

@@ -1,6 +1,7 @@
 /** Lessons as people read them. */
 
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { pathWithin } from "../base/paths.ts";
 import { createMask } from "../base/secrets.ts";
 import { clip, count, oneLine, percent } from "../base/strings.ts";
 import { age } from "../base/time.ts";
@@ -31,11 +32,24 @@ export function entriesHere(session: Session, all: boolean = false): Entry[] {
 /** A promoted lesson is listed for as long as it has a check, which is still ours to apply. */
 export function listedHere(session: Session, all: boolean = false): Entry[] {
 	const promoted = all ? session.store.promoted() : session.catalog.promoted();
-	return [...entriesHere(session, all), ...promoted.filter((entry) => entry.check)];
+	const rules = session.instructions.entries();
+	const others = entriesHere(session, all).filter(({ id }) => !rules.some((rule) => rule.id === id));
+	return [...others, ...promoted.filter((entry) => entry.check), ...rules];
+}
+
+/** Every entry that an id can mean. One that is tied to a loaded sentence comes first, with its place. */
+export function allEntries({ instructions, store }: Session): Entry[] {
+	return [...instructions.entries(), ...store.live(), ...store.entries("ARCHIVE.md")];
+}
+
+/** Such as `AGENTS.md:12`, for a rule of a loaded instruction file. */
+export function fileAndLine({ location }: Entry, { project }: Session): string | undefined {
+	return location && `${pathWithin(project.root, location.path) ?? location.path}:${location.line}`;
 }
 
 /** A confidence that has never moved says nothing, so it is not shown. */
 export function label(entry: Entry): string {
+	if (entry.instruction) return "written";
 	if (entry.file === "USER.md" || (isPromoted(entry) && entry.from === "USER.md")) return "USER";
 	if (entry.confidence !== START_CONFIDENCE) return percent(entry.confidence);
 	return isTaught(entry) ? "taught" : "learned";
@@ -52,8 +66,10 @@ export function ageOf(entry: Entry): string {
 }
 
 /** What sets one row of a list apart from the others. */
-export function traitsOf(entry: Entry, counts?: CheckCounts): string[] {
+export function traitsOf(entry: Entry, session: Session, counts?: CheckCounts): string[] {
 	return [
+		entry.instruction && (fileAndLine(entry, session) ?? "its sentence is not loaded"),
+		entry.instruction && !entry.check && entry.declined?.includes("check") && "switched off",
 		isQuestion(entry) && "pending",
 		isPromoted(entry) && entry.reason,
 		entry.pinned && "pinned",
@@ -65,13 +81,14 @@ export function traitsOf(entry: Entry, counts?: CheckCounts): string[] {
 }
 
 function remarks(entry: Entry, session: Session, counts?: CheckCounts): string[] {
-	if (entry.file === "ARCHIVE.md") return isPromoted(entry) ? traitsOf(entry, counts) : [entry.reason ?? "archived"];
+	if (entry.file === "ARCHIVE.md")
+		return isPromoted(entry) ? traitsOf(entry, session, counts) : [entry.reason ?? "archived"];
 	const here = appliesTo(entry, session.project);
 	const held = here && heldBack(session.catalog.find(entry.id) ?? entry, session.project, session.settings);
 	return [
 		!entry.project && "global",
 		!here && entry.project,
-		...traitsOf(entry, counts),
+		...traitsOf(entry, session, counts),
 		staleDays(entry) > 0 && `${ageOf(entry)} old`,
 		held && `held back: ${held}`,
 	].filter((remark) => typeof remark === "string");
@@ -92,7 +109,7 @@ export function details(entry: Entry, session: Session): string {
 		.read()
 		.filter((change) => change.evidence?.some((item) => item.endsWith(` ${entry.id}`)));
 	const facts: [string, string | undefined][] = [
-		["id", `${entry.id} in ${entry.file}`],
+		["id", `${entry.id} in ${entry.text ? entry.file : fileAndLine(entry, session)}`],
 		["scope", entry.project ?? "every project"],
 		[
 			"state",
@@ -105,14 +122,19 @@ export function details(entry: Entry, session: Session): string {
 			return label ? [[label, spellField(entry[key])]] : [];
 		}),
 		["calls", entry.check && describeCounts(new CheckLog(session.store).counts().get(entry.id))],
-		["verdicts", `${entry.helped ?? 0} helped, ${entry.misled ?? 0} misled, ${entry.ignored ?? 0} ignored`],
+		[
+			"verdicts",
+			entry.instruction
+				? ""
+				: `${entry.helped ?? 0} helped, ${entry.misled ?? 0} misled, ${entry.ignored ?? 0} ignored`,
+		],
 		...rated
 			.slice(-3)
 			.map((change): [string, string] => [
 				`${age(change.at)} ago`,
 				change.notes.join(" ").replace(`: ${entry.summary}`, ""),
 			]),
-		["created", [entry.created, entry.source && `by ${entry.source}`].filter(Boolean).join(" ")],
+		["created", entry.text && [entry.created, entry.source && `by ${entry.source}`].filter(Boolean).join(" ")],
 		["session", entry.session && `pi --session ${entry.session}`],
 	];
 	const table = facts.filter(([, value]) => value).map(([name, value]) => `${name.padEnd(9)} ${oneLine(value ?? "")}`);
@@ -129,5 +151,5 @@ export function asCompletions(entries: readonly Entry[]): AutocompleteItem[] {
 }
 
 export function completeIds(_words: string[], session: Session): AutocompleteItem[] {
-	return asCompletions(session.catalog.entries().toSorted(byRank));
+	return asCompletions([...session.catalog.entries().toSorted(byRank), ...session.instructions.entries()]);
 }

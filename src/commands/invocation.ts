@@ -97,7 +97,7 @@ export class Invocation {
 	get curator(): Curator {
 		const { session } = this;
 		session.requireWritable();
-		return new Curator(session.store, session.project, { session: session.id });
+		return new Curator(session.store, session.project, { session: session.id }, session.instructions.entries());
 	}
 
 	say(message: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { count } from "../base/strings.ts";
 import { findEntry } from "../learn/curate.ts";
 import { appliesTo, type Entry } from "../store/entry.ts";
-import { completeIds, details, label, listedHere, numbered } from "./describe.ts";
+import { allEntries, completeIds, details, label, listedHere, numbered } from "./describe.ts";
 import type { Answer, Command, Invocation } from "./invocation.ts";
 
 const SEARCH_RESULTS = 20;
@@ -10,7 +10,9 @@ export const NO_LESSONS =
 
 export function tally(entries: readonly Entry[]): string {
 	const stated = entries.filter((entry) => label(entry) === "USER").length;
-	return `${entries.length} total: ${stated} user, ${entries.length - stated} learned`;
+	const written = entries.filter((entry) => entry.instruction).length;
+	const rest = written > 0 ? `, ${written} from instructions` : "";
+	return `${entries.length} total: ${stated} user, ${entries.length - stated - written} learned${rest}`;
 }
 
 export function showRows(call: Invocation, heading: string, entries: readonly Entry[]): string {
@@ -20,7 +22,13 @@ export function showRows(call: Invocation, heading: string, entries: readonly En
 
 function asJson(call: Invocation, entries: readonly Entry[]): Answer {
 	call.rows.remember(entries);
-	return { json: entries.map(({ text: _, ...entry }, index) => ({ row: index + 1, ...entry })) };
+	return {
+		json: entries.map(({ text, ...entry }, index) => ({
+			row: index + 1,
+			...entry,
+			file: text ? entry.file : entry.location?.path,
+		})),
+	};
 }
 
 function list(call: Invocation): Answer {
@@ -53,10 +61,7 @@ export const LIST_COMMANDS: Command[] = [
 		args: "<id>",
 		help: "One lesson, with its evidence",
 		complete: completeIds,
-		run({ session, ids }) {
-			const entries = [...session.store.live(), ...session.store.entries("ARCHIVE.md")];
-			return ids.map((id) => details(findEntry(entries, id), session)).join("\n\n");
-		},
+		run: ({ session, ids }) => ids.map((id) => details(findEntry(allEntries(session), id), session)).join("\n\n"),
 	},
 	{
 		name: "path",

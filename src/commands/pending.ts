@@ -5,7 +5,7 @@ import { oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import type { QuestionKind, Reply } from "../learn/questions.ts";
 import { amendedKeys, kindOf, REPLIES } from "../learn/questions.ts";
-import type { Entry } from "../store/entry.ts";
+import type { Content, Entry } from "../store/entry.ts";
 import { isQuestion, scopeName } from "../store/entry.ts";
 import { spellField } from "../store/fields.ts";
 import { entriesHere, numbered } from "./describe.ts";
@@ -27,7 +27,7 @@ function titleOf(entry: Entry): string {
 
 /** All that a yes would change. */
 function changesOf(entry: Entry, lesson: Entry | undefined): string[] {
-	const spell = (value: Entry[keyof Entry]): string => oneLine(spellField(value)) || "(none)";
+	const spell = (value: Content[keyof Content]): string => oneLine(spellField(value)) || "(none)";
 	if (!entry.amends) {
 		const detail = kindOf(entry) === "lesson" && entry.detail ? [`Detail: ${spell(entry.detail)}`] : [];
 		return [...detail, ...(entry.check ? [`Check: ${spell(entry.check)}`] : [])];

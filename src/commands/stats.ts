@@ -7,7 +7,7 @@ import { costOf, tokensOf } from "../review/log.ts";
 import type { Entry } from "../store/entry.ts";
 import { isTaught } from "../store/entry.ts";
 import { TYPES } from "../store/fields.ts";
-import { bar, entriesHere, listedHere } from "./describe.ts";
+import { bar, entriesHere, fileAndLine, listedHere } from "./describe.ts";
 import type { Command, Features } from "./invocation.ts";
 import { tally } from "./list.ts";
 
@@ -33,6 +33,8 @@ interface Stats {
 	checks: CheckCounts & { count: number };
 	oftenIgnored: Named;
 	readyToPromote: Named;
+	/** The checks of the instruction files, the busiest first. */
+	instructions: (Named[number] & CheckCounts & { at?: string })[];
 	reviews: { count: number; tokens: number; cost: number; tokensToday: number };
 }
 
@@ -42,11 +44,11 @@ function countBy(entries: Entry[], keys: readonly string[], keyOf: (entry: Entry
 }
 
 function isProven(entry: Entry): boolean {
-	return entry.file === "MEMORY.md" && entry.confidence >= 0.8 && (entry.helped ?? 0) >= 3;
+	return entry.file === "MEMORY.md" && !entry.instruction && entry.confidence >= 0.8 && (entry.helped ?? 0) >= 3;
 }
 
 function gather({ session, dispatcher }: Features, entries: Entry[], all: boolean): Stats {
-	const learned = entries.filter((entry) => entry.file === "MEMORY.md");
+	const learned = entries.filter((entry) => entry.file === "MEMORY.md" && !entry.instruction);
 	const weeks = Array.from({ length: WEEKS }, (_, week) => localDay(7 * week + 6));
 	const weekOf = (entry: Entry): string | undefined =>
 		weeks[Math.floor((Date.now() - Date.parse(entry.created ?? "")) / DAY / 7)];
@@ -81,6 +83,17 @@ function gather({ session, dispatcher }: Features, entries: Entry[], all: boolea
 			entries.filter((entry) => (entry.ignored ?? 0) >= 2).sort((a, b) => (b.ignored ?? 0) - (a.ignored ?? 0)),
 		),
 		readyToPromote: named(entries.filter(isProven)),
+		instructions: listed
+			.filter((entry) => entry.location && isArmed(entry))
+			.map((entry) => ({
+				id: entry.id,
+				summary: entry.summary,
+				at: fileAndLine(entry, session),
+				stopped: 0,
+				overridden: 0,
+				...byLesson.get(entry.id),
+			}))
+			.sort((a, b) => b.stopped - a.stopped),
 		reviews: {
 			count: reviews.length,
 			tokens: tokensOf(reviews),
@@ -117,6 +130,7 @@ export const STATS_COMMAND: Command = {
 			`${count(stats.taught, "lesson")} taught · ${count(stats.checks.stopped, "mistake")} stopped · ${count(stats.repeated, "correction")} repeated`,
 			`${tally(entries)} (USER.md ${byFile["USER.md"]}, MEMORY.md ${byFile["MEMORY.md"]})`,
 			`${count(stats.checks.count, "check")}: ${describeCounts(stats.checks)}`,
+			...stats.instructions.map((rule) => `  ${rule.at} ${clip(oneLine(rule.summary), 28)}: ${describeCounts(rule)}`),
 			...(meanConfidence === null ? [] : [`Mean confidence of learned lessons: ${percent(meanConfidence)}`]),
 			...chart("Type", stats.byType),
 			...chart("Confidence", stats.byConfidence),

@@ -2,11 +2,11 @@
 
 import { clip, oneLine } from "../base/strings.ts";
 import { CheckLog, describeCounts } from "../checks/log.ts";
-import { Shown } from "../recall/block.ts";
+import { itemIds } from "../recall/block.ts";
 import type { Choice } from "../recall/choose.ts";
 import { writeCheck } from "../store/check.ts";
 import { termsOfToken, tokens } from "../text/terms.ts";
-import { label } from "./describe.ts";
+import { fileAndLine, label, listedHere } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 
 const NEAR_MISSES = 3;
@@ -35,10 +35,11 @@ function why({ session, features }: Invocation): string {
 	const missed = choices.filter((choice) => choice.leftOut).slice(0, NEAR_MISSES);
 	const standing = features.transcript.snapshot()?.text;
 	const counts = new CheckLog(session.store).counts();
-	const later = new Shown(withResults).ids().map((id) => {
-		const entry = [...session.catalog.entries(), ...session.store.promoted()].find((candidate) => candidate.id === id);
+	const later = [...new Set(withResults.flatMap(itemIds))].map((id) => {
+		const entry = [...session.catalog.entries(), ...listedHere(session)].find((candidate) => candidate.id === id);
 		const check = entry?.check && `; its check ${writeCheck(entry.check)} has ${describeCounts(counts.get(id))}`;
-		return `  ${oneLine(entry?.summary ?? "(forgotten since)")} (${id})\n    came with a tool call${check ?? ""}`;
+		const about = [id, entry && fileAndLine(entry, session)].filter(Boolean).join(", ");
+		return `  ${oneLine(entry?.summary ?? "(forgotten since)")} (${about})\n    came with a tool call${check ?? ""}`;
 	});
 	const brought = [...shown, ...later];
 	const nothing = standing || text ? "no lesson was added for its words." : "no lesson was injected.";

@@ -173,6 +173,8 @@ export class Session extends Core {
 		if (this.mayWrite) await this.inBackground(() => this.#refileLessons());
 		const mode = process.env.PI_HINDSIGHT;
 		if (!parseMode(mode)) this.warn(`PI_HINDSIGHT is "${mode}", so nothing is written. Set it to on, read or off.`);
+		// Without a UI, a malformed check is reported at the first call that it could hold.
+		if (this.ctx.hasUI && !isOff(this)) this.instructions.comments();
 		const problems = isOff(this) ? [] : [...this.store.problems(), ...this.projects.problems()];
 		for (const problem of [...this.settingsProblems, ...problems]) this.warn(problem);
 	}

@@ -8,20 +8,13 @@ import { basename } from "node:path";
 import type { BeforeAgentStartEvent, Skill } from "@earendil-works/pi-coding-agent";
 import { loadSkillsFromDir } from "@earendil-works/pi-coding-agent";
 import { safeText } from "../base/secrets.ts";
-import { comparable, parseMarkdown } from "../markdown/notes.ts";
+import { findWholeRule } from "../instructions/rules.ts";
 import type { Entry } from "../store/entry.ts";
 
 /** The agent reads a skill from disk, but is led there by the description that Pi loaded, which may be outdated. */
 function skillText({ baseDir, filePath, description }: Skill): string {
 	const [onDisk] = loadSkillsFromDir({ dir: baseDir, source: "path" }).skills;
 	return onDisk?.filePath === filePath && onDisk.description === description ? readFileSync(filePath, "utf8") : "";
-}
-
-/** Each heading and note, whole and by its first line, so that a formatter may have wrapped it. */
-function statementsIn(markdown: string): string[] {
-	const { headings, notes } = parseMarkdown(markdown);
-	const firstLines = notes.map(({ text }) => text.split(/[\r\n]/, 1)[0] ?? "");
-	return [...headings.map(({ title }) => title), ...notes.map(({ text }) => text), ...firstLines].map(comparable);
 }
 
 export function notLoaded(promoted: Entry[], { systemPrompt, systemPromptOptions }: BeforeAgentStartEvent): Entry[] {
@@ -33,7 +26,6 @@ export function notLoaded(promoted: Entry[], { systemPrompt, systemPromptOptions
 		...contextFiles.map(({ content }) => content).filter((content) => systemPrompt.includes(content)),
 		...skills.filter((skill) => isHome(skill) && systemPrompt.includes(`<name>${skill.name}</name>`)).map(skillText),
 	];
-	const loaded = new Set(texts.flatMap(statementsIn));
-	const isLoaded = (text: string): boolean => loaded.has(comparable(safeText(text)));
+	const isLoaded = (sentence: string): boolean => texts.some((text) => findWholeRule(text, safeText(sentence)));
 	return promoted.filter(({ summary, detail }) => !isLoaded(summary) && !isLoaded(`${summary}\n${detail}`));
 }

@@ -1,6 +1,7 @@
 /** The instruction files that Pi has loaded, such as AGENTS.md. */
 
 import { dirname, resolve } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { readText } from "../base/files.ts";
 import { pathWithin, withoutLinks } from "../base/paths.ts";
 
@@ -15,6 +16,8 @@ export interface InstructionFile {
 	root: string;
 	/** As Pi loaded it, so without a byte-order mark. To change the file, read it again. */
 	text: string;
+	/** It is in Pi's own folder, and so applies in every project. */
+	isUsers?: boolean;
 }
 
 const ONLY_IMPORTS = /^\s*(?:@\S+\.md(?:\s+|$))+$/i;
@@ -26,7 +29,7 @@ export function instructionFiles(loaded: readonly ContextFile[], projectRoot: st
 		if (seen.has(withoutLinks(path))) return [];
 		seen.add(withoutLinks(path));
 		const root = pathWithin(projectRoot, folder) === undefined ? projectRoot : folder;
-		if (!ONLY_IMPORTS.test(text)) return [{ path, root, text }];
+		if (!ONLY_IMPORTS.test(text)) return [{ path, root, text, isUsers: folder === resolve(getAgentDir()) }];
 		return Array.from(text.matchAll(/@(\S+)/g), ([, name = ""]) => resolve(dirname(path), name))
 			.filter((target) => [projectRoot, folder].some((home) => pathWithin(withoutLinks(home), withoutLinks(target))))
 			.flatMap((target) => follow(target, readText(target)?.replace(/^\uFEFF/, "") ?? "", folder));

@@ -1,13 +1,17 @@
 /** The rules of an instruction file, and the checks that stand beside them as `<!-- check: … -->`. */
 
+import { isDeepStrictEqual } from "node:util";
+import { describe } from "../base/errors.ts";
 import { lineEndOf, lineNumber } from "../base/files.ts";
 import { memoize, oneLine, takeWithin } from "../base/strings.ts";
 import { BULLET, fenceAfter, indentOf, LINE, STRUCK } from "../markdown/lines.ts";
-import { type Check, writeCheck } from "../store/check.ts";
+import { type Check, toCheck, writeCheck } from "../store/check.ts";
 
 /** An escape, inline code or a comment, whichever begins first. Word processors turn `--` into a dash. */
 const INLINE = /\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!(?:--|[–—])(.*?)(-->|[–—]>|$)/gs;
+export const MAY_HAVE_CHECK = /<![-–—]+\s*check\s*:/i;
 const QUOTED = /^(?:\s*> ?)+/gm;
+const HEADING_OR_ROW = /^\s*(?:#+\s|\|)/;
 const CODE_INDENT = 4;
 
 /** A paragraph, a heading, a table's row, a piece of code, or a list item without what is nested in it. */
@@ -20,8 +24,8 @@ export interface Rule {
 	end: number;
 	/** For code, the indent of the line below it on which a comment would stand. */
 	codeIndent?: number;
-	/** What its comments hold after `check:`, which may be malformed. */
-	checks: { source: string; line: number; isClosed: boolean }[];
+	/** Each comment has a check, or the reason why it has none. */
+	checks: { line: number; check?: Check; fault?: string }[];
 }
 
 type Span = Omit<Rule, "text" | "checks">;
@@ -46,7 +50,8 @@ function spansOf(source: string): Span[] {
 			continue;
 		}
 		const bullet = isWithin || isIndented ? undefined : BULLET.exec(text)?.[0];
-		const isOneLine = !isWithin && !isIndented && /^\s*(?:#+\s|\|)/.test(text);
+		const isOneLine: boolean =
+			!isWithin && !isIndented && (HEADING_OR_ROW.test(text) || (!open && /^\s*<!--.*-->\s*$/.test(text)));
 		if (open && (isWithin || (!(bullet || isOneLine || fence) && isIndented === (open.codeIndent !== undefined))))
 			open.end = end;
 		else {
@@ -59,6 +64,17 @@ function spansOf(source: string): Span[] {
 	return spans;
 }
 
+function readCheck(text: string, isClosed: boolean): { check?: Check; fault?: string } {
+	if (!isClosed) return { fault: 'The check\'s comment is not closed. End it with "-->".' };
+	try {
+		const check = toCheck(text.replace(/[‘’]/g, "'"));
+		const leadsOut = check.reads?.some((file) => /^(?:[~/\\]|\w:)|(?:^|[/\\])\.\.[/\\]/.test(file));
+		return leadsOut ? { fault: '"reads" leaves the folder of this file. Name a file inside it.' } : { check };
+	} catch (error) {
+		return { fault: describe(error) };
+	}
+}
+
 function ruleAt(source: string, span: Span): Rule {
 	const written = source.slice(span.start, span.end).replace(QUOTED, "");
 	if (span.codeIndent !== undefined)
@@ -67,7 +83,7 @@ function ruleAt(source: string, span: Span): Rule {
 	const words = written.replace(INLINE, (all, _ticks, comment: string | undefined, closer: string, at: number) => {
 		const check = /^\s*check\s*:(.*)/is.exec(comment ?? "")?.[1];
 		if (check !== undefined)
-			checks.push({ source: check, line: span.line + lineNumber(written, at) - 1, isClosed: closer !== "" });
+			checks.push({ line: span.line + lineNumber(written, at) - 1, ...readCheck(check, closer !== "") });
 		return comment === undefined ? all : "";
 	});
 	return {
@@ -98,22 +114,32 @@ export const rulesOf: (source: string) => readonly Rule[] = memoize((source) => 
 	return rules.map((rule) => ({ ...rule, text: rule.text.replace(STRUCK, "").trim() })).filter(({ text }) => text);
 });
 
-/** Evens out wrapping, case, emphasis, links, bullets, the style of quotes and the closing stop. */
-export const wordsOf: (text: string) => string = memoize((text) => {
-	const plain = oneLine(text.replace(new RegExp(BULLET, "gm"), "").replace(/<!--.*?-->|\]\([^()\s]*\)/gs, ""))
-		.normalize("NFKC")
-		.toLowerCase()
-		.replace(/[.。:;!\s*_`]+$/, "");
-	return plain.match(/[\u3040-\u9fff]|[^\u3040-\u9fff\s!-/:-@[-`{-~‘’“”]+|[^\s*_`|#>[\]\\'"‘’“”]/g)?.join(" ") ?? "";
-});
+/** A fence, a bullet or a number, a comment, and the target of a link. */
+const LAYOUT = /^[ \t]*[`~]{3}.*|^[ \t>#]*(?:[-*+•] +(?:\[[ xX]\])?|\d+[.)] |\d+、)|<!--[\s\S]*?-->|\]\([^()\s]*\)/gm;
+const STOP = /(?<=\S)[.:;!]+(?=[\s*_`|]|$)|。/g;
+/** A Chinese or Japanese character, a word, or a sign that is not Markdown's. */
+const TOKEN = /[\u3040-\u9fff]|[^\u3040-\u9fff\s!-/:-@[-`{-~‘’“”]+|[^\s*_`|#>[\]\\'"‘’“”]/g;
+
+/** Evens out wrapping, case, emphasis, links, bullets, the style of quotes and the stops after words. */
+export const wordsOf: (text: string) => string = memoize(
+	(text) =>
+		oneLine(text.replace(LAYOUT, "")).normalize("NFKC").toLowerCase().replace(STOP, "").match(TOKEN)?.join(" ") ?? "",
+);
+
+/** The rule that says just this, as a whole or in its first line. */
+export function findWholeRule(source: string, sentence: string): Rule | undefined {
+	const wanted = wordsOf(sentence);
+	const [rules, firstLine] = [wanted ? rulesOf(source) : [], (text: string): string => text.replace(/[\r\n].*/s, "")];
+	return (
+		rules.find(({ text }) => wordsOf(text) === wanted) ?? rules.find(({ text }) => wordsOf(firstLine(text)) === wanted)
+	);
+}
 
 /** The rule that is the quote, or else the first in which it stands. A quote across several gives the last of them. */
 export function findRule(source: string, quote: string): Rule | undefined {
-	const wanted = wordsOf(quote).replace(/ [.。:;!](?= )/g, "");
-	if (!wanted) return undefined;
-	const rules = rulesOf(source);
-	const texts = rules.map(({ text }) => ` ${wordsOf(text).replace(/ [.。:;!](?= )/g, "")}`);
-	if (texts.includes(` ${wanted}`)) return rules[texts.indexOf(` ${wanted}`)];
+	const [whole, wanted, rules] = [findWholeRule(source, quote), wordsOf(quote), rulesOf(source)];
+	if (whole || !wanted) return whole;
+	const texts = rules.map(({ text }) => ` ${wordsOf(text)}`);
 	const at = `${texts.join("")} `.indexOf(` ${wanted} `);
 	return at === -1 ? undefined : rules[takeWithin(texts, at + wanted.length, (text) => text.length).length];
 }
@@ -121,18 +147,17 @@ export function findRule(source: string, quote: string): Rule | undefined {
 /** What could end the comment, a table's cell or a tag is written as an escape, which only a quoted pattern can need. */
 export function commentFor(check: Check): string {
 	const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
-	return `<!-- check: ${writeCheck(check).replace(/[<|`]|(?<=[-!–—])>/g, escaped)} -->`;
+	return `<!-- check: ${writeCheck(check).replace(/[<|`‘’]|(?<=[-!–—])>/g, escaped)} -->`;
 }
 
 /** The file with the check beside the rule in which the quote stands. No other character changes. */
 export function withCheck(source: string, quote: string, check: Check): string {
 	const rule = findRule(source, quote);
 	if (!rule) throw new Error(`"${oneLine(quote)}" is no longer in the file. Run /reload, and try again.`);
-	const comment = commentFor(check);
-	if (rule.checks.some((other) => comment === `<!-- check: ${other.source.trim()} -->`)) return source;
+	if (rule.checks.some((other) => isDeepStrictEqual(other.check, toCheck(check)))) return source;
 	const written = source.slice(rule.start, rule.end);
 	const isCode = rule.codeIndent !== undefined;
 	const at = rule.start + (isCode ? written : written.replace(/(?<=^\s*\|.*\S)\s*\|$/, "")).length;
 	const gap = isCode ? lineEndOf(source) + " ".repeat(rule.codeIndent ?? 0) : " ";
-	return source.slice(0, at) + gap + comment + source.slice(at);
+	return source.slice(0, at) + gap + commentFor(check) + source.slice(at);
 }

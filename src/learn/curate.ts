@@ -7,7 +7,7 @@ import type { Check } from "../store/check.ts";
 import { writeCheck } from "../store/check.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
-import { isPromoted, START_CONFIDENCE, scopeName } from "../store/entry.ts";
+import { FROM_COMMENT, isPromoted, START_CONFIDENCE, scopeName } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
@@ -21,6 +21,13 @@ export function findEntry(entries: readonly Entry[], id: string): Entry {
 	const entry = entries.find((candidate) => candidate.id === id);
 	if (!entry) throw new Error(`There is no lesson ${id}. See /hindsight list.`);
 	return entry;
+}
+
+/** For what only an ordinary lesson can undergo. */
+export function refuseInstructions(rules: readonly Entry[], ids: string[]): void {
+	const { id, location } = rules.find((rule) => ids.includes(rule.id)) ?? {};
+	if (location)
+		throw new Error(`${id} stands in ${location.path}:${location.line}, so the agent always has it. Change it there.`);
 }
 
 /** The user's text as a summary and a detail, with its secrets masked. */
@@ -61,8 +68,11 @@ export class Curator {
 	readonly #store: Store;
 	readonly #project: Project;
 	readonly #origin: Origin;
+	readonly #rules: readonly Entry[];
 
-	constructor(store: Store, project: Project, origin: Origin) {
+	/** `rules` are those of the loaded instruction files. */
+	constructor(store: Store, project: Project, origin: Origin, rules: readonly Entry[] = []) {
+		this.#rules = rules;
 		this.#store = store;
 		this.#project = project;
 		this.#origin = { ...origin, project: project.name };
@@ -78,7 +88,14 @@ export class Curator {
 	#each(ids: string[], plan: (entry: Entry, draft: Draft) => string, among: Among = "live"): Promise<string> {
 		return this.#change((draft) => {
 			const entries = this.#store[among]();
-			return [...new Set(ids)].map((id) => plan(findEntry(entries, id), draft));
+			return [...new Set(ids)].map((id) => {
+				const comment = entries.some((entry) => entry.id === id)
+					? undefined
+					: this.#rules.find((rule) => rule.id === id);
+				// It is stored without its check, which goes on following the file.
+				const entry = comment ? draft.add("MEMORY.md", { ...comment, check: undefined }, id) : findEntry(entries, id);
+				return plan(entry, draft);
+			});
 		});
 	}
 
@@ -121,6 +138,7 @@ export class Curator {
 			if (isPromoted(entry)) draft.patch(entry, { reason: FORGOTTEN, archived: new Date().toISOString() });
 			else draft.archive(entry, FORGOTTEN);
 			for (const question of questions) draft.archive(question, FORGOTTEN);
+			if (entry.instruction) return `Switched off ${entry.id} for you. Its file is unchanged: ${entry.summary}`;
 			return `Forgot ${entry.id}: ${entry.summary}${isPromoted(entry) ? `\nIt was ${entry.reason}. Remove it there too.` : ""}`;
 		};
 		return this.#each(ids, forget, "liveAndPromoted");
@@ -146,6 +164,7 @@ export class Curator {
 	}
 
 	pin(ids: string[], pinned: boolean): Promise<string> {
+		refuseInstructions(this.#rules, ids);
 		return this.#each(ids, (entry, draft) => {
 			draft.patch(entry, { pinned: pinned || undefined });
 			return `${pinned ? "Pinned" : "Unpinned"} ${entry.id}: ${entry.summary}`;
@@ -154,9 +173,15 @@ export class Curator {
 
 	enforce(ids: string[], enforced: boolean): Promise<string> {
 		const enforce = (entry: Entry, draft: Draft): string => {
-			const { id, summary, check } = entry;
+			const { id, summary } = entry;
+			const check = entry.check ?? this.#rules.find((rule) => rule.id === id)?.check;
 			if (!check) throw new Error(`${id} has no check to enforce. Set one with /hindsight check ${id} <check>.`);
-			draft.patch(entry, { enforced: enforced || undefined, disarmed: undefined });
+			const followsFile = !enforced && entry.source === FROM_COMMENT && !entry.checkby;
+			draft.patch(entry, {
+				check: followsFile ? undefined : check,
+				enforced: enforced || undefined,
+				disarmed: undefined,
+			});
 			return enforced
 				? `Enforced ${id}, so only you can let a matching call through: ${summary}`
 				: `No longer enforced ${id}: ${summary}`;
@@ -166,11 +191,19 @@ export class Curator {
 
 	/** A lesson that goes global takes the place of its twins in other projects. */
 	scope(id: string, global: boolean): Promise<string> {
+		refuseInstructions(this.#rules, [id]);
 		return this.#each([id], (entry, draft) => {
 			const scoped = draft.patch(entry, { project: global ? undefined : this.#project.name });
 			const twins = this.#store
 				.entries(entry.file)
-				.filter((twin) => twin !== entry && twin.project && !twin.amends && isSameText(entry.summary, twin.summary));
+				.filter(
+					(twin) =>
+						twin !== entry &&
+						twin.project &&
+						!twin.amends &&
+						!twin.instruction &&
+						isSameText(entry.summary, twin.summary),
+				);
 			if (global) twins.reduce((kept, twin) => supersede(kept, twin, fromTwin(kept, twin), draft), scoped);
 			return `${id} now applies ${global ? "everywhere" : "in this project only"}: ${entry.summary}`;
 		});
@@ -186,6 +219,11 @@ export class Curator {
 
 	restore(id: string): Promise<string> {
 		return this.#change((draft) => {
+			const own = this.#store.live().find((live) => live.id === id && live.source === FROM_COMMENT && !live.enforced);
+			if (own) {
+				draft.patch(own, { check: undefined, checkby: undefined, declined: undefined, disarmed: undefined });
+				return [`${id} has the check of its file again: ${own.summary}`];
+			}
 			const entry = this.#store.entries("ARCHIVE.md").find((candidate) => candidate.id === id);
 			if (!entry) throw new Error(`ARCHIVE.md has no lesson ${id}. See /hindsight list --archived.`);
 			if (entry.hash) throw new Error(`${id} was purged. Its text is gone for good.`);

@@ -63,7 +63,8 @@ export function forgetOnRequest(id: string, quote: string | undefined, context: 
 export function disarm(store: Store, id: string, overrides: number, origin: Origin): Promise<string | undefined> {
 	return store.change(origin, (draft) => {
 		const lesson = store.live().find((entry) => entry.id === id);
-		if (!lesson) return undefined;
+		// A check that stands in an instruction file is not in the store, and only the user switches it off.
+		if (!lesson?.check) return undefined;
 		const cause = `was overridden ${overrides} times in a row`;
 		switch (decide("disarm", checkOwnerOf(lesson), { isDeclined: wasDeclined(lesson, "disarming") })) {
 			case "apply":

@@ -12,9 +12,11 @@ import { editText, readText, realTarget } from "../base/files.ts";
 import { pathWithin } from "../base/paths.ts";
 import { completeIds } from "../commands/describe.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
-import { findEntry } from "../learn/curate.ts";
+import { findWholeRule, withCheck } from "../instructions/rules.ts";
+import { findEntry, refuseInstructions } from "../learn/curate.ts";
 import { addEntry } from "../notebooks/editing.ts";
 import { cleanNote } from "../notebooks/writing.ts";
+import { isArmed } from "../recall/standing.ts";
 import { type Entry, PROMOTED } from "../store/entry.ts";
 import { SKILL_NAME, skillWith, suggestName } from "./skill.ts";
 import { asSteps } from "./steps.ts";
@@ -37,8 +39,13 @@ function instructions(root: string, entries: Entry[]): Home {
 		({ path }) => dirname(path) === root,
 	);
 	const file = read ? basename(read.path) : "AGENTS.md";
-	const add = (text: string, { summary, detail }: Entry): string =>
-		addEntry(text, "Instructions for agents", "Lessons learned", cleanNote(`${summary}\n${detail}`));
+	const add = (text: string, entry: Entry): string => {
+		const note = cleanNote(`${entry.summary}\n${entry.detail}`);
+		const sentence = cleanNote(entry.summary);
+		const isThere = findWholeRule(text, note);
+		const added = isThere ? text : addEntry(text, "Instructions for agents", "Lessons learned", note);
+		return isArmed(entry) ? withCheck(added, sentence, entry.check) : added;
+	};
 	const remarks = entries
 		.filter(isProcedure)
 		.map((entry) => `${entry.id} is a procedure, which suits a skill better: --skill ${suggestName(entry)}`);
@@ -78,6 +85,7 @@ async function promote(call: Invocation): Promise<string> {
 	const moved = session.catalog.promoted().find(({ id }) => ids.includes(id));
 	if (moved)
 		throw new Error(`${moved.id} was ${moved.reason} already. To move it again, run /hindsight restore ${moved.id}.`);
+	refuseInstructions(session.instructions.entries(), ids);
 	const entries = ids.map((id) => findEntry(session.catalog.entries(), id));
 
 	const name = option?.[1] ?? (await offerSkill(call, entries));

@@ -22,7 +22,7 @@ export const STANDING_BUDGET = 6000;
 export const injectionText = promptSections("injection");
 const QUOTE_MARK = " — ";
 const AGE_LINE = /\n {2}Not confirmed for \w+\.$/;
-const ITEM = /^\[(\d+%|USER|taught|rule|note|withdrawn)\] (.*) \(([\w.-]+)\)((?:\n {2}.*)*)/gm;
+const ITEM = /^\[(\d+%|USER|taught|rule|note|instruction|withdrawn)\] (.*) \(([\w.-]+)\)((?:\n {2}.*)*)/gm;
 
 /** Keeps stored text from closing or opening a tag of the prompt. Code such as `Array<string>` is unchanged. */
 export function escapeTags(text: string): string {
@@ -40,13 +40,17 @@ function wording(entry: Entry, mask: Mask): string {
 	return indentContinuation(escapeTags(mask(lines.join("\n"))));
 }
 
+function labelOf(entry: Entry): string {
+	if (entry.instruction) return "instruction";
+	return entry.file === "USER.md" ? "USER" : isTaught(entry) ? "taught" : percent(entry.confidence);
+}
+
 export function renderItems(entries: readonly Entry[]): string {
 	const mask = createMask();
 	const item = (entry: Entry): string => {
-		const label = entry.file === "USER.md" ? "USER" : isTaught(entry) ? "taught" : percent(entry.confidence);
 		const old =
 			staleDays(entry) && !isTaught(entry) ? `\n  ${injectionText("age", { age: age(confirmedAt(entry) ?? 0) })}` : "";
-		return `[${label}] ${wording(entry, mask).replace(/$/m, ` (${entry.id})`)}${old}`;
+		return `[${labelOf(entry)}] ${wording(entry, mask).replace(/$/m, ` (${entry.id})`)}${old}`;
 	};
 	return entries.map(item).join("\n");
 }
@@ -96,7 +100,7 @@ export function renderList(entries: readonly Entry[], quoted: ReadonlySet<Entry>
 
 /** Other text in our blocks must not pass for a lesson. */
 export function escapeLabels(text: string): string {
-	return text.replace(/^(?=\[(?:USER|\d+%|taught|rule|note|withdrawn)\])/gm, "\\");
+	return text.replace(/^(?=\[(?:USER|\d+%|taught|rule|note|instruction|withdrawn)\])/gm, "\\");
 }
 
 export function renderWithdrawals(ids: string[]): string {
@@ -115,6 +119,10 @@ export function isBlock(text: string): boolean {
 /** Each entry of a block as `[80%] summary`. */
 export function itemLines(block: string): string[] {
 	return Array.from(block.matchAll(ITEM), ([, label, summary]) => `[${label}] ${summary}`);
+}
+
+export function itemIds(block: string): string[] {
+	return Array.from(block.matchAll(ITEM), ([, , , id = ""]) => id);
 }
 
 /** The entries that a run of blocks has put before the model, and has not withdrawn since. */
@@ -139,6 +147,8 @@ export class Shown {
 
 	add(blocks: string[]): void {
 		for (const [, label, summary, id = "", rest] of blocks.join("\n").matchAll(ITEM)) {
+			// The rule of an instruction file is not ours to withdraw or to rate.
+			if (label === "instruction") continue;
 			if (label === "rule" || label === "note") this.#lines.set(id, `${label} ${summary}${QUOTE_MARK}`);
 			else if (label !== "withdrawn") this.#wordings.set(id, `${summary}${rest}`.replace(AGE_LINE, ""));
 			else for (const known of [this.#wordings, this.#lines]) known.delete(id);

@@ -41,6 +41,7 @@ export class Catalog {
 
 	/** The root of the project that the lesson belongs to: this one, or a visited one. */
 	rootOf(entry: Entry): string | undefined {
+		if (entry.location) return entry.location.root;
 		if (appliesTo(entry, this.project)) return rootOf(entry, this.project);
 		return this.visited.find((other) => appliesTo(entry, other))?.root;
 	}
@@ -77,6 +78,13 @@ export class Catalog {
 	/** The lessons that moved into instructions or a skill, and that apply in this project. */
 	promoted(): Entry[] {
 		return this.store.promoted().filter((entry) => appliesTo(entry, this.project));
+	}
+
+	/** The entries that apply only while their sentence is in an instruction file. The agent has that, so they are not shown. */
+	tied(): Entry[] {
+		return this.store
+			.readable()
+			.flatMap((file) => file.filter((entry) => entry.instruction && appliesTo(entry, this.project)));
 	}
 
 	/** Where both files have the id, the entry in USER.md. */

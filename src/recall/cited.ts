@@ -81,7 +81,7 @@ export function mayBeMisfiled(core: ProjectLookup): (entry: Entry) => boolean {
 	const outerRoot = outerRootOf(core);
 	return (entry) => {
 		const cites = citesOf(entry);
-		if (!entry.project || cites.length === 0) return false;
+		if (!entry.project || entry.instruction || cites.length === 0) return false;
 		if (!project.names.includes(entry.project)) return outerRoot(entry) !== undefined;
 		return cites.some((path) => !existsSync(resolve(rootOf(entry, project), path.replace(/[^/]*[*?{].*/s, ""))));
 	};

@@ -22,13 +22,25 @@ export interface Content extends Header {
 	detail: string;
 }
 
+/** Where a rule stands in an instruction file, and the folder that the globs of its check start from. */
+export interface Location {
+	path: string;
+	line: number;
+	root: string;
+}
+
+/** The `source` of a check in an instruction file, and of the entry that holds what the user decided about it. */
+export const FROM_COMMENT = "comment";
+
 export interface Entry extends Readonly<Content> {
 	readonly id: string;
 	readonly file: StoreFile;
-	/** As it stands in the file, from its `§` to the end of its body. */
+	/** As it stands in the file, from its `§` to the end of its body. Empty for a comment, which is not stored. */
 	readonly text: string;
 	/** Not stored: what the user has said since against this lesson, while the question of changing it is open. */
 	readonly newerQuote?: string;
+	/** Not stored: where its sentence stands, while Pi has loaded that. */
+	readonly location?: Location;
 }
 
 type Filed = Header & Pick<Entry, "file">;
@@ -80,7 +92,7 @@ function restsOnUsersWords(entry: Filed): boolean {
 /** A check goes where its lesson goes, so to set one is to take over the lesson. */
 export function ownerOf(entry: Filed): Owner {
 	if (entry.enforced) return "enforced";
-	if (entry.pinned || entry.checkby === "user" || restsOnUsersWords(entry)) return "user";
+	if (entry.pinned || entry.instruction || entry.checkby === "user" || restsOnUsersWords(entry)) return "user";
 	return entry.project ? "model" : "everywhere";
 }
 
@@ -118,7 +130,7 @@ export function confirmedAt(entry: Header): number | undefined {
 /** How long it has gone unconfirmed, once that is long enough to matter. */
 export function staleDays(entry: Entry, now: number = Date.now()): number {
 	const days = (now - (confirmedAt(entry) ?? now)) / DAY;
-	return isStanding(entry) || days < STALE_DAYS ? 0 : days;
+	return isStanding(entry) || entry.instruction || days < STALE_DAYS ? 0 : days;
 }
 
 /** Confidence, less up to half for age. It orders lessons of equal relevance, and picks those to retire. */

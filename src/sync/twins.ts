@@ -25,7 +25,7 @@ function isLive(entry: Entry): boolean {
 }
 
 function canJoin(a: Entry, b: Entry): boolean {
-	return a.file === b.file && !isQuestion(a) && !isQuestion(b) && canMerge(a, b);
+	return a.file === b.file && [a, b].every((entry) => !isQuestion(entry) && !entry.instruction) && canMerge(a, b);
 }
 
 /** The user may teach again what they once forgot. */

@@ -15,7 +15,7 @@ import { type Key, type Row, showList } from "./list-screen.ts";
 
 function keysFor(call: Invocation, entry: Entry): Key[] {
 	const { id } = entry;
-	const isLive = !isPromoted(entry);
+	const isLive = !isPromoted(entry) && !entry.instruction;
 	const keys: (Key | false | undefined)[] = [
 		isLive && { key: "ctrl+e", name: "edit", opensDialog: true, run: () => editEntry(call, id) },
 		isQuestion(entry) && { key: "ctrl+y", name: "approve", run: () => call.curator.approve([id]) },
@@ -39,7 +39,7 @@ function rowsOf(call: Invocation, entries: Entry[]): Row[] {
 			: appliesTo(entry, session.project)
 				? "project"
 				: oneLine(basename(entry.project));
-		const marks = traitsOf(entry, counts.get(entry.id));
+		const marks = traitsOf(entry, session, counts.get(entry.id));
 		const state = marks.length > 0 ? `(${marks.join(", ")}) ` : "";
 		const columns = [
 			String(index + 1).padStart(digits),
