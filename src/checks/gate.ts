@@ -186,20 +186,3 @@ export class Gate {
 		return wrapBlock(byRule.map(([{ lesson }, own]) => [...own.map(demandOf), renderItems([lesson])].join("\n")));
 	}
 }
-
-/** What would hold the command now, had the user not asked for it, and what it would leave a reminder for. */
-export async function tryCommand<R extends Rule>(
-	command: string,
-	rules: R[],
-	session: Session,
-): Promise<{ holds: Finding<R>[]; reminders: Finding<R>[] }> {
-	const { evaluator } = new Gate(session);
-	const call = { name: "bash", input: { command } };
-	const action = await actionOf(call, session.ctx.cwd);
-	evaluator.typed = [];
-	const holds = evaluator.holds(rules, action);
-	const from = evaluator.calls.length;
-	evaluator.add({ role: "call", text: "", call, callId: "tried" });
-	evaluator.add({ role: "result", text: "", callId: "tried" });
-	return { holds, reminders: evaluator.reminders(rules, from) };
-}

@@ -1,4 +1,4 @@
-/** What a check would have done in recorded sessions. Nothing is run. `tryCommand` in gate.ts does so for one command. */
+/** What a check would have done in recorded sessions. Nothing is run. */
 
 import { createMask } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";

@@ -5,7 +5,7 @@ import { CheckLog, describeCounts } from "../checks/log.ts";
 import { isArmed } from "../recall/standing.ts";
 import { costOf, tokensOf } from "../review/log.ts";
 import type { Entry } from "../store/entry.ts";
-import { isTaught } from "../store/entry.ts";
+import { FROM_COMMENT, isTaught } from "../store/entry.ts";
 import { TYPES } from "../store/fields.ts";
 import { bar, entriesHere, fileAndLine, listedHere } from "./describe.ts";
 import type { Command, Features } from "./invocation.ts";
@@ -121,7 +121,7 @@ export const STATS_COMMAND: Command = {
 	help: "Counts, verdicts and cost",
 	flags: ["--all", "--json"],
 	run(call) {
-		const entries = entriesHere(call.session, call.has("--all"));
+		const entries = entriesHere(call.session, call.has("--all")).filter(({ source }) => source !== FROM_COMMENT);
 		const stats = gather(call.features, entries, call.has("--all"));
 		if (call.has("--json")) return { json: stats };
 		const { byFile, meanConfidence, reviews } = stats;

@@ -1,9 +1,10 @@
 /** The instruction files that Pi has loaded, such as AGENTS.md. */
 
+import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { readText } from "../base/files.ts";
-import { pathWithin, withoutLinks } from "../base/paths.ts";
+import { tolerate } from "../base/errors.ts";
+import { BAD_PATH, pathWithin, withoutLinks } from "../base/paths.ts";
 
 export interface ContextFile {
 	path: string;
@@ -20,7 +21,11 @@ export interface InstructionFile {
 	isUsers?: boolean;
 }
 
-const ONLY_IMPORTS = /^\s*(?:@\S+\.md(?:\s+|$))+$/i;
+const LEADING_IMPORTS = /^\s*(?:@\S+\.md(?:\s+|$))*/i;
+
+function readAsPiWould(path: string): string {
+	return tolerate([...BAD_PATH, "EISDIR"], () => readFileSync(path, "utf8").replace(/^\uFEFF/, "")) ?? "";
+}
 
 /** An import is followed only within the project or the file's folder, so that a repository cannot name a private file. */
 export function instructionFiles(loaded: readonly ContextFile[], projectRoot: string): InstructionFile[] {
@@ -29,10 +34,13 @@ export function instructionFiles(loaded: readonly ContextFile[], projectRoot: st
 		if (seen.has(withoutLinks(path))) return [];
 		seen.add(withoutLinks(path));
 		const root = pathWithin(projectRoot, folder) === undefined ? projectRoot : folder;
-		if (!ONLY_IMPORTS.test(text)) return [{ path, root, text, isUsers: folder === resolve(getAgentDir()) }];
-		return Array.from(text.matchAll(/@(\S+)/g), ([, name = ""]) => resolve(dirname(path), name))
+		const imports = LEADING_IMPORTS.exec(text)?.[0] ?? "";
+		const imported = Array.from(imports.matchAll(/@(\S+)/g), ([, name = ""]) => resolve(dirname(path), name))
 			.filter((target) => [projectRoot, folder].some((home) => pathWithin(withoutLinks(home), withoutLinks(target))))
-			.flatMap((target) => follow(target, readText(target)?.replace(/^\uFEFF/, "") ?? "", folder));
+			.flatMap((target) => follow(target, readAsPiWould(target), folder));
+		return imports === text
+			? imported
+			: [...imported, { path, root, text, isUsers: folder === resolve(getAgentDir()) }];
 	};
-	return loaded.flatMap(({ path, content }) => follow(path, content, dirname(path))).filter(({ text }) => text.trim());
+	return loaded.flatMap(({ path, content }) => follow(path, content, dirname(path)));
 }

@@ -65,7 +65,9 @@ export class Instructions {
 
 	/** The checks as the files have them. A malformed one is reported, and left out. */
 	comments(): Entry[] {
-		const seen: string[] = [];
+		const seen = new Map<string, number>();
+		for (const { path } of this.files.filter(({ text }) => text.includes("\0")))
+			this.#host.warn(`Pi cannot read ${path}, so no check in it holds. Save it as UTF-8, not UTF-16.`);
 		this.#comments ??= this.files
 			.filter(({ text }) => MAY_HAVE_CHECK.test(text))
 			.flatMap((file) => rulesOf(file.text).flatMap((rule) => this.#commentsOn(rule, file, seen)));
@@ -73,12 +75,12 @@ export class Instructions {
 	}
 
 	/** An id follows from the rule's words, so it outlasts a move of the rule and an edit of its check. */
-	#commentsOn(rule: Rule, file: InstructionFile, seen: string[]): Entry[] {
+	#commentsOn(rule: Rule, file: InstructionFile, seen: Map<string, number>): Entry[] {
 		const project = file.isUsers ? undefined : this.#host.catalog.project.name;
 		return rule.checks.flatMap(({ check, fault, line }) => {
 			const words = wordsOf(rule.text);
-			const nth = seen.filter((other) => other === words).length;
-			seen.push(words);
+			const nth = seen.get(words) ?? 0;
+			seen.set(words, nth + 1);
 			if (!check) {
 				this.#host.warn(`${file.path}:${line}: ${fault} Until then it holds nothing.`);
 				return [];

@@ -10,7 +10,7 @@ import { type Check, toCheck, writeCheck } from "../store/check.ts";
 /** An escape, inline code or a comment, whichever begins first. Word processors turn `--` into a dash. */
 const INLINE = /\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!(?:--|[–—])(.*?)(-->|[–—]>|$)/gs;
 export const MAY_HAVE_CHECK = /<![-–—]+\s*check\s*:/i;
-const QUOTED = /^(?:\s*> ?)+/gm;
+const QUOTED = /^(?:[ \t]*> ?)+/gm;
 const HEADING_OR_ROW = /^\s*(?:#+\s|\|)/;
 const CODE_INDENT = 4;
 
@@ -78,45 +78,41 @@ function readCheck(text: string, isClosed: boolean): { check?: Check; fault?: st
 function ruleAt(source: string, span: Span): Rule {
 	const written = source.slice(span.start, span.end).replace(QUOTED, "");
 	if (span.codeIndent !== undefined)
-		return { ...span, text: written.replace(/^\s*[`~]{3}.*/gm, "").trim(), checks: [] };
+		return { ...span, text: written.replace(/^[ \t]*[`~]{3}.*/gm, "").trim(), checks: [] };
 	const checks: Rule["checks"] = [];
+	let [line, counted] = [span.line, 0];
 	const words = written.replace(INLINE, (all, _ticks, comment: string | undefined, closer: string, at: number) => {
+		[line, counted] = [line + lineNumber(written.slice(counted), at - counted) - 1, at];
 		const check = /^\s*check\s*:(.*)/is.exec(comment ?? "")?.[1];
-		if (check !== undefined)
-			checks.push({ line: span.line + lineNumber(written, at) - 1, ...readCheck(check, closer !== "") });
+		if (check !== undefined) checks.push({ line, ...readCheck(check, closer !== "") });
 		return comment === undefined ? all : "";
 	});
-	return {
-		...span,
-		text: words
-			.trim()
-			.replace(BULLET, "")
-			.replace(/^#+\s|^\||\|$/g, "")
-			.trim(),
-		checks,
-	};
+	const unmarked = words.trim().replace(/^#+\s|^\||\|$/g, "");
+	return { ...span, text: unmarked.replace(BULLET, "").trim(), checks };
 }
 
-/** Comments with no words around them belong to the rule directly below, or else to the one above. */
+function touch(source: string, first?: Rule, second?: Rule): boolean {
+	return Boolean(first && second && /^[ \t]*(?:\r\n?|\n)$/.test(source.slice(first.end, second.start)));
+}
+
+/** A comment with no words around it belongs to the rule above, unless it touches only the one below, or opens a section. */
 export const rulesOf: (source: string) => readonly Rule[] = memoize((source) => {
 	const rules = spansOf(source).map((span) => ruleAt(source, span));
 	let above: Rule | undefined;
 	for (const [at, rule] of rules.entries()) {
-		const touches = (a?: Rule, b?: Rule): boolean =>
-			!!a && !!b && lineNumber(source.slice(a.end, b.start), Infinity) <= 2;
+		const below = rules[at + 1];
 		if (rule.text) above = rule;
-		else {
-			const leads =
-				!above || (touches(rule, rules[at + 1]) && !(above.codeIndent !== undefined && touches(above, rule)));
-			(leads ? rules[at + 1] : above)?.checks.push(...rule.checks);
-		}
+		else if (above && ((touch(source, above, rule) && source[above.start] !== "#") || !touch(source, rule, below)))
+			above.checks.push(...rule.checks);
+		else below?.checks.push(...rule.checks);
 	}
 	return rules.map((rule) => ({ ...rule, text: rule.text.replace(STRUCK, "").trim() })).filter(({ text }) => text);
 });
 
 /** A fence, a bullet or a number, a comment, and the target of a link. */
-const LAYOUT = /^[ \t]*[`~]{3}.*|^[ \t>#]*(?:[-*+•] +(?:\[[ xX]\])?|\d+[.)] |\d+、)|<!--[\s\S]*?-->|\]\([^()\s]*\)/gm;
-const STOP = /(?<=\S)[.:;!]+(?=[\s*_`|]|$)|。/g;
+const LAYOUT =
+	/^[ \t]*[`~]{3}.*|^[ \t>#]*(?:[-*+•] +(?:\[[ xX]\])?|\d+[.)] |\d+、)|<!--(?:(?!<!--)[\s\S])*?-->|\]\([^()\s]*\)/gm;
+const STOP = /(?<=\S)[.:;!]{1,3}(?=[\s*_`|]|$)|。/g;
 /** A Chinese or Japanese character, a word, or a sign that is not Markdown's. */
 const TOKEN = /[\u3040-\u9fff]|[^\u3040-\u9fff\s!-/:-@[-`{-~‘’“”]+|[^\s*_`|#>[\]\\'"‘’“”]/g;
 
@@ -156,8 +152,7 @@ export function withCheck(source: string, quote: string, check: Check): string {
 	if (!rule) throw new Error(`"${oneLine(quote)}" is no longer in the file. Run /reload, and try again.`);
 	if (rule.checks.some((other) => isDeepStrictEqual(other.check, toCheck(check)))) return source;
 	const written = source.slice(rule.start, rule.end);
-	const isCode = rule.codeIndent !== undefined;
-	const at = rule.start + (isCode ? written : written.replace(/(?<=^\s*\|.*\S)\s*\|$/, "")).length;
-	const gap = isCode ? lineEndOf(source) + " ".repeat(rule.codeIndent ?? 0) : " ";
+	const at = rule.start + (/^[\s>]*\|.*\|$/.test(written) ? written.slice(0, -1).trimEnd() : written).length;
+	const gap = rule.codeIndent === undefined ? " " : lineEndOf(source) + " ".repeat(rule.codeIndent);
 	return source.slice(0, at) + gap + commentFor(check) + source.slice(at);
 }

@@ -126,3 +126,17 @@ test("promote writes the check with the rule, which then holds once for its auth
 	box.seed("ARCHIVE.md");
 	expect(await runs(box)).toBe(false);
 });
+
+test("a comment can be switched off again after the store was cleared, and a file in UTF-16 is reported", async ({
+	box,
+}) => {
+	agents(box, CHECKED);
+	agents(box, Buffer.from(`\uFEFF${CHECKED}`, "utf16le"), box.agentDir);
+	const id = await idOf(box);
+	const pi = await box.rpc();
+	for (const line of [`check ${id} none`, "clear --yes", `forget ${id}`]) await pi.command(`/hindsight ${line}`);
+	expect(await tried(pi)).toContain("It would run");
+	await pi.command(`/hindsight restore ${id}`);
+	expect(await tried(pi)).toContain("It would be held");
+	expect(JSON.stringify(pi.events).match(/Save it as UTF-8/g)).toHaveLength(1);
+});

@@ -17,6 +17,7 @@ test.each([
 	["the line below", `- No wipe\n  ${C}\n- B`, 1],
 	["a paragraph below", `No wipe\n\n${C}\n\nB`, 1],
 	["the line above", `A\n\n${C}\nNo wipe`, 4],
+	["a heading above", `## T\n${C}\n- No wipe`, 3],
 	["a quote", `> No wipe ${C}`, 1],
 	["a heading", `## No wipe ${C}\nB`, 1],
 	["a row", `| a |\n|---|\n| No wipe ${C} |\n| b |`, 3],
@@ -96,11 +97,11 @@ test("a link counts once, and an import is followed inside the project only", ()
 	writeFileSync(join(app, "CLAUDE.md"), "Rules");
 	symlinkSync(join(app, "CLAUDE.md"), join(app, "link.md"));
 	const loaded = [
-		{ path: join(home, "AGENTS.md"), content: "Outer" },
+		{ path: join(home, "AGENTS.md"), content: "@gone.md\nOuter" },
 		{ path: join(app, "AGENTS.md"), content: "@CLAUDE.md\n@link.md\n@AGENTS.md\n@gone.md\n@../../private.md\n" },
 	];
 	expect(instructionFiles(loaded, root)).toMatchObject([
-		{ root, text: "Outer" },
+		{ root, text: "@gone.md\nOuter" },
 		{ path: join(app, "CLAUDE.md"), root: app, text: "Rules" },
 	]);
 });
