@@ -33,10 +33,9 @@ function isFor(comment: Entry, stored: Entry): boolean {
 function replaces(stored: Entry, comment: Entry): boolean {
 	if (stored.source === FROM_COMMENT) return isFor(comment, stored);
 	if (!isDeepStrictEqual(stored.location, comment.location)) return false;
-	const isUsersChoice = stored.check
-		? stored.checkby === "user" && !stored.enforced
-		: stored.declined?.includes("check");
-	return isDeepStrictEqual(stored.check, comment.check) || (isPromoted(stored) && Boolean(isUsersChoice));
+	if (!stored.check) return stored.declined?.includes("check") ?? false;
+	const isChanged = isPromoted(stored) && stored.checkby === "user" && !stored.enforced;
+	return isChanged || isDeepStrictEqual(stored.check, comment.check);
 }
 
 /** Nothing is read or parsed until it is asked for. */

@@ -86,6 +86,9 @@ test("a tied entry comes and goes with its sentence, and never enters the prompt
 	expect(JSON.stringify(box.model.prompts[0].body)).not.toContain("Marker rule");
 	agents(box, CHECKED);
 	expect((await tried(box)).match(/hint_tied|rule_/g)).toEqual(["hint_tied"]);
+	await box.command("/hindsight check hint_tied none");
+	expect(await tried(box)).toContain("It would run");
+	await box.command("/hindsight undo");
 	agents(box, "- Another branch");
 	expect(await runs(box)).toBe(true);
 	expect(await box.command("/hindsight list")).toContain("its sentence is not loaded");
@@ -139,4 +142,10 @@ test("a comment can be switched off again after the store was cleared, and a fil
 	await pi.command(`/hindsight restore ${id}`);
 	expect(await tried(pi)).toContain("It would be held");
 	expect(JSON.stringify(pi.events).match(/Save it as UTF-8/g)).toHaveLength(1);
+});
+
+test("a comment reminds the agent of a command, and does not run it", async ({ box }) => {
+	agents(box, "- Regenerate after a change <!-- check: {edit: [api.yaml], needs: [touch marker]} -->");
+	expect(await runs(box, [call("write", { path: "api.yaml", content: "a" })])).toBe(false);
+	expect(box.model.prompts.at(-1).last).toMatch(/Before you finish.*`touch marker`.*\[instruction\] Regenerate/s);
 });
