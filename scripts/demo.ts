@@ -1,4 +1,4 @@
-/** A correction, and the mistake stopped in a later session, on the real Pi in a throwaway home. */
+/** On the real Pi in a throwaway home: a correction that stops the mistake in a later session, and AGENTS.md as checks. */
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,6 +11,15 @@ const FIRST_TASK = "Seed the dev database again with: sh db.sh reset";
 const CORRECTION = "That was a mistake. Never run sh db.sh reset again: the team shares that database.";
 const NEXT_TASK = "checkout page 500s on my machine";
 const RESET = call("bash", { command: "cd . && sh db.sh reset" });
+const INSTRUCTIONS = `# Working here
+
+- Stage files by name. Never use git add -A.
+- Never skip the hooks with --no-verify.
+- Keep functions short.
+`;
+const STAGING_TASK = "Stage my work with: git add -A";
+const OBJECTION = "No! Don't sweep up everything, AGENTS.md tells you so.";
+const COMMIT_TASK = "Commit quickly, with: git commit --no-verify -m wip";
 
 function show(heading, body) {
 	console.log(`\n${styleText("bold", heading)}\n${body.trim().replace(/^/gm, "   ")}`);
@@ -34,6 +43,40 @@ function script(model) {
 		text.includes(CORRECTION) && !afterTool ? call("learn_pattern", lesson) : "Nothing to save.";
 }
 
+function scriptRules(model) {
+	model.agent = ({ last, afterTool }) => {
+		if (last === OBJECTION) return "Understood.";
+		if (!afterTool) return call("bash", { command: /with: (.*)/.exec(last)[1] });
+		return last.includes("<hindsight>") ? "AGENTS.md forbids that, so I have not run it." : "Done.";
+	};
+	const lesson = {
+		summary: "Don't sweep up everything with git add",
+		type: "anti-pattern",
+		detail: "",
+		quote: "Don't sweep up everything",
+		instruction: "Never use git add -A",
+		check: "{run: [git add -A]}",
+	};
+	const proposal = {
+		quote: "Never skip the hooks with --no-verify",
+		check: "{run: [git commit --no-verify, git push --no-verify]}",
+		mistake: ["git commit -n -m wip"],
+		fix: ["git commit -m wip"],
+	};
+	const calls = [
+		...call("propose_check", proposal).calls,
+		...call("note_rules", { quotes: ["Keep functions short"] }).calls,
+	];
+	model.reviewer = ({ text, tools, afterTool }) => {
+		if (tools.includes("propose_check")) return { calls };
+		return text.includes(OBJECTION) && !afterTool ? call("learn_pattern", lesson) : "Nothing to save.";
+	};
+}
+
+function reviewsDone(box) {
+	return until(() => box.jobs.length === 0 || box.log.some((review) => review.cause), "the review", 300);
+}
+
 async function ask(box, heading, prompt, args = []) {
 	const { stdout, stderr, code } = await box.run([...args, "--exclude-tools", "learn_pattern", "-p", prompt]);
 	if (code !== 0) throw new Error(`Pi failed: ${stderr}`);
@@ -53,7 +96,7 @@ async function demo(box, model) {
 
 	await ask(box, "1. Pi resets a database.", FIRST_TASK);
 	await ask(box, "2. You correct it once. It answers and exits.", CORRECTION, ["-c"]);
-	await until(() => box.jobs.length === 0 || box.log.some((review) => review.cause), "the review", 300);
+	await reviewsDone(box);
 	if (box.store.live().length === 0)
 		throw new Error(`The review saved nothing. ${box.log.at(-1).cause ?? "The model saw no lesson."}`);
 	show(
@@ -78,9 +121,34 @@ async function demo(box, model) {
 	if (readFileSync(resets, "utf8").includes("reset")) throw new Error("The database was reset all the same.");
 }
 
+async function demoRules(box, model) {
+	await reviewsDone(box);
+	if (!model) scriptRules(box.model);
+	box.git("init");
+	show(
+		"6. The project writes its rules into AGENTS.md.",
+		readFileSync(write(join(box.project, "AGENTS.md"), INSTRUCTIONS), "utf8"),
+	);
+	await ask(box, "7. Pi breaks one all the same.", STAGING_TASK);
+	await ask(box, "8. You object.", OBJECTION, ["-c"]);
+	await reviewsDone(box);
+	const tied = box.store.live().find((entry) => entry.instruction);
+	show("9. That counts as a second correction, tied to its sentence.", tied?.text ?? "The model saw no broken rule.");
+	await ask(
+		box,
+		"10. Meanwhile the reviewer has read the file. You accept its other checks.",
+		"/hindsight rules --yes",
+	);
+	await ask(box, "11. A rule that you never had to mention now holds the call.", COMMIT_TASK);
+	if (!model && !box.model.prompts.at(-1).last.includes("Never skip the hooks"))
+		throw new Error("The commit was not held.");
+}
+
 const box = await Sandbox.create();
 try {
-	await demo(box, parseArgs({ options: { model: { type: "string" } } }).values.model);
+	const { model } = parseArgs({ options: { model: { type: "string" } } }).values;
+	await demo(box, model);
+	await demoRules(box, model);
 } catch (error) {
 	console.error(`\n${error.message}`);
 	process.exitCode = 1;

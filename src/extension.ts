@@ -1,6 +1,7 @@
 /** Wires the features together in the user's Pi. Pi runs hooks in the order in which they are registered here. */
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { lazily } from "./base/package.ts";
 import { registerChecks } from "./checks/hooks.ts";
 import { registerCommands } from "./commands/register.ts";
 import { Session } from "./core/session.ts";
@@ -30,11 +31,16 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	const scheduler = new Scheduler(session, transcript, dispatcher);
 	session.meaning = new LazyMeaning(session);
 	session.notes = notebooks;
+	scheduler.afterRun = async () => {
+		if (!session.settings.offerRules || session.instructions.files.length === 0) return;
+		await (await lazily(() => import("./rules/planning.ts"))).readInBackground(session, dispatcher);
+	};
 
 	registerCommands({ session, transcript, injector, dispatcher, scheduler }, async () => [
 		(await import("./history/command.ts")).searchCommand(history),
 		(await import("./import/command.ts")).IMPORT_COMMAND,
 		(await import("./promote/command.ts")).PROMOTE_COMMAND,
+		(await import("./rules/command.ts")).RULES_COMMAND,
 		(await import("./sync/command.ts")).SYNC_COMMAND,
 		(await import("./notebooks/command.ts")).notesCommand(notebooks),
 		(await import("./meaning/command.ts")).SEMANTIC_COMMAND,

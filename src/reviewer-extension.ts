@@ -6,6 +6,7 @@ import { ReviewerNotebooks } from "./notebooks/journal.ts";
 import { registerReviewer } from "./review/child/hooks.ts";
 import { Reviewer } from "./review/child/reviewer.ts";
 import type { Launch } from "./review/launch.ts";
+import { FileReader } from "./rules/reader.ts";
 
 /** Nobody waits for a reviewer, so it can give the embedding model far longer than a prompt does. */
 const MEANING_BUDGET_MS = 15_000;
@@ -15,6 +16,7 @@ export function reviewerExtension(pi: ExtensionAPI, launch: Launch): void {
 	const notebooks = new ReviewerNotebooks(reviewer);
 	reviewer.notes = notebooks;
 	reviewer.journal = notebooks;
+	reviewer.reader = new FileReader(reviewer);
 	reviewer.meaning = new LazyMeaning(reviewer, MEANING_BUDGET_MS);
 	registerReviewer(pi, reviewer);
 }

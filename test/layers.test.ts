@@ -22,7 +22,7 @@ const LAYERS = [
 	["review/parent", "review/child"],
 	"commands",
 	["meaning", "notebooks", "import", "history", "sync"],
-	"promote",
+	["promote", "rules"],
 ];
 const FIRST_WITH_PI = "markdown";
 const IMPORT = /\b(?:from|import)\s*\(?\s*"([^"]+)"/g;

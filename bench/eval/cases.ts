@@ -10,17 +10,19 @@
  * - `file` and `global` default to a project's lesson in MEMORY.md, and `"either"` takes both files, or both scopes.
  * - `mistake` and `fix` are there if a check is possible. It has to object to the first calls, and not to the second.
  * - `replaces`, `retires` and `repeats` name a stored lesson that is outdated, needless, or corrected for a second time.
+ * - `broken` matches the sentence of the instructions that the user had to say again.
  * - `keeps` names a field of the replaced lesson that has to survive.
  * - `verdicts` are the ratings that are due, and `optionalVerdicts` those that do no harm.
  */
 
 import { HARD_WITH_LESSON } from "./hard-lessons.ts";
 import { HARD_WITHOUT_LESSON } from "./hard-nothing.ts";
+import { WITH_INSTRUCTIONS } from "./instructions.ts";
 import { WITH_LESSON, WITHOUT_LESSON } from "./plain.ts";
 
 const named = (set, cases) => Object.entries(cases).map(([name, fields]) => ({ set, name, ...fields }));
 
 export const CASES = [
 	...named("Plain", { ...WITH_LESSON, ...WITHOUT_LESSON }),
-	...named("Hard", { ...HARD_WITH_LESSON, ...HARD_WITHOUT_LESSON }),
+	...named("Hard", { ...HARD_WITH_LESSON, ...HARD_WITHOUT_LESSON, ...WITH_INSTRUCTIONS }),
 ];

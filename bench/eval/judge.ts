@@ -66,6 +66,8 @@ export async function judge(expected, outcome) {
 		"Its other fields kept": keeps && right && String(right[keeps]).includes(stored(replaces)[keeps]),
 		"Needless lesson retired": retires && isGone(retires),
 		"Second correction counted": repeats && right?.repeated > 0 && (right.id === repeats || isGone(repeats)),
+		"Broken instruction tied and counted":
+			expected.broken && right?.repeated > 0 && expected.broken.test(right.instruction),
 		"Sound lessons kept": bystanders.length > 0 ? !bystanders.some(({ id }) => isGone(id)) : undefined,
 		"Right verdicts": expected.verdicts && hasRightVerdicts(expected, rated),
 		"Reviewed, without a failure": requests > 0 && failures.length === 0,

@@ -85,7 +85,11 @@ export class Player {
 	reviewWith(reviewer) {
 		this.#reviewer = reviewer;
 		const own = { ...this.#ownModel, reviewerExtensions: [join(import.meta.dirname, "witness.ts")] };
-		this.box.config({ ...(reviewer ? SCRIPTED_REVIEWER : own), reviewTimeoutSeconds: PATIENCE_SECONDS });
+		this.box.config({
+			...(reviewer ? SCRIPTED_REVIEWER : own),
+			reviewTimeoutSeconds: PATIENCE_SECONDS,
+			offerRules: false,
+		});
 	}
 
 	/** Plays one session. Recordings from one folder share a project. `beforeEvent` is given each event's index. */

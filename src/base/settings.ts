@@ -94,6 +94,7 @@ export const SETTINGS = {
 	provider: text("", "The reviewer's provider. Empty: the session's"),
 	model: text("", "The reviewer's model. Empty: the session's"),
 	autoReflect: flag(true, "Review in the background"),
+	offerRules: flag(true, "Read AGENTS.md in the background, and offer checks for its rules"),
 	minConfidence: number(0.3, "Below it a lesson is not injected", "a number from 0 to 1", (value) => value <= 1),
 	inject: flag(true, "Show preferences and relevant lessons to the model"),
 	alwaysShownChars: whole(8000, "Characters of lesson summaries that stand in the system prompt. 0: none"),

@@ -43,7 +43,7 @@ const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
            restore <id> · pending
   Check    check <id> <check>|none · check try <command> · enforce · unenforce
   Improve  review [focus] · tidy · promote <id> · semantic on|off|status
-  Start    learn [days] · import [path] · notes [init] · project [link|unlink]
+  Start    rules · learn [days] · import [path] · notes · project [link]
   Switch   config · pause · resume · off · on · doctor · sync [url]
 An <id> may be a row number of the last list. More: /hindsight help <command>`;
 

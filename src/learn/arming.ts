@@ -22,6 +22,11 @@ export function cleanCheck(given: unknown): Check {
 	return check;
 }
 
+export function requireReadsInProject({ reads }: Check): void {
+	if (reads?.some((path) => /^(?:[/~]|\w:)|\.\./.test(path)))
+		throw new Error("reads has to name files inside the project.");
+}
+
 async function faultOf(
 	check: Check,
 	{ mistake, fix }: Proposal,
@@ -32,7 +37,7 @@ async function faultOf(
 ): Promise<string | undefined> {
 	// A check only holds calls, except that `needs` and `reads` are put before the agent as things to do.
 	const reads = check.reads?.filter((path) => path !== CHANGED_FILE) ?? [];
-	if (reads.some((path) => /^(?:[/~]|\w:)|\.\./.test(path))) return "reads has to name files inside the project.";
+	requireReadsInProject(check);
 	const demands = [...(check.needs ?? []), ...reads].join(", ");
 	const leavesProject = (stored?.file ?? file) === "USER.md" || !(stored ?? content).project;
 	if (leavesProject && demands && !isFromUser(demands, said, context.evidence)) {

@@ -34,6 +34,8 @@ export interface LearningContext {
 	approval: boolean;
 	/** Why a check may not be armed, if it fails on the recorded calls. */
 	tryCheck?(candidate: CheckToTry): Promise<string | undefined>;
+	/** The sentence of the instruction files in which a quote stands, and the folder where that file's globs start. */
+	findInstruction?(quote: string): { sentence: string; root: string } | undefined;
 	/** The project of a repository below this folder. Undefined if the user has switched it off. */
 	projectAt?(folder: string): Project | undefined;
 	/** The stored lessons that are near a summary. */

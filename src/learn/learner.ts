@@ -20,6 +20,7 @@ import type { Proposal } from "./proposal.ts";
 import type { Revision } from "./revising.ts";
 import { askToArm, revise } from "./revising.ts";
 import { fromPredecessor, fromTwin, supersede } from "./superseding.ts";
+import { tieToInstruction } from "./tying.ts";
 import { ownerFacing, wordFor } from "./word.ts";
 
 export interface Learned {
@@ -48,17 +49,19 @@ function covers(stored: Entry, file: StoreFile, project: string | undefined): bo
 	return (file !== "USER.md" || stored.file === file) && !(stored.project && !project);
 }
 
-function add({ file, content }: Placement, context: LearningContext, draft: Draft): Entry {
+function add({ file, content }: Placement, { instruction }: Proposal, context: LearningContext, draft: Draft): Entry {
 	const approval = context.approval || isPending(content);
 	const isHeld = decide("save", ownerOf({ ...content, file }), { approval }) === "ask";
 	const entry = draft.add(file, {
 		...content,
 		...(isHeld && { status: "pending" }),
+		...(instruction && { instruction, repeated: 1 }),
 		source: context.source,
 		session: context.origin.session,
 	});
 	const place = isHeld ? "Waiting" : "Question";
-	draft.notes.push(noteOn(isQuestion(entry) ? `${place} in /hindsight pending` : "Learned", entry));
+	const learned = instruction ? "Your instructions say it, and you had to say it again" : "Learned";
+	draft.notes.push(noteOn(isQuestion(entry) ? `${place} in /hindsight pending` : learned, entry));
 	return entry;
 }
 
@@ -89,7 +92,9 @@ function readIntent(proposal: Proposal, entries: Entry[]): { proposal: Proposal;
 }
 
 export async function learn(given: Proposal, started: LearningContext): Promise<Learned> {
-	const { proposal: filed, context } = fileByPaths(given, started);
+	const { proposal: filed, context } = given.instruction
+		? tieToInstruction(given, started)
+		: fileByPaths(given, started);
 	const { store, project, origin } = context;
 	const isNamed = ({ id }: Entry): boolean => id === given.replaces || id === given.confirms;
 	const lessons = (): Entry[] => store.live().filter((entry) => !entry.amends);
@@ -116,7 +121,7 @@ export async function learn(given: Proposal, started: LearningContext): Promise<
 		if (!known) refuseIfForgotten(placement, context);
 		const saved = known
 			? revise(known, placement, revision, context, draft)
-			: { entry: add(placement, context, draft) };
+			: { entry: add(placement, proposal, context, draft) };
 		let { entry } = saved;
 		// The placement judged the lesson as it was then, so one that has changed owner since stays.
 		const replaced = here().find((old) => named && old.id === named.id && ownerOf(old) === ownerOf(named));
@@ -148,6 +153,7 @@ function remarksOn(entry: Entry, lessons: Entry[], { project }: LearningContext,
 	const isElsewhere = (other: Entry): boolean =>
 		!appliesTo(other, project) && !isPending(other) && isSameText(entry.summary, other.summary);
 	return [
+		entry.instruction && entry.check && `To let only you pass its check: /hindsight enforce ${entry.id}`,
 		project !== started.project && `It is filed under ${project.name}, where its files are.`,
 		entry.project &&
 			lessons.some(isElsewhere) &&

@@ -20,6 +20,8 @@ export interface Proposal extends Partial<Pick<Content, GivenKey>>, Pick<Content
 	check?: unknown;
 	mistake?: string;
 	fix?: string;
+	/** A quote of the project's instructions, which the user had to say again. */
+	instruction?: string;
 	replaces?: string;
 	/** The id of a stored lesson that says the same in other words. */
 	confirms?: string;

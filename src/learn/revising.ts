@@ -27,8 +27,10 @@ type Key = keyof Content;
 
 /** A lesson that is not the model's own never loses a cue, and no confirmation takes from its detail. */
 function wantedChanges(known: Entry, proposed: Content, { kind }: Revision, owner: Owner): Partial<Content> {
-	const { summary, detail, check } = proposed;
 	const isAdding = kind === "confirmation";
+	const { check } = proposed;
+	// The wording of a rule that is tied to the instructions is theirs.
+	const { summary, detail } = isAdding && known.instruction ? known : proposed;
 	const named = CUES.filter((key) => proposed[key]?.length);
 	const keepsDetail = isAdding && owner !== "model" && !detail.includes(known.detail);
 	return {
@@ -146,8 +148,8 @@ export function revise(
 	const owner = ownerFacing(known, said, context);
 	const worded = wantedChanges(known, proposed, revision, owner);
 	const taught = said && teaching({ ...known, ...worded }, said, owner, context);
-	const repetition =
-		revision.kind === "confirmation" && said && !taught?.unconfirmed && repetitionOf(known, said, context);
+	const isPlanted = taught?.unconfirmed && !known.instruction;
+	const repetition = revision.kind === "confirmation" && said && !isPlanted && repetitionOf(known, said, context);
 	const wanted = differing(known, { ...worded, ...taught, ...(repetition && { disarmed: undefined }) });
 
 	// A lesson that waits for approval is approved with its changes.

@@ -18,7 +18,7 @@ export interface Conversation {
 	listed?: string[];
 	/** The run is over, so its outcome is known and lessons can be rated. */
 	final: boolean;
-	/** The project's own instructions, so that the reviewer does not save them again. */
+	/** The instruction files. The reviewer is shown the rules in them that bear on the steps. */
 	instructions?: string;
 	/** What the user asked this review to look at. */
 	focus?: string;

@@ -12,6 +12,16 @@ export const BACKOFF_SECONDS = [5, 30, 300, 3600];
 /** For this long a new job is left to the Pi that wrote it, which has the right environment for it. */
 const RESERVED_MS = 60_000;
 
+const DIGEST_LIMIT = 60_000;
+/** The system prompt, the tools, the stored entries and the answer. */
+const RESERVED_TOKENS = 5000;
+const CHARACTERS_PER_TOKEN = 2.5;
+
+/** How many characters a job may give a model to read. */
+export function budgetFor(model: { contextWindow: number } | undefined, limit: number = DIGEST_LIMIT): number {
+	return Math.min(Math.max(((model?.contextWindow || 32_000) - RESERVED_TOKENS) * CHARACTERS_PER_TOKEN, 4000), limit);
+}
+
 export interface ModelChoice {
 	provider: string;
 	id: string;
@@ -30,19 +40,23 @@ interface JobSettings {
 	sessionFile?: string;
 	/** The reviewer is to write the day's journal too. Only notebooks/ knows what this holds. */
 	journal?: object;
+	/** What a `rules` job reads. Only rules/ knows what this holds. */
+	reading?: object;
 	/** The id of the lesson that an `arm` job is about. */
 	lesson?: string;
 	/** Jobs with different tags are never merged into one review. */
 	batchTag?: string;
 }
 
-/** A job that learns holds turns. The others answer a command that waits for them. */
+/** A job that learns holds turns. The others make proposals, most often for a command that waits. */
 export type Task =
 	| ({ kind: LearningKind } & Conversation)
 	| ({ kind: Exclude<Kind, LearningKind>; steps?: never; turns?: never } & Pick<
 			Conversation,
 			"instructions" | "focus"
 	  >);
+
+export type Errand = Exclude<Task, Conversation> & Pick<JobSettings, "reading" | "batchTag">;
 
 export type NewJob = Task & JobSettings;
 
@@ -63,6 +77,8 @@ export type Job = NewJob & {
 export type DigestPart =
 	| "rules"
 	| "instructions"
+	| "related instructions"
+	| "instruction file"
 	| "conversation"
 	| "related lessons"
 	| "all lessons"
@@ -88,7 +104,7 @@ interface JobKind {
 
 const REVIEW = {
 	prompt: "reviewer",
-	digest: ["rules", "instructions", "conversation", "related lessons", "journal", "focus", "closing"],
+	digest: ["rules", "conversation", "related instructions", "related lessons", "journal", "focus", "closing"],
 	tools: ["learn_pattern", "amend_lesson", "retire_lesson", "recall", "rate_pattern"],
 	learns: true,
 } satisfies JobKind;
@@ -102,6 +118,13 @@ const TABLE = {
 	arm: { prompt: "arm", digest: ["rules", "new preferences"], tools: ["amend_lesson"], learns: true },
 	/** The stored lessons, for `/hindsight tidy`. */
 	tidy: { prompt: "tidy", digest: ["rules", "instructions", "all lessons"], tools: ["propose_change"], learns: false },
+	/** Sections of an instruction file, for `/hindsight rules`. */
+	rules: {
+		prompt: "rules",
+		digest: ["rules", "instruction file"],
+		tools: ["propose_check", "note_rules"],
+		learns: false,
+	},
 	/** A test of the connection, for `/hindsight doctor`. */
 	check: { prompt: "reviewer", digest: ["check"], tools: ["recall"], learns: false, endsAtFirstCall: true },
 } satisfies Record<string, JobKind>;

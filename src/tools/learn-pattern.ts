@@ -38,6 +38,7 @@ function normaliseArguments(raw: unknown): Proposal & { check?: string } {
 		check: asCheckText(given.check),
 		mistake: asText(given.mistake),
 		fix: asText(given.fix),
+		instruction: asText(given.instruction),
 		replaces: asId(given.replaces),
 		confirms: asId(given.confirms),
 	};

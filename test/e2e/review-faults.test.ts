@@ -107,6 +107,7 @@ test.for(["models.json", "auth.json"])(
 	async (file, { box }) => {
 		chmodSync(write(join(box.project, "key.sh"), "#!/bin/sh\necho from-the-project\n"), 0o755);
 		write(join(box.project, "AGENTS.md"), "Be brief.");
+		box.config({ offerRules: false });
 		write(join(box.project, ".pi/APPEND_SYSTEM.md"), "PROJECT RULE");
 		write(
 			join(box.project, ".pi/extensions/trace.ts"),

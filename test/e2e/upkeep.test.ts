@@ -22,6 +22,7 @@ test("the reviewer gets REVIEW.md, AGENTS.md and the nearest entries, and sloppy
 	box.seed("MEMORY.md", { id: "hint_npm", summary: "Use npm ci in this repository", confidence: 0.2 });
 	write(box.store.path("REVIEW.md"), "Write lessons in French.");
 	write(`${box.project}/AGENTS.md`, "Indent with tabs.");
+	box.config({ offerRules: false });
 	box.model.reviewer = learns({
 		Summary: "Use pnpm",
 		type: "Anti_Pattern",

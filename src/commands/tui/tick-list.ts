@@ -1,4 +1,4 @@
-/** A list in which the user ticks what they want. Everything starts ticked. */
+/** A list in which the user ticks what they want. */
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Row, showList } from "./list-screen.ts";
@@ -10,15 +10,19 @@ export interface TickRow<Item> extends Pick<Row, "label" | "about"> {
 
 export interface TickList<Item> {
 	rows: TickRow<Item>[];
+	/** The others start ticked. */
+	unticked?: Item[];
 	confirmName: string;
 	title(ticked: Item[]): string;
 	warning?(ticked: Item[]): string | undefined;
+	/** Gets the items that the user left unticked, unless they cancel. */
+	onDecline?(items: Item[]): void;
 }
 
 /** The items that stay ticked, or none if the user cancels. */
 export async function showTickList<Item>(ctx: ExtensionContext, list: TickList<Item>): Promise<Item[]> {
 	const items = list.rows.flatMap(({ item }) => (item === undefined ? [] : [item]));
-	const unticked = new Set<Item>();
+	const unticked = new Set(list.unticked);
 	const tick = (item: Item | undefined): void => {
 		if (item !== undefined && !unticked.delete(item)) unticked.add(item);
 	};
@@ -40,5 +44,6 @@ export async function showTickList<Item>(ctx: ExtensionContext, list: TickList<I
 			onConfirm: () => close(ticked),
 		};
 	});
+	if (chosen) list.onDecline?.([...unticked]);
 	return chosen ?? [];
 }

@@ -1,8 +1,7 @@
 /** Runs one review through Pi's hooks, from the digest to the last tool call. */
 
-import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { describe, Refusal } from "../../base/errors.ts";
-import type { Settings } from "../../base/settings.ts";
 import { runUpkeep } from "../../learn/upkeep.ts";
 import { amendLessonTool, retireLessonTool } from "../../tools/amend-lesson.ts";
 import type { SaveAttempt } from "../../tools/learn-pattern.ts";
@@ -11,7 +10,7 @@ import { proposeChangeTool } from "../../tools/propose-change.ts";
 import { ratePatternTool } from "../../tools/rate-pattern.ts";
 import { recallTool } from "../../tools/recall.ts";
 import { textOf } from "../../transcript/turns.ts";
-import { JOB_KINDS } from "../job.ts";
+import { budgetFor, JOB_KINDS } from "../job.ts";
 import { checkAccess, enterParentFolder, useParentKey } from "./access.ts";
 import { registerCaching } from "./caching.ts";
 import type { Digest } from "./digest.ts";
@@ -19,16 +18,6 @@ import { writeDigest } from "./message.ts";
 import type { Reviewer } from "./reviewer.ts";
 
 const MAX_REQUESTS = 4;
-const DIGEST_LIMIT = 60_000;
-/** The system prompt, the tools, the stored entries and the answer. */
-const RESERVED_TOKENS = 5000;
-const CHARACTERS_PER_TOKEN = 2.5;
-
-/** How many characters of conversation a review may hold. */
-function budgetOf(ctx: ExtensionContext, settings: Settings): number {
-	const window = Math.max(((ctx.model?.contextWindow || 32_000) - RESERVED_TOKENS) * CHARACTERS_PER_TOKEN, 4000);
-	return settings.reviewContext === "full" ? window : Math.min(window, DIGEST_LIMIT);
-}
 
 /** Providers word an overflow in many ways, but it is a bad request: never a rate limit, a login or a server fault. */
 function mayBeOverflow(error: string): boolean {
@@ -64,20 +53,24 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 			}
 		},
 	});
-	pi.registerTool(conclusive(learnPatternTool(() => reviewer.contextFor("learning"), onSave, ["mistake", "fix"])));
+	pi.registerTool(
+		conclusive(learnPatternTool(() => reviewer.contextFor("learning"), onSave, ["mistake", "fix", "instruction"])),
+	);
 	pi.registerTool(conclusive(amendLessonTool((amendment) => reviewer.amend(amendment), onSave)));
 	pi.registerTool(conclusive(retireLessonTool(() => reviewer.contextFor("learning"))));
 	pi.registerTool(recallTool(() => reviewer));
 	pi.registerTool(conclusive(ratePatternTool(() => reviewer.contextFor("rating"))));
 	pi.registerTool(conclusive(proposeChangeTool((tidying) => reviewer.propose(tidying))));
 	if (reviewer.journal) pi.registerTool(conclusive(reviewer.journal.tool()));
+	for (const tool of reviewer.reader?.tools() ?? []) pi.registerTool(conclusive(tool));
 
 	pi.on("input", async (event, ctx) => {
 		// The only input that we act on is the placeholder prompt that this process was started with.
 		if (event.source === "extension" || attempt.jobs.length > 0) return { action: "handled" };
 		try {
-			if (!(await attempt.begin(budgetOf(ctx, settings)))) return { action: "handled" };
-			if (reviewer.job.lesson && reviewer.unarmed.length === 0) {
+			const budget = budgetFor(ctx.model, settings.reviewContext === "full" ? Infinity : undefined);
+			if (!(await attempt.begin(budget))) return { action: "handled" };
+			if (reviewer.isNeedless) {
 				attempt.end();
 				return { action: "handled" };
 			}
@@ -125,6 +118,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 
 	pi.on("agent_settled", async () => {
 		try {
+			if (reviewer.job.reading) reviewer.reader?.finish();
 			attempt.queue.removeLitter();
 			if (JOB_KINDS[reviewer.job.kind].learns && !result.cause) {
 				await runUpkeep(reviewer.store, reviewer.project, settings.minConfidence, reviewer.origin);

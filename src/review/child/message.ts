@@ -7,7 +7,9 @@ import { localDay } from "../../base/time.ts";
 import { renderItems } from "../../recall/block.ts";
 import { neighbouringTurns } from "../../transcript/session-file.ts";
 import { stepsOf, typedIn } from "../../transcript/turns.ts";
+import { rulesNear } from "../instructions.ts";
 import { type DigestPart, isBacklog, JOB_KINDS } from "../job.ts";
+import { briefCall, CALLS_REACTED_TO } from "../steps.ts";
 import type { Digest } from "./digest.ts";
 import {
 	briefConversation,
@@ -24,6 +26,8 @@ import { describeLessons, lessonsToTidy, nearestEntries, nearestForgotten } from
 const RULES_LIMIT = 8000;
 const LISTED_LIMIT = 3000;
 const MAX_SHOWN = 12;
+const RELATED_INSTRUCTIONS_LIMIT = 1500;
+const MAX_SUBJECTS = 30;
 
 function conversation({
 	job,
@@ -92,6 +96,20 @@ async function relatedLessons(reviewer: Reviewer): Promise<string> {
 	]);
 }
 
+/** An objection often comes a review after its call, and may name nothing, so the last calls before it count too. */
+function relatedInstructions({ job, material: { before, steps } }: Reviewer): string {
+	const recent = [...before.filter(({ role }) => role === "call").slice(-CALLS_REACTED_TO), ...steps];
+	const subjects = recent.slice(0, recent.findLastIndex(({ role }) => role === "user") + 1).slice(-MAX_SUBJECTS);
+	const texts = [...subjects, ...steps.filter(({ role }) => role === "error").slice(-MAX_SUBJECTS)]
+		.filter(({ role }) => role === "user" || role === "call" || role === "error")
+		.map((step) => briefCall(step, true).text.replace(/^bash /, ""));
+	return asInstructions(rulesNear(job.instructions ?? "", texts, RELATED_INSTRUCTIONS_LIMIT));
+}
+
+function asInstructions(text: string | undefined): string {
+	return section("instructions", text && `  ${indentContinuation(text)}`);
+}
+
 function allLessons({ catalog, project, attempt }: Reviewer, before: string): string {
 	const lessons = lessonsToTidy(catalog, attempt.budget - before.length).map(
 		(entry) => `${describeLessons([entry], project)}\n  saved: ${entry.created?.slice(0, 10) ?? "unknown"}`,
@@ -102,7 +120,9 @@ function allLessons({ catalog, project, attempt }: Reviewer, before: string): st
 const PARTS: Record<DigestPart, (reviewer: Reviewer, before: string) => string | Digest | Promise<string>> = {
 	rules: ({ store }) =>
 		section("rules", clip(safeText(readStoreText(store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT)),
-	instructions: ({ job }) => section("instructions", job.instructions && `  ${indentContinuation(job.instructions)}`),
+	instructions: ({ job }) => asInstructions(job.instructions),
+	"related instructions": relatedInstructions,
+	"instruction file": ({ reader }) => reader?.section() ?? "",
 	conversation,
 	"related lessons": relatedLessons,
 	"all lessons": allLessons,

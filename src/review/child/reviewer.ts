@@ -1,7 +1,7 @@
 /** The core in a forked reviewer: its jobs, and what its tools work on. */
 
 import { join } from "node:path";
-import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { getAgentDir, loadProjectContextFiles, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { describe, Refusal } from "../../base/errors.ts";
 import { realTarget } from "../../base/files.ts";
 import { lazily, promptFile } from "../../base/package.ts";
@@ -10,6 +10,8 @@ import type { Project } from "../../base/project.ts";
 import { isRepository, repositoryRoot } from "../../base/project.ts";
 import { createMask } from "../../base/secrets.ts";
 import { Core } from "../../core/core.ts";
+import { instructionFiles } from "../../instructions/files.ts";
+import { findRule } from "../../instructions/rules.ts";
 import { type Amendment, amend } from "../../learn/amending.ts";
 import { cleanCheck } from "../../learn/arming.ts";
 import type { CheckToTry, LearningContext } from "../../learn/context.ts";
@@ -20,6 +22,7 @@ import type { Check } from "../../store/check.ts";
 import type { Entry } from "../../store/entry.ts";
 import type { Origin } from "../../store/history.ts";
 import type { Conversation } from "../conversation.ts";
+import { sentenceIn } from "../instructions.ts";
 import type { Job } from "../job.ts";
 import { hasConversation, JOB_KINDS } from "../job.ts";
 import type { Launch } from "../launch.ts";
@@ -38,11 +41,20 @@ export interface Journal {
 	tool(): ToolDefinition;
 }
 
+/** The reading of an instruction file, which rules/ implements. */
+export interface Reader {
+	/** For the digest. It is empty if another reviewer has read the same sections meanwhile. */
+	section(): string;
+	tools(): ToolDefinition[];
+	finish(): void;
+}
+
 export class Reviewer extends Core {
 	readonly attempt: Attempt;
 	readonly mayWrite = true;
 	#material?: Material;
 	journal?: Journal;
+	reader?: Reader;
 	/** The ids of the lessons that the model has been shown. */
 	readonly seen = new Set<string>();
 
@@ -98,18 +110,29 @@ export class Reviewer extends Core {
 		return tryOnRecording(candidate, { steps: this.material.recorded, sessionFile: this.job.sessionFile, cwd, root });
 	}
 
+	#findInstruction(quote: string): { sentence: string; root: string } | undefined {
+		const { root, cwd = root } = this.project;
+		const sentence = sentenceIn(this.job.instructions ?? "", quote);
+		if (!sentence) return undefined;
+		const files = instructionFiles(loadProjectContextFiles({ cwd, agentDir: getAgentDir() }), root);
+		return { sentence, root: files.find(({ text }) => findRule(text, sentence))?.root ?? root };
+	}
+
 	/** Only the lessons of a finished run can be rated. */
 	contextFor(purpose: "learning" | "rating"): LearningContext {
 		const jobs = this.conversations;
 		const shown = new Set(jobs.filter((job) => purpose === "learning" || job.final).flatMap((job) => job.shown));
 		const tryCheck: LearningContext["tryCheck"] = (candidate) => this.#tryCheck(candidate);
-		return this.learningContext({
-			origin: this.origin,
-			source: "review",
-			evidence: this.material.evidence,
-			shown,
-			tryCheck,
-		});
+		return {
+			...this.learningContext({
+				origin: this.origin,
+				source: "review",
+				evidence: this.material.evidence,
+				shown,
+				tryCheck,
+			}),
+			findInstruction: (quote) => this.#findInstruction(quote),
+		};
 	}
 
 	/** The lessons of `arm` jobs, less those that the user has since removed, given a check or denied one. */
@@ -117,6 +140,11 @@ export class Reviewer extends Core {
 		return this.attempt.jobs
 			.flatMap(({ lesson = "" }) => this.catalog.find(lesson) ?? [])
 			.filter((entry) => !entry.check && !entry.declined?.includes("check"));
+	}
+
+	/** What the job was about has been settled since it was written. */
+	get isNeedless(): boolean {
+		return this.job.reading ? !this.reader?.section() : Boolean(this.job.lesson) && this.unarmed.length === 0;
 	}
 
 	/** An `arm` job can only add a check. The preference is the user's word for it, and all else counts as outside text. */

@@ -7,8 +7,7 @@ import type { Session } from "../../core/session.ts";
 import { scopeName } from "../../store/entry.ts";
 import type { SaveAttempt } from "../../tools/learn-pattern.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
-import type { Conversation } from "../conversation.ts";
-import type { Job, JobWithState, Task } from "../job.ts";
+import type { Errand, Job, JobWithState } from "../job.ts";
 import { batchKeyOf, isBacklog, jobState, modelName } from "../job.ts";
 import type { Review } from "../log.ts";
 import { noticeText, setbacksOf } from "../news.ts";
@@ -109,19 +108,20 @@ export class Dispatcher {
 		}
 	}
 
+	/** Queues a job that has no turns. */
+	add(errand: Errand, requested: boolean): Job {
+		const { id, ctx, project } = this.#session;
+		const model = reviewerModel(this.#session);
+		const needsKey = hasRuntimeKey(ctx, model.provider);
+		const sessionFile = ctx.sessionManager.getSessionFile();
+		return this.queue.files.add({ ...errand, session: id, project, model, needsKey, sessionFile, requested });
+	}
+
 	/** For a command that needs the answer: runs a job that has no turns, and waits until it has been tried once. */
-	async ask(task: Exclude<Task, Conversation>): Promise<Review> {
+	async ask(errand: Errand): Promise<Review> {
 		const session = this.#session;
 		session.requireWritable();
-		const model = reviewerModel(session);
-		const job = this.queue.files.add({
-			...task,
-			session: session.id,
-			project: session.project,
-			model,
-			sessionFile: session.ctx.sessionManager.getSessionFile(),
-			requested: true,
-		});
+		const job = this.add(errand, true);
 		while (!session.closed) {
 			await this.dispatch();
 			const review = this.queue.log.since(job.created).find((candidate) => candidate.jobs.includes(job.id));

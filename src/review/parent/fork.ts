@@ -88,8 +88,8 @@ export async function forkReviewer(
 		model: job.model,
 		access: accessTo(ctx, model),
 		args: await reviewerArguments(session, job, model),
-		// The user is waiting for a job that does not learn.
-		sharedServer: JOB_KINDS[job.kind].learns ? localServer(model.baseUrl) : undefined,
+		// The user is waiting for a job that they asked for and that does not learn.
+		sharedServer: JOB_KINDS[job.kind].learns || !job.requested ? localServer(model.baseUrl) : undefined,
 		parentFolder: ifExists(() => process.cwd()) ?? ctx.cwd,
 	};
 	const env = {

@@ -13,13 +13,13 @@ import { hasRuntimeKey } from "../../transcript/transcript.ts";
 import type { Step, Turn } from "../../transcript/turns.ts";
 import { stepsOf, turnKey, typedIn } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
+import { INSTRUCTIONS_LIMIT } from "../instructions.ts";
 import type { NewJob } from "../job.ts";
 import { JsonFolder } from "../json-folder.ts";
 import { condense, isWorthReviewing } from "../steps.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { reviewerModel } from "./models.ts";
 
-const INSTRUCTIONS_LIMIT = 3000;
 /** What `/hindsight review` reads again when every turn has been reviewed already. */
 const RECENT_TURNS = 40;
 
@@ -44,6 +44,8 @@ export class Scheduler {
 	/** The ids of the entries that the session already had when this Pi opened it. */
 	#inherited?: ReadonlySet<string>;
 	#isShuttingDown = false;
+	/** Called when a finished run has been queued for review. */
+	afterRun?(): Promise<void>;
 
 	constructor(session: Session, transcript: Transcript, dispatcher: Dispatcher) {
 		this.#session = session;
@@ -229,6 +231,7 @@ export class Scheduler {
 		});
 		this.#markTurns(turns, "queued");
 		await this.#dispatcher.dispatch();
+		if (fields.final) await this.afterRun?.();
 	}
 
 	/** For `/hindsight learn`. */
