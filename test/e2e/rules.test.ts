@@ -76,7 +76,8 @@ test("the instructions are read after a reviewed run, and later only where they 
 	box.config({ autoReflect: false });
 	await box.ask("fix the logo");
 	box.config({ dailyReviewTokens: 0 });
-	await box.ask("fix the links");
+	// A warm process would live on, and keep its waiting jobs for itself.
+	await box.run(["-p", "fix the links"]);
 	expect(readings(box)).toHaveLength(0);
 
 	box.config({});
