@@ -83,6 +83,7 @@ export type DigestPart =
 	| "related lessons"
 	| "all lessons"
 	| "new preferences"
+	| "watched rules"
 	| "journal"
 	| "focus"
 	| "closing"
@@ -104,7 +105,16 @@ interface JobKind {
 
 const REVIEW = {
 	prompt: "reviewer",
-	digest: ["rules", "conversation", "related instructions", "related lessons", "journal", "focus", "closing"],
+	digest: [
+		"rules",
+		"conversation",
+		"related instructions",
+		"related lessons",
+		"watched rules",
+		"journal",
+		"focus",
+		"closing",
+	],
 	tools: ["learn_pattern", "amend_lesson", "retire_lesson", "recall", "rate_pattern"],
 	learns: true,
 } satisfies JobKind;

@@ -127,6 +127,7 @@ const PARTS: Record<DigestPart, (reviewer: Reviewer, before: string) => string |
 	"related lessons": relatedLessons,
 	"all lessons": allLessons,
 	"new preferences": ({ unarmed, project }) => section("new preferences", describeLessons(unarmed, project)),
+	"watched rules": ({ watcher }) => watcher?.section() ?? "",
 	journal: ({ journal }) => journal?.section() ?? "",
 	focus: ({ attempt }) => section("focus", attempt.jobs.findLast(({ focus }) => focus)?.focus),
 	closing: () => digestText("closing"),

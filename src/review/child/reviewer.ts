@@ -54,6 +54,7 @@ export class Reviewer extends Core {
 	readonly mayWrite = true;
 	#material?: Material;
 	journal?: Journal;
+	watcher?: Pick<Journal, "section">;
 	reader?: Reader;
 	/** The ids of the lessons that the model has been shown. */
 	readonly seen = new Set<string>();
