@@ -43,6 +43,7 @@ export class Instructions {
 	readonly #host: Host;
 	/** As Pi gives them. */
 	loaded: readonly ContextFile[] = [];
+	readonly #rewritten = new Map<string, string>();
 	#files?: InstructionFile[];
 	#comments?: Entry[];
 
@@ -58,8 +59,18 @@ export class Instructions {
 	}
 
 	get files(): InstructionFile[] {
-		this.#files ??= instructionFiles(this.loaded, this.#host.catalog.project.root);
+		this.#files ??= instructionFiles(this.loaded, this.#host.catalog.project.root).map((file) => ({
+			...file,
+			text: this.#rewritten.get(file.path) ?? file.text,
+		}));
 		return this.#files;
+	}
+
+	/** Pi keeps a file as it was until `/reload`, but the checks that we write into it hold at once. */
+	noteRewritten(path: string, text: string): void {
+		this.#rewritten.set(path, text);
+		this.#files = undefined;
+		this.#comments = undefined;
 	}
 
 	/** The checks as the files have them. A malformed one is reported, and left out. */

@@ -37,7 +37,10 @@ export async function share(call: Invocation, chosen: PlacedCheck[]): Promise<st
 	const names = changes.map(({ name }) => name).join(" and ");
 	const diff = changes.map(({ patch }) => patch).join("\n");
 	if (!(await call.confirm(`Change ${names}?`, diff))) return UNCHANGED;
-	for (const { path, edit } of changes) editText(path, edit);
+	for (const { path, edit } of changes) {
+		editText(path, edit);
+		instructions.noteRewritten(path, readText(path) ?? "");
+	}
 	await store.change({ session: session.id, project: project.name }, (draft) => {
 		// That the user enforces a rule, or had to say it, stays theirs.
 		for (const entry of store.live().filter(({ id, enforced }) => !enforced && stored.some((one) => one.id === id))) {
@@ -46,6 +49,6 @@ export async function share(call: Invocation, chosen: PlacedCheck[]): Promise<st
 		}
 		draft.notes.push(`Moved ${count(stored.length, "check")} into ${names}.`);
 	});
-	const done = `Wrote ${count(stored.length + chosen.length, "check")} into ${names}. Run /reload for Pi to read that, and commit it to share it.`;
+	const done = `Wrote ${count(stored.length + chosen.length, "check")} into ${names}. Commit it to share them.`;
 	return call.has("--yes") ? `${diff}\n${done}` : done;
 }

@@ -58,7 +58,8 @@ test("rules are proposed, tried, accepted and shared", async ({ box }) => {
 	const shared = (GIT + DOCS).replace("-A`.", "-A`. <!-- check: {run: [git add -A]} -->");
 	expect(await box.command("/hindsight rules --share")).toMatch(/^\+- Stage files by name.*<!-- check/m);
 	expect(readFileSync(path, "utf8")).toBe(GIT + DOCS);
-	await box.command("/hindsight rules --share --yes");
+	const withoutReload = ["/hindsight rules --share --yes", "/hindsight check try git add -A"];
+	expect(await box.command(withoutReload)).toContain("It would be held");
 	expect(readFileSync(path, "utf8")).toBe(shared);
 	expect(box.store.live()).toEqual([]);
 	expect((await answerTo(box, "git add -A")).match(/Never use/g)).toHaveLength(1);
