@@ -31,8 +31,12 @@ const SCHEMA = `
 		answered, typed, work, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '.+#'"
 	);
 	CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);`;
-/** Whose lines go into each column of `words`. What the user typed counts double, and a command or a path counts half. */
-const COLUMNS: Line["who"][][] = [["agent", "error"], ["user"], ["call", "attached"]];
+/** Whose lines go into each column of `words`. What the user said counts double, and a command or a path counts half. */
+const COLUMNS: Line["who"][][] = [
+	["agent", "error"],
+	["user", "reply"],
+	["call", "attached"],
+];
 const SCORE = "-bm25(words, 1, 2, 0.5)";
 const IN_FILES = `/ ${PLACES} IN (SELECT value FROM json_each(?))`;
 const IN_PERIOD = "SELECT id FROM passages WHERE until >= ? AND since < ?";

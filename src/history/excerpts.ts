@@ -86,7 +86,9 @@ function answeringLines({ lines, focus }: Hit): Set<Line> {
 	const prompt = lines.find((line) => line.who === "user") ?? lines.find((line) => line.who === "attached");
 	const answer = lines.findLast((line) => line.who === "agent");
 	const failure = error === undefined ? [] : [lines[error], ...fixOf(lines, error)];
-	return new Set([focus, prompt, answer, ...failure].filter((line) => line !== undefined));
+	const reply = [at, at + 1].find((index) => lines[index]?.who === "reply");
+	const asked = reply === undefined ? [] : [lines[reply - 1], lines[reply]];
+	return new Set([focus, prompt, answer, ...failure, ...asked].filter((line) => line !== undefined));
 }
 
 /** Lines are added on both sides in turn, while they fit. */

@@ -17,8 +17,8 @@ const CLOSING_LINES = 4;
 const OWN_TOOL = /^(?:hindsight_)?(?:recall|notes|learn_pattern|forget_lesson)$/;
 
 export interface Line {
-	/** `attached` came with a prompt and was not typed: a file, piped text or a template. */
-	who: "user" | "attached" | "agent" | "call" | "error";
+	/** `attached` came with a prompt and was not typed: a file, piped text or a template. `reply` answers a question tool. */
+	who: "user" | "attached" | "reply" | "agent" | "call" | "error";
 	at: number;
 	text: string;
 }
@@ -44,13 +44,16 @@ function lineOf(step: Step, turn: Turn, calls: Map<string | undefined, Step>): O
 	if (call && OWN_TOOL.test(call.name)) return undefined;
 	switch (role) {
 		case "user":
-			return { who: "user", text: clipMiddle(text, MESSAGE_CHARACTERS) };
+		case "reply":
+			return { who: role, text: clipMiddle(text, MESSAGE_CHARACTERS) };
 		case "assistant":
 			return { who: "agent", text: clipMiddle(text, MESSAGE_CHARACTERS) };
 		case "attached":
 			return turn.isPrompt ? { who: "attached", text: clip(text, ATTACHED_CHARACTERS) } : undefined;
 		case "call":
-			return call?.input.command || call?.input.path ? { who: "call", text: clip(text, CALL_CHARACTERS) } : undefined;
+			return Object.values(call?.input ?? {}).some(Boolean)
+				? { who: "call", text: clip(text, CALL_CHARACTERS) }
+				: undefined;
 		case "error":
 			return { who: "error", text: errorText(text) };
 		case "result":

@@ -17,7 +17,7 @@ import { passagesOf } from "./passages.ts";
 const READING_MS = 2200;
 const PROGRESS_MS = 250;
 /** Raise it when passages or their terms are made differently, so that sessions are read again. */
-const FORMAT = 2;
+const FORMAT = 3;
 const SQLITE_BUSY = 5;
 /** The first is also what tables of an earlier format give. */
 const SQLITE_DAMAGED = [1, 11, 26];

@@ -7,6 +7,7 @@ import type { Call, Role, Step } from "../transcript/turns.ts";
 const LIMITS: Record<Role, number> = {
 	user: 8000,
 	attached: 1500,
+	reply: 1500,
 	/** Advice that the user confirms or rejects can stand anywhere in an answer, so the one they react to is kept long. */
 	assistant: 4000,
 	call: 300,

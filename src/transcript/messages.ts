@@ -6,6 +6,7 @@ import { type SessionEntry, sessionEntryToContextMessages } from "@earendil-work
 import type { Mask } from "../base/secrets.ts";
 import type { Marks } from "../core/marks.ts";
 import { isBlock, itemLines } from "../recall/block.ts";
+import { isReply } from "./replies.ts";
 import type { Call, Step } from "./turns.ts";
 import { EXCERPTS_TAG, MESSAGE_TYPE, partsOf, textOf, textParts } from "./turns.ts";
 
@@ -91,7 +92,8 @@ function stepsOfMessage(message: AgentMessage, prompt: PromptMark, blocks: Set<s
 			}
 			if (message.isError && parts[0] && blocks.has(parts[0])) return [heldStep(callId, parts[0])];
 			const text = parts.filter((part) => !blocks.has(part)).join("\n");
-			return [...nestedSteps(message, blocks), { role: message.isError ? "error" : "result", text, callId }];
+			const role = message.isError ? "error" : isReply(message) ? "reply" : "result";
+			return [...nestedSteps(message, blocks), { role, text, callId }];
 		}
 		case "bashExecution": {
 			if (message.excludeFromContext) return [];

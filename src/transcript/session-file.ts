@@ -14,6 +14,7 @@ import { asMark } from "../core/marks.ts";
 import { entriesByChunk } from "../core/session-entries.ts";
 import { Branch } from "./branch.ts";
 import { failuresIn } from "./errors.ts";
+import { isReply } from "./replies.ts";
 import type { Turn } from "./turns.ts";
 import { partsOf, textOf } from "./turns.ts";
 
@@ -71,11 +72,16 @@ export function neighbouringTurns(sessionFile: string | undefined, root: string,
 	return neighbouringSessions(sessionFile, root, mask).flatMap(({ turns }) => turns);
 }
 
-function commandAndPath({ command, path }: Record<string, unknown> = {}): Record<string, string> {
-	return { ...(typeof command === "string" && { command }), ...(typeof path === "string" && { path }) };
+/** What a call is about: its command, its path, or the first question that it asks. */
+function subjectOf({ command, path, question, questions }: Record<string, unknown> = {}): Record<string, string> {
+	const [first] = [questions].flat() as ({ question?: unknown; prompt?: unknown } | undefined)[];
+	const subject = { command, path, question: question ?? first?.question ?? first?.prompt };
+	return Object.fromEntries(
+		Object.entries(subject).filter((pair): pair is [string, string] => typeof pair[1] === "string"),
+	);
 }
 
-/** Drops thinking, images, the content of edits, and tool output that tells of no failure. */
+/** Drops thinking, images, the content of edits, and tool output that is neither a failure nor a reply. */
 function dropBulk(entry: FileEntry): void {
 	if (entry.type === "custom_message") entry.content = "";
 	if (entry.type === "compaction") entry.summary = "";
@@ -87,13 +93,13 @@ function dropBulk(entry: FileEntry): void {
 	if (message.role === "user") message.content = partsOf(message.content).filter((part) => part.type === "text");
 	if (message.role === "assistant") {
 		message.content = partsOf(message.content).filter((part) => part.type !== "thinking");
-		for (const part of message.content) if (part.type === "toolCall") part.arguments = commandAndPath(part.arguments);
+		for (const part of message.content) if (part.type === "toolCall") part.arguments = subjectOf(part.arguments);
 	}
-	if (message.role === "toolResult") {
+	if (message.role === "toolResult" && !isReply(message)) {
 		const isKept = message.isError || (message.toolName === "bash" && failuresIn(textOf(message.content)));
 		if (!isKept) message.content = [];
 		message.details = undefined;
-		for (const call of message.nestedCalls?.calls ?? []) call.arguments = commandAndPath(call.arguments);
+		for (const call of message.nestedCalls?.calls ?? []) call.arguments = subjectOf(call.arguments);
 	}
 }
 

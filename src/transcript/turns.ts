@@ -13,13 +13,15 @@ export type Role =
 	| "user"
 	/** In the user's turn, but not known to be their words: piped text, files, templates, other extensions. */
 	| "attached"
+	/** What a question tool says that the user answered. The tool words it, and the agent wrote the options, so it is not typed. */
+	| "reply"
 	| "assistant"
 	| "call"
 	| "result"
 	| "error"
 	| "event";
 
-export const OUTSIDE_ROLES: Role[] = ["attached", "result", "error"];
+export const OUTSIDE_ROLES: Role[] = ["attached", "reply", "result", "error"];
 
 export interface Call {
 	name: string;
