@@ -99,6 +99,7 @@ export const SETTINGS = {
 	inject: flag(true, "Show preferences and relevant lessons to the model"),
 	alwaysShownChars: whole(8000, "Characters of lesson summaries that stand in the system prompt. 0: none"),
 	maxInjected: whole(3, "Lessons per prompt"),
+	remindAfterChars: whole(20_000, "Give a rule that you had to repeat again after this many characters. 0: never"),
 	reviewEvery: whole(8, "Review after this many turns. 0: only at the end of a run"),
 	reviewContext: choice(["digest", "full"], "What the reviewer reads: the new turns clipped, or everything"),
 	reviewerExtensions: list("Extensions that the reviewer needs for its provider or login"),

@@ -30,7 +30,7 @@ function why({ session, features }: Invocation): string {
 	const { last } = features.injector;
 	if (!session.switches.inject) return "Injection is off. See /hindsight config.";
 	if (!last) return "There has been no prompt since this session was opened.";
-	const { topic: prompt, choices, text, withResults } = last;
+	const { topic: prompt, choices, text, withResults, reminded } = last;
 	const shown = choices.filter((choice) => !choice.leftOut).map((choice) => explain(choice, prompt));
 	const missed = choices.filter((choice) => choice.leftOut).slice(0, NEAR_MISSES);
 	const standing = features.transcript.snapshot()?.text;
@@ -41,13 +41,18 @@ function why({ session, features }: Invocation): string {
 		const about = [id, entry && fileAndLine(entry, session)].filter(Boolean).join(", ");
 		return `  ${oneLine(entry?.summary ?? "(forgotten since)")} (${about})\n    came with a tool call${check ?? ""}`;
 	});
-	const brought = [...shown, ...later];
+	const again = [...new Map(reminded.map((rule) => [rule.id, rule])).values()].map((rule) => {
+		const about = [rule.id, fileAndLine(rule, session)].filter(Boolean).join(", ");
+		const distance = session.settings.remindAfterChars.toLocaleString("en");
+		return `  ${oneLine(rule.summary)} (${about})\n    given again: you had to repeat it, and it stood over ${distance} characters back`;
+	});
+	const brought = [...shown, ...later, ...again];
 	const nothing = standing || text ? "no lesson was added for its words." : "no lesson was injected.";
 	// The reasons come last: in a terminal the end of a long answer is what stays in view.
 	const sections = [
 		standing && ["The model got, in the system prompt:", standing],
 		text && ["The model got, with the prompt:", text],
-		withResults.length > 0 && ["The model got, with tool results:", ...withResults],
+		withResults.length > 0 && ["The model got, with tool results:", ...new Set(withResults)],
 		[`For "${clip(oneLine(prompt), 100)}"`, ...(brought.length > 0 ? brought : [`  ${nothing}`])],
 		missed.length > 0 && [
 			"Near misses (a relevance of 1 is needed)",

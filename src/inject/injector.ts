@@ -14,10 +14,14 @@ import { lazily } from "../base/package.ts";
 import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import type { Catalog } from "../recall/catalog.ts";
+import type { Entry } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { MESSAGE_TYPE, textOf } from "../transcript/turns.ts";
 import type { NotesBriefing, PromptBriefing } from "./briefing.ts";
 import { briefPrompt, briefResult, stableSections } from "./briefing.ts";
+import { Reminders } from "./reminders.ts";
+
+type Given = PromptBriefing & { withResults: string[]; reminded: Entry[] };
 
 function hidden(content: string): { customType: string; content: string; display: boolean } {
 	return { customType: MESSAGE_TYPE, content, display: false };
@@ -53,13 +57,17 @@ export class Injector {
 	readonly #session: Session;
 	readonly #transcript: Transcript;
 	readonly #notes: () => NotesBriefing | undefined;
-	#last?: PromptBriefing & { withResults: string[] };
+	readonly #reminders = new Reminders();
+	#last?: Given;
 	#promptOptions?: NormalizedBuildSystemPromptOptions;
 	#sections: [tag: string, text: string][] = [];
 	/** The blocks added to this turn's tool results, which are not in the session yet. */
 	#underway: string[] = [];
 	/** By the id of a running script, the blocks that its nested calls have brought. */
 	readonly #forScripts = new Map<string, string[]>();
+	/** By call id, the output of parallel calls, which joins the session only once they have all ended. */
+	readonly #outputs = new Map<string, string>();
+	#hasReminded = false;
 	#isSteering = false;
 
 	constructor(session: Session, transcript: Transcript, notes: () => NotesBriefing | undefined) {
@@ -69,7 +77,7 @@ export class Injector {
 	}
 
 	/** What the last prompt got, for `/hindsight why`. */
-	get last(): (PromptBriefing & { withResults: string[] }) | undefined {
+	get last(): Given | undefined {
 		return this.#last;
 	}
 
@@ -103,6 +111,8 @@ export class Injector {
 			session.hook((event) => this.#beforeQueuedPrompts(event)),
 		);
 		pi.on("message_end", ({ message }) => {
+			if (message.role === "assistant") this.#hasReminded = false;
+			if (message.role === "toolResult") this.#outputs.delete(message.toolCallId);
 			if (message.role === "custom" && message.customType === MESSAGE_TYPE) {
 				mark(pi, "hindsight-shown", { text: textOf(message.content) });
 			}
@@ -110,8 +120,11 @@ export class Injector {
 	}
 
 	async #brief(prompt: string): Promise<string> {
-		this.#last = { ...(await briefPrompt(this.#session, this.#transcript, prompt, this.#notes())), withResults: [] };
-		return this.#last.text;
+		const briefing = await briefPrompt(this.#session, this.#transcript, prompt, this.#notes());
+		const reminder = this.#reminders.due(this.#session, `${prompt}\n${briefing.text}`);
+		const text = [briefing.text, reminder?.text].filter(Boolean).join("\n");
+		this.#last = { ...briefing, text, withResults: [], reminded: reminder?.rules ?? [] };
+		return text;
 	}
 
 	async #beforeRun(event: BeforeAgentStartEvent): Promise<BeforeAgentStartEventResult | undefined> {
@@ -162,13 +175,27 @@ export class Injector {
 		mark(this.#session.pi, "hindsight-shown", { text, held });
 	}
 
+	/** The model reads a turn's results together, so one reminder serves them all. */
+	#remind(event: ToolResultEvent, blocks: string[]): string[] {
+		this.#outputs.set(event.toolCallId, [textOf(event.content), ...blocks].join("\n"));
+		if (this.#hasReminded || !textOf(event.content)) return [];
+		const reminder = this.#reminders.due(this.#session, [...this.#outputs.values()].join("\n"));
+		if (!reminder) return [];
+		this.#hasReminded = true;
+		this.#last?.reminded.push(...reminder.rules);
+		this.deliver(reminder.text, event);
+		return [reminder.text];
+	}
+
 	async #afterTool(event: ToolResultEvent): Promise<ToolResultEventResult | undefined> {
 		if (!this.#session.switches.inject) return undefined;
 		const text = await briefResult(this.#session, event, () => this.#transcript.shown(this.#underway), this.#notes());
 		const isNew = text !== "" && !this.#underway.includes(text);
 		if (isNew) this.deliver(text, event);
+		if (event.parentToolCallId) return undefined;
 		const texts = [...(this.#forScripts.get(event.toolCallId) ?? []), ...(isNew ? [text] : [])];
-		if (event.parentToolCallId || texts.length === 0) return undefined;
+		texts.push(...this.#remind(event, texts));
+		if (texts.length === 0) return undefined;
 		const added = texts.map((block) => ({ type: "text" as const, text: block }));
 		return { content: [...event.content, ...added], structuredContent: event.structuredContent };
 	}

@@ -100,7 +100,7 @@ export function renderList(entries: readonly Entry[], quoted: ReadonlySet<Entry>
 
 /** Other text in our blocks must not pass for a lesson. */
 export function escapeLabels(text: string): string {
-	return text.replace(/^(?=\[(?:USER|\d+%|taught|rule|note|instruction|withdrawn)\])/gm, "\\");
+	return text.replace(/^(?=\[(?:USER|\d+%|taught|rule|note|instruction|withdrawn|again)\])/gm, "\\");
 }
 
 export function renderWithdrawals(ids: string[]): string {
