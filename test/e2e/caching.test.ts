@@ -1,3 +1,5 @@
+import { createServer } from "node:http";
+import { crc32 } from "node:zlib";
 import { expect } from "vitest";
 import { warmTest as test } from "../support/fixtures.ts";
 
@@ -30,11 +32,15 @@ async function reviewsOver(box, api, events, config) {
 	box.model.other = (_url, body) => bodies.push(body) && { events };
 	box.providers({ scripted: box.provider(), other: box.provider({ api }) });
 	box.config({ provider: "other", model: "main", ...config });
+	await reviewThreePrompts(box);
+	return bodies;
+}
+
+async function reviewThreePrompts(box) {
 	for (const [at, prompt] of ["first question", "second question", "third question"].entries()) {
 		await box.ask(prompt, { args: at > 0 ? ["--continue"] : [] });
 	}
 	expect(box.log.map((review) => review.cause ?? review.outcome)).toEqual(["nothing", "nothing", "nothing"]);
-	return bodies;
 }
 
 function expectEachToExtendTheLast(blockLists) {
@@ -72,4 +78,63 @@ test("on OpenAI's API the full reviews of a session extend each other under one 
 				.map((block) => block.text),
 		),
 	);
+});
+
+test("Pi's own claude-opus-5-5, whose request ends in an empty system message, has its breakpoint moved too", async ({
+	box,
+}) => {
+	const bodies = [];
+	box.model.other = (_url, body) => bodies.push(body) && { events: ANTHROPIC_EVENTS };
+	box.providers({ scripted: box.provider(), anthropic: { baseUrl: box.model.origin, apiKey: "scripted" } });
+	box.config({ provider: "anthropic", model: "claude-opus-5-5", reviewContext: "full" });
+	await reviewThreePrompts(box);
+	expect(bodies[0].messages.at(-1)).toMatchObject({ role: "system", content: [] });
+	const parts = bodies.map(({ messages }) => messages.find(({ role }) => role === "user").content);
+	for (const content of parts) expect(content.findIndex((block) => block.cache_control)).toBe(content.length - 2);
+	expectEachToExtendTheLast(parts.map((content) => content.slice(0, -1).map((block) => block.text)));
+});
+
+/** One frame of AWS's binary event stream. */
+function bedrockEvent([type, payload]) {
+	const number = (value) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
+	const withChecksum = (...parts) => Buffer.concat([...parts, number(crc32(Buffer.concat(parts)))]);
+	const header = (name, value) =>
+		`${String.fromCharCode(name.length)}${name}\x07\0${String.fromCharCode(value.length)}${value}`;
+	const headers = Buffer.from(header(":message-type", "event") + header(":event-type", type));
+	const body = Buffer.from(JSON.stringify(payload));
+	return withChecksum(withChecksum(number(16 + headers.length + body.length), number(headers.length)), headers, body);
+}
+
+test("on Bedrock the cache point stands before the part that never recurs", async ({ box }) => {
+	const bodies = [];
+	const events = Object.entries({
+		messageStart: { role: "assistant" },
+		contentBlockDelta: { contentBlockIndex: 0, delta: { text: "Nothing to save." } },
+		contentBlockStop: { contentBlockIndex: 0 },
+		messageStop: { stopReason: "end_turn" },
+	});
+	const server = createServer(async (incoming, outgoing) => {
+		bodies.push(JSON.parse(Buffer.concat(await incoming.toArray())));
+		outgoing.end(Buffer.concat(events.map(bedrockEvent)));
+	});
+	await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+	box.onDispose.push(() => server.close());
+	Object.assign(box.env, {
+		AWS_BEDROCK_SKIP_AUTH: "1",
+		AWS_BEDROCK_FORCE_HTTP1: "1",
+		AWS_EC2_METADATA_DISABLED: "true",
+	});
+	const baseUrl = `http://127.0.0.1:${server.address().port}`;
+	box.providers({ scripted: box.provider(), "amazon-bedrock": { baseUrl, apiKey: "scripted" } });
+	const reviewer = { provider: "amazon-bedrock", model: "us.anthropic.claude-opus-5-5" };
+	box.config({ ...reviewer, reviewContext: "full" });
+	await reviewThreePrompts(box);
+	const parts = bodies.map(({ messages: [{ content }] }) => content);
+	for (const content of parts) expect(content.findLastIndex((block) => block.cachePoint)).toBe(content.length - 2);
+	expectEachToExtendTheLast(parts.map((content) => content.slice(0, -2).map((block) => block.text)));
+
+	box.config(reviewer);
+	await box.ask("fourth question");
+	const { system, messages } = bodies.at(-1);
+	expect([system, messages].map((part) => JSON.stringify(part).includes("cachePoint"))).toEqual([true, false]);
 });

@@ -396,3 +396,25 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		await terminal.shows(/The search was cancelled/);
 	});
 });
+
+test("a reply in another extension's question tool reaches the reviewer and the search, but not as typed words", async ({
+	box,
+}) => {
+	const reply = "neither, we only ever use pnpm here";
+	box.extension(
+		"ask",
+		`export default (pi) => pi.registerTool({ name: "ask_user", label: "Ask", description: "Asks the user",
+			parameters: { type: "object", properties: {} },
+			execute: async () => ({ content: [{ type: "text", text: "${reply}" }], details: {} }) });`,
+	);
+	box.model.agent = inTurn(
+		call("ask_user", { questions: [{ question: "Which installer?", options: ["npm", "yarn"] }] }),
+	);
+	box.model.reviewer = learns({ type: "preference", summary: "Use pnpm", detail: "", quote: reply });
+	await box.ask("set up the project");
+	expect(box.model.reviews[0].text).toContain(`[reply] ${reply}`);
+	expect(box.store.entries("USER.md").filter((entry) => entry.status !== "pending")).toEqual([]);
+	box.config({ autoReflect: false });
+	for (const found of await recall(box, ["pnpm", "installer"]))
+		expect(found).toMatch(/Which installer\?.*\nreply: neither, we only ever use pnpm here/);
+});

@@ -6,6 +6,7 @@ import { textOf } from "../../transcript/turns.ts";
 interface Part {
 	text?: string;
 	cache_control?: unknown;
+	cachePoint?: unknown;
 }
 
 export function registerCaching(pi: ExtensionAPI, stableBlocks: () => string[]): void {
@@ -18,14 +19,21 @@ export function registerCaching(pi: ExtensionAPI, stableBlocks: () => string[]):
 		return { messages: [{ ...digest, content: texts.map((text) => ({ type: "text" as const, text })) }, ...later] };
 	});
 
-	// On Anthropic's API, Pi puts the breakpoint at the very end. Writing to the cache costs extra, and that end never recurs.
+	// Pi puts the breakpoint at the very end. Writing to the cache costs extra, and that end never recurs.
 	pi.on("before_provider_request", ({ payload }) => {
-		const content = (payload as { messages?: { content?: unknown }[] }).messages?.at(-1)?.content;
+		// For some models an empty system message follows, which carries the thinking effort.
+		const { messages } = payload as { messages?: { role?: string; content?: unknown }[] };
+		const content = messages?.findLast(({ role }) => role !== "system")?.content;
 		const parts: Part[] = Array.isArray(content) ? content : [];
-		const [lastStable, last] = [parts.at(-2), parts.at(-1)];
-		if (!last?.cache_control || last.text === undefined) return undefined;
-		if (lastStable) lastStable.cache_control = last.cache_control;
-		delete last.cache_control;
+		const [before, last] = [parts.at(-2), parts.at(-1)];
+		if (last?.cachePoint && before?.text !== undefined) {
+			// On Bedrock the breakpoint is a part of its own.
+			parts.pop();
+			if (parts.length > 1) parts.splice(-1, 0, last);
+		} else if (last?.cache_control && last.text !== undefined) {
+			if (before) before.cache_control = last.cache_control;
+			delete last.cache_control;
+		}
 		return payload;
 	});
 }
