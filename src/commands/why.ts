@@ -44,7 +44,7 @@ function why({ session, features }: Invocation): string {
 	const again = [...new Map(reminded.map((rule) => [rule.id, rule])).values()].map((rule) => {
 		const about = [rule.id, fileAndLine(rule, session)].filter(Boolean).join(", ");
 		const distance = session.settings.remindAfterChars.toLocaleString("en");
-		return `  ${oneLine(rule.summary)} (${about})\n    given again: you had to repeat it, and it stood over ${distance} characters back`;
+		return `  ${oneLine(rule.summary)} (${about})\n    given again: you had repeated it, and it stood ${distance}+ characters back`;
 	});
 	const brought = [...shown, ...later, ...again];
 	const nothing = standing || text ? "no lesson was added for its words." : "no lesson was injected.";
