@@ -12,8 +12,9 @@ import { Exchange, SteadyNames } from "./replay/exchange.ts";
 import { NOTHING, Player } from "./replay/player.ts";
 import { readRecording } from "./replay/recording.ts";
 import { report } from "./replay/report.ts";
+import { storedIn } from "./replay/stored.ts";
 
-const USAGE = "Usage: scripts/run replay <session files> [--model provider/id | --files folder] [--keep folder]";
+const USAGE = "Usage: scripts/run replay <session files> [--model provider/id | --files folder] [--keep folder] [--stored]";
 const POLL_MS = 200;
 let player = null;
 
@@ -41,7 +42,8 @@ async function waitForAnswer(exchange, name) {
 }
 
 async function main() {
-	const options = { model: { type: "string" }, files: { type: "string" }, keep: { type: "string" } };
+	const text = { type: "string" };
+	const options = { model: text, files: text, keep: text, stored: { type: "boolean" } };
 	const { values, positionals } = parseArgs({ options, allowPositionals: true });
 	if (positionals.length === 0 || (values.model && values.files)) throw new Error(USAGE);
 	const paths = positionals.map(userPath);
@@ -52,6 +54,7 @@ async function main() {
 	files?.explain();
 
 	player = await Player.create(values.model);
+	if (values.stored) player.box.seed("MEMORY.md", ...storedIn(player.box.project));
 	const names = new SteadyNames(player.box);
 	const requestName = () => String(player.requests).padStart(4, "0");
 	player.onRequest = (request) => {

@@ -36,6 +36,8 @@ export class Player {
 	/** The user message of each review's first request. */
 	digests = [];
 	requests = 0;
+	/** The characters of all of the reviewer's requests as JSON, with their system prompts and tools. */
+	input = 0;
 	/** By lesson id: the prompt after which it was first stored, and each time that it reached the agent. */
 	lessons = new Map();
 	/** Sees each of the reviewer's requests, whoever answers it. */
@@ -201,7 +203,8 @@ export class Player {
 
 	#noteRequest(request) {
 		this.requests++;
-		const { messages } = request;
+		const { messages, tools } = request;
+		this.input += JSON.stringify({ messages, tools }).length;
 		if (!messages.some(({ role }) => role === "assistant")) {
 			this.digests.push(messages.flatMap(({ role, content }) => (role === "user" ? textOf(content) : [])).join("\n"));
 		}

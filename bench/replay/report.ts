@@ -1,6 +1,7 @@
 /** What a replay showed, as Markdown. */
 
 import { clip, oneLine, sum } from "../../src/base/strings.ts";
+import { isQuestion, scopeName } from "../../src/store/entry.ts";
 
 const OPENING_WORDS = 8;
 const wordsOf = (text) => text.match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -21,20 +22,22 @@ function describeLesson(entry, { learnedAt, arrivals }) {
 		([way, times]) => `${way} at prompt ${times.map(({ prompt }) => prompt).join(", ")}`,
 	);
 	return [
-		`- ${entry.summary} (${entry.id}, ${entry.file})`,
+		`- ${entry.summary} (${entry.id}, ${entry.file}, ${scopeName(entry)})`,
 		`  - Learned after prompt ${learnedAt}.`,
 		...(entry.check ? [`  - Check: ${JSON.stringify(entry.check)}`] : []),
 		`  - ${ways.length > 0 ? `Reached the agent: ${ways.join("; ")}` : "It did not reach the agent"}.`,
 	].join("\n");
 }
 
-export function report({ box, prompts, digests, requests, lessons }) {
+export function report({ box, prompts, digests, requests, input, lessons }) {
 	const sizes = digests.map((digest) => digest.length).sort((a, b) => a - b);
 	const median = sizes.length > 0 ? (sizes[(sizes.length - 1) >> 1] + sizes[sizes.length >> 1]) / 2 : 0;
 	const read = prompts.map((prompt, index) => ({ ...prompt, index, how: howRead(prompt, digests) }));
 	const { whole = [], "in part": inPart = [], unread = [] } = Object.groupBy(read, ({ how }) => how);
 	const failed = box.log.filter(({ outcome }) => outcome === "failed");
-	const entries = [...box.store.live(), ...box.store.entries("ARCHIVE.md")].filter(({ id }) => lessons.has(id));
+	const stored = [...box.store.live(), ...box.store.entries("ARCHIVE.md")];
+	const entries = stored.filter(({ id, amends }) => lessons.has(id) && !amends);
+	const questions = box.store.live().filter(isQuestion);
 	const figures = {
 		Prompts: prompts.length,
 		"Prompts that a review read whole": whole.length,
@@ -43,15 +46,18 @@ export function report({ box, prompts, digests, requests, lessons }) {
 		Reviews: digests.length,
 		"Reviews that failed": failed.length,
 		Requests: requests,
+		"Input characters, with system prompt and tools": input,
 		"Digest characters, total": sum(sizes),
 		"Digest characters, median": Math.round(median),
 		Lessons: entries.length,
+		Questions: questions.length,
 	};
 	const rows = Object.entries(figures).map(([name, value]) => `| ${name} | ${number(value)} |`);
 	const sections = {
 		"Prompts that no review read": unread.map(({ index, text }) => `- ${index + 1}: ${clip(oneLine(text), 100)}`),
 		"Why reviews failed": [...new Set(failed.map(({ cause }) => `- ${cause}`))],
 		Lessons: entries.map((entry) => describeLesson(entry, lessons.get(entry.id))),
+		Questions: questions.map(({ summary, asks = ["approval"], doubt }) => `- ${summary} (${asks.join(", ")}: ${doubt})`),
 	};
 	const lists = Object.entries(sections).filter(([, lines]) => lines.length > 0);
 	return [
