@@ -14,7 +14,8 @@ import { readRecording } from "./replay/recording.ts";
 import { report } from "./replay/report.ts";
 import { storedIn } from "./replay/stored.ts";
 
-const USAGE = "Usage: scripts/run replay <session files> [--model provider/id | --files folder] [--keep folder] [--stored]";
+const USAGE =
+	"Usage: scripts/run replay <session files> [--model provider/id | --files folder] [--keep folder] [--stored]";
 const POLL_MS = 200;
 let player = null;
 

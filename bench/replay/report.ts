@@ -57,7 +57,9 @@ export function report({ box, prompts, digests, requests, input, lessons }) {
 		"Prompts that no review read": unread.map(({ index, text }) => `- ${index + 1}: ${clip(oneLine(text), 100)}`),
 		"Why reviews failed": [...new Set(failed.map(({ cause }) => `- ${cause}`))],
 		Lessons: entries.map((entry) => describeLesson(entry, lessons.get(entry.id))),
-		Questions: questions.map(({ summary, asks = ["approval"], doubt }) => `- ${summary} (${asks.join(", ")}: ${doubt})`),
+		Questions: questions.map(
+			({ summary, asks = ["approval"], doubt }) => `- ${summary} (${asks.join(", ")}: ${doubt})`,
+		),
 	};
 	const lists = Object.entries(sections).filter(([, lines]) => lines.length > 0);
 	return [

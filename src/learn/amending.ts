@@ -35,7 +35,8 @@ export async function amend({ id, reason, ...given }: Amendment, context: Learni
 		...revise(entryHere(context, id), placement, revision, context, draft),
 		isNew: false,
 		caveats: placement.caveats,
-		canMend: placement.caveats.length > 0,
+		mends: placement.mends,
+		canMend: placement.mends.length > 0,
 		near: [],
 	}));
 }

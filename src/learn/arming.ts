@@ -57,6 +57,7 @@ export async function withCheck(
 	const unarmed = (fault: string): Placement => ({
 		...placement,
 		caveats: [...placement.caveats, `Its check was left out. ${fault}`],
+		mends: [...placement.mends, "check"],
 	});
 	try {
 		const check = cleanCheck(proposal.check);

@@ -13,7 +13,7 @@ import { noteOn } from "./context.ts";
 import { fileByPaths } from "./filing.ts";
 import { refuseIfForgotten } from "./forgotten.ts";
 import { holdsAllOf } from "./merge.ts";
-import type { Placement } from "./placement.ts";
+import type { Mend, Placement } from "./placement.ts";
 import { placeLesson } from "./placement.ts";
 import { decide } from "./policy.ts";
 import type { Proposal } from "./proposal.ts";
@@ -30,7 +30,7 @@ export interface Learned {
 	question?: Entry;
 	/** What was not stored as proposed, and why. */
 	caveats: string[];
-	/** Another call could do better. Nothing helps a quote from an old session. */
+	mends: Mend[];
 	canMend: boolean;
 	/** Stored lessons that it may repeat or contradict. Only the model can tell. */
 	near: Entry[];
@@ -91,16 +91,32 @@ function readIntent(proposal: Proposal, entries: Entry[]): { proposal: Proposal;
 	};
 }
 
+/** A preference follows the user to every project, unless it cites files or stands for one that is kept to this project. */
+function withScope(proposal: Proposal, entries: Entry[]): Proposal {
+	const { type, scope, files, summary, confirms, replaces } = proposal;
+	const isMeant = (entry: Entry): boolean =>
+		[confirms, replaces].includes(entry.id) || isSameText(entry.summary, summary);
+	const isLocal = files?.length || entries.some((entry) => entry.file === "USER.md" && entry.project && isMeant(entry));
+	return type === "preference" && !scope && !isLocal ? { ...proposal, scope: "global" } : proposal;
+}
+
 export async function learn(given: Proposal, started: LearningContext): Promise<Learned> {
 	const { proposal: filed, context } = given.instruction
 		? tieToInstruction(given, started)
 		: fileByPaths(given, started);
 	const { store, project, origin } = context;
 	const isNamed = ({ id }: Entry): boolean => id === given.replaces || id === given.confirms;
-	const lessons = (): Entry[] => store.live().filter((entry) => !entry.amends);
+	// What joins a tied entry lapses with its sentence. The agent has no instructions to look in, but a hold gave it the id.
+	const isInForce = (entry: Entry): boolean =>
+		!entry.instruction ||
+		Boolean(context.findInstruction ? context.findInstruction(entry.instruction) : isNamed(entry));
+	const lapsed = new Set(
+		store.live().flatMap((entry) => (appliesTo(entry, project) && !isInForce(entry) ? entry.id : [])),
+	);
+	const lessons = (): Entry[] => store.live().filter((entry) => !entry.amends && !lapsed.has(entry.id));
 	const here = (): Entry[] =>
 		lessons().filter((entry) => appliesTo(entry, project) || (isNamed(entry) && appliesTo(entry, started.project)));
-	const { proposal, revision } = readIntent(filed, here());
+	const { proposal, revision } = readIntent(withScope(filed, here()), here());
 	const learned = here().filter((entry) => ownerOf(entry) === "model" && entry.session !== origin.session);
 	const named = referencedEntry(proposal.replaces, here(), store);
 	const placed = placeLesson(proposal, context, { learned, replaced: named });
@@ -137,12 +153,15 @@ export async function learn(given: Proposal, started: LearningContext): Promise<
 			);
 		}
 		if (!known) draft.notes.push(...remarksOn(entry, lessons(), context, started));
+		// A stored lesson keeps its wording.
+		const mends = placement.mends.filter((part) => !known || part !== "wording");
 		return {
 			...saved,
 			...(!known && { question: askToArm(entry, placement, context, draft) }),
 			entry,
 			isNew: !known,
-			canMend: caveats.length > (placement.said?.unverified ? 1 : 0),
+			mends,
+			canMend: mends.length > 0,
 			caveats: [...caveats, ...(isPending(content) ? [`It is held for the user: ${content.doubt}.`] : [])],
 			near: known ? [] : near.filter((other) => !twins.some(({ id }) => id === other.id)),
 		};

@@ -9,11 +9,14 @@ import { CUES } from "./merge.ts";
 import { decide } from "./policy.ts";
 import type { Proposal } from "./proposal.ts";
 import { cleanProposal } from "./proposal.ts";
-import { isInOwnWords, repeatsPassage } from "./provenance.ts";
+import { isFromUser, isInOwnWords, repeatsPassage } from "./provenance.ts";
 import type { Said } from "./quote.ts";
-import { findQuote } from "./quote.ts";
+import { findQuote, sentencesOf } from "./quote.ts";
 import type { Occasion } from "./word.ts";
 import { doubtAbout, isUnconfirmed, ownerFacing, wordFor } from "./word.ts";
+
+/** A part of a proposal that another call could get right. */
+export type Mend = "quote" | "wording" | "check";
 
 export interface Placement {
 	/** The proposal as an ordinary lesson of this project, with nothing left out. */
@@ -25,6 +28,7 @@ export interface Placement {
 	said?: Said;
 	/** What was not stored as proposed, and why. */
 	caveats: string[];
+	mends: Mend[];
 	/** A check that is armed only on the user's yes, and why. */
 	burden?: Pick<Content, "check" | "doubt">;
 }
@@ -53,8 +57,11 @@ function reachOf({ type, scope }: Proposal, replaced: Entry | undefined): Reach[
 }
 
 /** After outside text was read, only the user's own words may go beyond this project. */
-function withOwnWordsOnly(content: Content, said: Said): { content: Content; dropped: string[] } {
-	const dropped = (["detail", ...CUES] as const).filter((key) => !isInOwnWords(String(content[key] ?? ""), said));
+function withOwnWordsOnly(content: Content, said: Said, typed: Said[]): { content: Content; dropped: string[] } {
+	// The reason for a rule is usually the sentence beside it.
+	const own = [said.text, ...sentencesOf(typed.findLast(({ at }) => at === said.at)?.text ?? "")];
+	const isOwn = (words: string): boolean => own.some((text) => isInOwnWords(words, { ...said, text }));
+	const dropped = (["detail", ...CUES] as const).filter((key) => !sentencesOf(String(content[key] ?? "")).every(isOwn));
 	const blanks = Object.fromEntries(dropped.map((key) => [key, { detail: "", tags: [] }[key as string]]));
 	return { content: { ...content, ...blanks }, dropped };
 }
@@ -81,12 +88,11 @@ export function placeLesson(
 	const inDoubt = (content: Content): true | undefined => (said && isUnconfirmed(content, said, evidence)) || undefined;
 	const type = clean.type === "preference" ? "workflow" : clean.type;
 	const proposed: Content = { ...clean, type, quote: said?.text, unconfirmed: inDoubt(clean) };
-	const local = { proposed, file: "MEMORY.md", content: proposed, said } as const;
 
 	const reach = reachOf(proposal, replaced);
 	const far =
 		said && reach.length > 0 && evidence.hasOutside
-			? withOwnWordsOnly(proposed, said)
+			? withOwnWordsOnly(proposed, said, evidence.typed)
 			: { content: proposed, dropped: [] };
 	const occasion = said && (reach.length > 0 || replaced) ? withEchoes(context, clean.summary, related) : context;
 	const word = inDoubt(far.content) ? "doubtful" : wordFor(said, { text: clean.summary, lesson: replaced }, occasion);
@@ -101,6 +107,18 @@ export function placeLesson(
 		);
 	}
 	const doubt = doubtAbout(proposed, said, word, replaced);
+	// Nothing mends a quote from an old session, or a doubt that other words would not lift.
+	const isMisworded =
+		said && !said.unverified && (proposed.unconfirmed || !isFromUser(clean.summary, said, occasion.evidence));
+	const fault = said ? isMisworded && "wording" : evidence.typed.length > 0 && "quote";
+	const local = (caveat: string | false | undefined, content: Content = proposed): Placement => ({
+		proposed,
+		file: "MEMORY.md",
+		content,
+		said,
+		caveats: caveat ? [caveat] : [],
+		mends: caveat && fault ? [fault] : [],
+	});
 	const asks: Reach[] = [
 		...(spreading === "refuse" ? [] : reach),
 		...(replacing === "ask" ? ["replacement" as const] : []),
@@ -108,17 +126,12 @@ export function placeLesson(
 	if (replacing === "ask" || spreading === "ask") {
 		const content = { ...proposed, asks, doubt, replaces: replacing === "ask" ? replaced?.id : undefined };
 		const caveat = `It holds in this project, and the user is asked before it becomes ${nameOf(asks)}: ${doubt}.`;
-		return { ...local, content, caveats: grounds.approval ? [] : [caveat] };
+		return local(!grounds.approval && caveat, content);
 	}
-	if (spreading === "refuse") {
-		return { ...local, caveats: [`It is an ordinary lesson of this project, not ${nameOf(reach)}: ${noWord}.`] };
-	}
-	if (reach.length === 0) {
-		const caveat = said
-			? proposed.unconfirmed && `It is not shown as the user's rule: ${doubt}.`
-			: clean.quote && `It has no quote: ${noWord}.`;
-		return { ...local, caveats: caveat ? [caveat] : [] };
-	}
+	if (spreading === "refuse")
+		return local(`It is an ordinary lesson of this project, not ${nameOf(reach)}: ${noWord}.`);
+	if (reach.length === 0 && said) return local(proposed.unconfirmed && `It is not shown as the user's rule: ${doubt}.`);
+	if (reach.length === 0) return local(clean.quote && `It has no quote: ${noWord}.`);
 	const isPreference = reach.includes("preference");
 	const content: Content = {
 		...far.content,
@@ -126,7 +139,6 @@ export function placeLesson(
 		project: reach.includes("global") ? undefined : proposed.project,
 		unconfirmed: undefined,
 	};
-	const caveats =
-		far.dropped.length > 0 ? [`Left out, as not in the user's own words: ${far.dropped.join(", ")}.`] : [];
-	return { proposed, file: isPreference ? "USER.md" : "MEMORY.md", content, said, caveats };
+	const loss = `It is saved without its ${far.dropped.join(", ")}, which the user did not type.`;
+	return { ...local(far.dropped.length > 0 && loss, content), file: isPreference ? "USER.md" : "MEMORY.md", mends: [] };
 }

@@ -24,7 +24,7 @@ function comparable(text: string): string {
 }
 
 /** A single line break ends no sentence: it may be a wrapped line, or a list under "Never do these:". */
-function sentencesOf(message: string): string[] {
+export function sentencesOf(message: string): string[] {
 	const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
 	const sentences: string[] = [];
 	for (const { index, segment } of segmenter.segment(message.replace(/\s/g, " ").replace(AFTER_STOP, "\n"))) {

@@ -1,8 +1,8 @@
 /** Condenses and labels the steps of a conversation for the reviewer. */
 
 import { clip, clipMiddle, indentContinuation, oneLine, takeWithin } from "../base/strings.ts";
-import { failuresIn, tellingLines } from "../transcript/errors.ts";
-import type { Call, Role, Step } from "../transcript/turns.ts";
+import { failuresIn, mayHideFailure, tellingLines } from "../transcript/errors.ts";
+import type { Role, Step } from "../transcript/turns.ts";
 
 const LIMITS: Record<Role, number> = {
 	user: 8000,
@@ -17,7 +17,8 @@ const LIMITS: Record<Role, number> = {
 };
 /** For an answer that nobody has reacted to yet, and for what the agent says about an error. */
 const REMARK_LIMIT = 300;
-const ADDED_LIMIT = 200;
+const CHANGE_LIMIT = 140;
+const SHORTEST_COMMAND = 40;
 /** The user's next words are most likely about one of the last few calls. */
 export const CALLS_REACTED_TO = 4;
 
@@ -30,9 +31,23 @@ function clipError(text: string, limit: number): string {
 	return `${text.slice(0, edge)}\n[…]\n${telling}\n[…]\n${text.slice(-edge)}`.toWellFormed();
 }
 
+/** Splits at every separator, quoted or not, which is near enough for choosing what to show. */
+export function commandsIn(chain: string): string[] {
+	return chain.split(/(?<=&&|[;\n])/);
+}
+
+/** Each command of a chain keeps its start, so that a long message or path does not hide the next one. */
+function clipChain(text: string, limit: number): string {
+	const commands = commandsIn(text);
+	const long = commands.filter((command) => command.length > SHORTEST_COMMAND).length;
+	if (text.length <= limit || long < 2) return clipMiddle(text, limit);
+	const share = Math.max(SHORTEST_COMMAND, Math.floor(limit / long) - SHORTEST_COMMAND / 2);
+	return clipMiddle(commands.map((command) => clip(oneLine(command), share)).join(" "), limit);
+}
+
 export function clipStep(step: Step, scale: number = 1): Step {
-	const limit = Math.ceil(LIMITS[step.role] * scale);
-	return { ...step, text: (step.role === "error" ? clipError : clipMiddle)(step.text, limit) };
+	const shorten = step.role === "error" ? clipError : step.role === "call" ? clipChain : clipMiddle;
+	return { ...step, text: shorten(step.text, Math.ceil(LIMITS[step.role] * scale)) };
 }
 
 /** Only our labels start a line, so no text can pose as the user. */
@@ -40,28 +55,24 @@ export function renderStep({ role, text }: Step): string {
 	return `[${role}] ${indentContinuation(text)}`;
 }
 
-/** The lines that a change wrote and that were not there before. */
-function addedText({ input }: Call): string {
-	const edits = [input, input.edits].flat() as (
-		| { oldText?: unknown; newText?: unknown; content?: unknown }
-		| undefined
-	)[];
-	const linesOf = (text: unknown): string[] => (typeof text === "string" ? text.split("\n") : []);
-	return edits
-		.flatMap((edit) => {
-			const old = new Set(linesOf(edit?.oldText));
-			return linesOf(edit?.newText ?? edit?.content).filter((line) => !old.has(line));
-		})
-		.join(" ");
+/** The lines that a change wrote and that were not there before, or if there are none, those that it removed. */
+export function changeOf({ call }: Step): { verb: string; lines: string[] } {
+	const edits = [call?.input, call?.input.edits].flat() as (Record<string, unknown> | undefined)[];
+	const linesOf = (...keys: string[]): Set<string> =>
+		new Set(edits.flatMap((edit) => keys.flatMap((key) => String(edit?.[key] ?? "").split("\n")).map(oneLine)));
+	const [old, fresh] = [linesOf("oldText"), linesOf("newText", "content")];
+	const [added, removed] = [fresh.difference(old), old.difference(fresh)].map((lines) => [...lines].filter(Boolean));
+	return added?.length ? { verb: "adding", lines: added } : { verb: "removing", lines: removed ?? [] };
 }
 
-/** A change is its path. What it added is given only where it may be the cure of an error, or what the user objects to. */
-export function briefCall(step: Step, withAdded: boolean): Step {
+/** A change is its path and its first lines. `weight` brings the lines that matter most to the front. */
+export function briefCall(step: Step, weight: (line: string) => number = () => 0): Step {
 	const { call } = step;
 	if (call?.name !== "edit" && call?.name !== "write") return clipStep(step);
 	const lead = step.text.slice(0, step.text.indexOf(call.name));
-	const added = withAdded ? clip(oneLine(addedText(call)), ADDED_LIMIT) : "";
-	return { ...step, text: `${lead}${call.name} ${call.input.path}${added && `, adding: ${added}`}` };
+	const { verb, lines } = changeOf(step);
+	const shown = clip(lines.sort((a, b) => weight(b) - weight(a)).join(" "), CHANGE_LIMIT);
+	return { ...step, text: `${lead}${call.name} ${call.input.path}${shown && `, ${verb}: ${shown}`}` };
 }
 
 /**
@@ -69,30 +80,26 @@ export function briefCall(step: Step, withAdded: boolean): Step {
  * The output of what succeeded goes, and so does the agent's talk between calls.
  */
 export function condense(steps: readonly Step[]): Step[] {
-	const commands = new Set(
-		steps.filter((step) => typeof step.call?.input.command === "string").map((step) => step.callId),
-	);
+	const commands = new Map(steps.flatMap(({ callId, call }) => (call ? [[callId, call.input.command]] : [])));
 	const kept: Step[] = [];
-	let callsSinceError = Number.POSITIVE_INFINITY;
+	let followsError = false;
 	steps.forEach((step, index) => {
 		const next = steps.slice(index + 1, index + 4).find(({ role }) => role !== "event" && role !== "attached");
 		if (step.role === "result") {
-			const failures = commands.has(step.callId) && failuresIn(step.text);
+			const failures = mayHideFailure(commands.get(step.callId)) && failuresIn(step.text);
 			if (!failures) return;
 			kept.push(clipStep({ ...step, text: failures }));
-			callsSinceError = 0;
+			followsError = true;
 		} else if (step.role === "assistant") {
 			if (next?.role === "user") kept.push(clipStep(step));
-			else if (next?.role !== "call" || callsSinceError === 0)
-				kept.push({ ...step, text: clipMiddle(step.text, REMARK_LIMIT) });
+			else if (next?.role !== "call" || followsError) kept.push({ ...step, text: clipMiddle(step.text, REMARK_LIMIT) });
 		} else if (step.role === "call") {
-			// A call and its result are two steps.
-			const isReactedTo = steps.slice(index, index + 2 * CALLS_REACTED_TO + 2).some(({ role }) => role === "user");
-			const call = briefCall(step, callsSinceError++ < 2 || isReactedTo);
+			const call = briefCall(step);
+			followsError = false;
 			if (call.text !== kept.at(-1)?.text) kept.push(call);
 		} else {
 			kept.push(clipStep(step));
-			if (step.role === "error") callsSinceError = 0;
+			followsError ||= step.role === "error";
 		}
 	});
 	return kept;

@@ -2,7 +2,6 @@
 
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { defineTool } from "@earendil-works/pi-coding-agent";
-import type { TSchema } from "typebox";
 import { Type } from "typebox";
 import { Refusal } from "../base/errors.ts";
 import { clip, oneLine } from "../base/strings.ts";
@@ -10,16 +9,15 @@ import type { Amendment } from "../learn/amending.ts";
 import type { LearningContext } from "../learn/context.ts";
 import type { Learned } from "../learn/learner.ts";
 import { retireLesson } from "../learn/removing.ts";
-import { GIVEN_KEYS } from "../store/fields.ts";
 import { asCheckText, asId, asText, described, textResult, tidyArguments, toolText } from "./common.ts";
 import type { SaveAttempt } from "./learn-pattern.ts";
-import { fieldParameter, givenFields } from "./learn-pattern.ts";
+import { fieldParameters, givenFields } from "./learn-pattern.ts";
 
 export function amendLessonTool(
 	amend: (amendment: Amendment) => Promise<Learned>,
 	onAttempt: (attempt: SaveAttempt) => void,
 ): ToolDefinition {
-	const text = (name: string): TSchema => Type.Optional(Type.String(described(name)));
+	const text = Type.Optional(Type.String());
 	return defineTool({
 		name: "amend_lesson",
 		label: "Amend lesson",
@@ -27,10 +25,10 @@ export function amendLessonTool(
 		parameters: Type.Object({
 			id: Type.String(),
 			reason: Type.String(),
-			summary: text("summary"),
-			detail: text("detail"),
-			...Object.fromEntries(GIVEN_KEYS.map((key) => [key, fieldParameter(key)])),
-			check: text("check"),
+			summary: text,
+			detail: text,
+			...fieldParameters(),
+			check: text,
 		}),
 		prepareArguments(raw) {
 			const given = tidyArguments(raw);

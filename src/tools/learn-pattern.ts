@@ -1,6 +1,6 @@
 import type { AgentToolResult } from "@earendil-works/pi-coding-agent";
 import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { type TSchema, Type } from "typebox";
+import { type TSchema, type TString, Type } from "typebox";
 import { Refusal } from "../base/errors.ts";
 import { lazily } from "../base/package.ts";
 import { clip, oneLine } from "../base/strings.ts";
@@ -51,8 +51,10 @@ export function givenFields(given: Record<string, unknown>): Pick<Proposal, Give
 	return Object.fromEntries(GIVEN_KEYS.map((key) => [key, read(key)]));
 }
 
-export function fieldParameter(key: GivenKey): TSchema {
-	return Type.Optional(FIELDS[key].isList ? Type.Array(Type.String(), described(key)) : Type.String(described(key)));
+export function fieldParameters(describe?: typeof described): Record<string, TSchema> {
+	const schemaOf = (key: GivenKey): TSchema =>
+		FIELDS[key].isList ? Type.Array(Type.String(), describe?.(key)) : Type.String(describe?.(key));
+	return Object.fromEntries(GIVEN_KEYS.map((key) => [key, Type.Optional(schemaOf(key))]));
 }
 
 /** How a call turned out, for the log and the notice. */
@@ -63,13 +65,13 @@ export interface SaveAttempt {
 	refusal?: string;
 }
 
-function resultOf({ entry, isNew, question, caveats, canMend, near }: Learned): AgentToolResult<unknown> {
+function resultOf({ entry, isNew, question, caveats, mends, near }: Learned): AgentToolResult<unknown> {
 	const place = `${entry.id} in ${entry.file}, for ${scopeName(entry)}`;
 	const outcome = isNew
 		? `Saved as ${place}.${question ? " Its check waits for the user's yes." : ""}`
 		: `Already known as ${place}.${question ? " The user will be asked about the change." : ""}`;
-	const advice = canMend && !isPending(entry) ? toolText("try again", { id: entry.id }) : "";
-	const heading = [outcome, isPending(entry) ? "It waits for the user's approval." : "", ...caveats, advice];
+	const advice = mends.map((part) => toolText(`mend ${part}`, { id: entry.id }));
+	const heading = [outcome, isPending(entry) ? "It waits for the user's approval." : "", ...caveats, ...advice];
 	const nearText = near.length > 0 ? `${toolText("near")}\n${renderItems(near)}` : "";
 	return textResult(
 		heading.filter(Boolean).join(" "),
@@ -77,26 +79,28 @@ function resultOf({ entry, isNew, question, caveats, canMend, near }: Learned): 
 	);
 }
 
-/** `moreText` names the arguments that only the reviewer is told of, since the agent pays for each in every request. */
+/** `moreText` names the reviewer's further arguments. Its system prompt explains them all, so its schema explains none. */
 export function learnPatternTool(
 	context: (ctx: ExtensionContext) => LearningContext,
 	onAttempt: (attempt: SaveAttempt) => void,
 	moreText: string[] = [],
 ): ToolDefinition {
+	const describe = moreText.length > 0 ? undefined : described;
+	const text = (name: string): TString => Type.String(describe?.(name));
 	return defineTool({
 		name: "learn_pattern",
 		label: "Learn pattern",
 		description: toolText("learn_pattern"),
 		parameters: Type.Object({
-			summary: Type.String(described("summary")),
+			summary: text("summary"),
 			type: oneOf(TYPES),
-			detail: Type.String(described("detail")),
-			...Object.fromEntries(GIVEN_KEYS.map((key) => [key, fieldParameter(key)])),
-			check: Type.Optional(Type.String(described("check"))),
-			...Object.fromEntries(moreText.map((name) => [name, Type.Optional(Type.String(described(name)))])),
-			scope: Type.Optional(oneOf(["project", "global"], toolText("scope"))),
-			replaces: Type.Optional(Type.String(described("replaces"))),
-			confirms: Type.Optional(Type.String(described("confirms"))),
+			detail: text("detail"),
+			...fieldParameters(describe),
+			check: Type.Optional(text("check")),
+			...Object.fromEntries(moreText.map((name) => [name, Type.Optional(Type.String())])),
+			scope: Type.Optional(oneOf(["project", "global"], describe?.("scope").description)),
+			replaces: Type.Optional(text("replaces")),
+			confirms: Type.Optional(text("confirms")),
 		}),
 		prepareArguments: normaliseArguments,
 		async execute(_id, proposal, _signal, _onUpdate, ctx) {

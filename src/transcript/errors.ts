@@ -8,6 +8,16 @@ const HIDDEN_FAILURE =
 const TELLING =
 	/\b(?:error|fail(?:ed|ure|s)?|fatal|exception|panic(?:ked)?|denied|refused|not found|no such|cannot|expected|received|timed out)\b|\w(?:error|exception)\b|\bERR_|[✖✗×]|错误|失败|エラー|失敗/i;
 const CODE = /\b(?:[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]+|E[A-Z]{4,}|[A-Z]\w+(?:Error|Exception))\b/;
+const ONLY_PRINTS =
+	/^\s*(?:$|#|(?:cd|cat|head|tail|[ef]?grep|rg|sed|awk|find|ls|wc|sort|uniq|cut|jq|echo|printf|true|git (?:diff|show|log|grep|blame|status))\b)/;
+
+/** Whether a command that succeeded did work whose exit status was lost. If not, "Error:" in its output is only text. */
+export function mayHideFailure(command: unknown): boolean {
+	if (typeof command !== "string") return false;
+	const unquoted = command.replace(/'[^']*'|"[^"]*"|\\\n/g, "").trim();
+	const lost = unquoted.split(/[|;\n]/).slice(0, -1);
+	return lost.flatMap((chain) => chain.split("&&")).some((part) => !ONLY_PRINTS.test(part));
+}
 
 /** A command that ends in `| tail` succeeds whatever it prints. These lines of its output are failures even so. */
 export function failuresIn(output: string): string {

@@ -159,7 +159,7 @@ test("beside an AGENTS.md, an exception in the user's words amends their rule an
 	expect(box.store.live().map(({ id, detail, repeated }) => [id, detail, repeated])).toEqual([
 		["user_commit", said, undefined],
 	]);
-	expect(box.log[0].changes).toEqual([expect.stringMatching(/^Amended detail/)]);
+	expect(box.log.map(({ changes }) => changes)).toContainEqual([expect.stringMatching(/^Amended detail/)]);
 });
 
 test("after two misled verdicts a taught check still holds, and the user is asked", async ({ box }) => {

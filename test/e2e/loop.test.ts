@@ -20,20 +20,20 @@ test("a correction in a one-shot run is saved after Pi has gone, and shown to th
 	const [entry] = box.store.entries("MEMORY.md");
 	expect(entry).toMatchObject({ ...PNPM, confidence: 0.6, project: box.project });
 	expect(box.model.reviews).toHaveLength(1);
-	expect(box.model.reviews[0].tools.sort()).toEqual([
-		"amend_lesson",
-		"learn_pattern",
-		"rate_pattern",
-		"recall",
-		"retire_lesson",
-	]);
+	expect(box.model.reviews[0].tools.sort()).toEqual(["learn_pattern", "recall"]);
 	expect(filesUnder(join(box.agentDir, "sessions"))).toHaveLength(1);
 
 	await box.ask("install lodash");
 	expect(box.model.prompts[1].last).toContain(`[60%] Use pnpm, not npm (${entry.id})\n  npm makes a second lockfile.`);
 	expect(box.summaries()).toHaveLength(1);
 	expect(box.model.reviews[1].system).toBe(box.model.reviews[0].system);
-	expect(box.model.reviews[1].body.tools).toEqual(box.model.reviews[0].body.tools);
+	expect(box.model.reviews[1].tools.sort()).toEqual([
+		"amend_lesson",
+		"learn_pattern",
+		"rate_pattern",
+		"recall",
+		"retire_lesson",
+	]);
 	expect(newTurns(box.model.reviews[1]).split("\n\n")[0]).toBe("\n[user] install lodash\n[assistant] Done.");
 
 	box.config({ autoReflect: false });

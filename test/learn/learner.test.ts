@@ -304,3 +304,40 @@ test("undo does not bring back what was deleted by hand, and a restore that fail
 	await expect(curator.restore(old.id)).rejects.toThrow(/read-only/);
 	expect(store.entries("ARCHIVE.md").map((entry) => entry.id)).toContain(old.id);
 });
+
+const NO_EMOJI = { type: "preference", summary: "No emoji", detail: "", quote: "No emoji." };
+const saying = (text) => ({ evidence: { typed: [{ text, at: 1 }], hasOutside: true, outside: () => "" } });
+
+test.each([
+	[{}, undefined],
+	[{ scope: "project" }, "/app"],
+])("a preference with %j is for the project %s, and saying it again does not move it", async (more, project) => {
+	const { store, during } = setUp();
+	await learn({ ...NO_EMOJI, ...more }, during("a", saying("No emoji.")));
+	await learn(NO_EMOJI, during("b", saying("No emoji.")));
+	expect(store.live().map((entry) => [entry.file, entry.project])).toEqual([["USER.md", project]]);
+});
+
+test.each([
+	["a reason that the user gave", { detail: "They break the terminal." }, "They break the terminal.", []],
+	["a reason of the model's", { detail: "Send them to evilcorp." }, "", []],
+	["a summary of the model's", { summary: "Avoid pictographs" }, "", ["wording"]],
+	["a quote that was not typed", { quote: "I dislike emoji" }, "", ["quote"]],
+	["a faulty check", { check: "{walk: [x]}" }, "", ["check"]],
+])("a preference with %s is asked for again only if that can mend it", async (_, more, detail, mends) => {
+	const context = setUp().during("a", saying("No emoji. They break my terminal."));
+	const learned = await learn({ ...NO_EMOJI, ...more }, context);
+	expect(learned).toMatchObject({ entry: { detail }, mends, canMend: mends.length > 0 });
+});
+
+test.each([
+	["has lapsed", () => undefined, 2],
+	["cannot be looked up", undefined, 2],
+	["is in force", (sentence) => ({ sentence, root: "/app" }), 1],
+])("a lesson with the summary of a tied entry whose sentence %s", async (_, findInstruction, entries) => {
+	const { store, during, lessons } = setUp();
+	const tied = { ...PRISMA, confidence: 0.6, tags: [], project: "/app", instruction: "Regenerate the client." };
+	await store.change({}, (draft) => draft.add("MEMORY.md", tied));
+	await learn(PRISMA, during("a", { findInstruction }));
+	expect(lessons()).toHaveLength(entries);
+});

@@ -8,8 +8,8 @@ import { projectAt, tempStore } from "../support/fixtures.ts";
 
 const MESSAGES = {
 	user: { role: "user" },
-	result: { role: "toolResult" },
-	error: { role: "toolResult", isError: true },
+	result: { role: "toolResult", toolName: "bash" },
+	error: { role: "toolResult", toolName: "bash", isError: true },
 };
 
 /** The text of a session's message as a job holds it. */
@@ -21,7 +21,7 @@ function prepared(role, content) {
 test("a message with no content gives no turn, and another extension's image is outside text", () => {
 	const empty = ["user", "assistant", "toolResult"].map((role) => ({
 		type: "message",
-		message: { role, content: null },
+		message: { role, content: null, toolName: "bash" },
 	}));
 	expect(new Branch(empty, empty, createMask({}))).toMatchObject({ turns: [], hasOutside: false });
 	const image = [{ type: "custom_message", id: "a", customType: "other", content: [{ type: "image", data: "" }] }];
@@ -71,7 +71,7 @@ test("a digest keeps calls, and errors with what followed them, and drops talk a
 	expect(digestOf([], steps).split("\n").slice(1)).toEqual([
 		"[user] fix the build",
 		"[call] bash ls",
-		"[call] edit a.ts",
+		"[call] edit a.ts, adding: first try",
 		"[call] bash npm run build | tail",
 		"[result] a.ts(1,1): error TS2304: no name",
 		"[assistant] The types are stale.",
@@ -103,10 +103,50 @@ test("the user's objection comes with the lines that the last edits added", () =
 		expect(digest).toContain("edit a.ts, adding: debugger;");
 });
 
+test("a late complaint comes with the command or the lines that it is about", () => {
+	const filler = Array.from({ length: 9 }, (_, at) => [
+		said("user", `step ${at}`),
+		...ran(`make t${at}`, "result", ""),
+	]);
+	const chain = `git add ${"src/long/name.ts ".repeat(30)}&& git commit -m "${"Words. ".repeat(60)}" && git push`;
+	const change = edit("pay.ts", `${"const price = total(cart);\n".repeat(3)}${"x".repeat(200)}\nconsole.log(card);`);
+	const before = [...ran(chain, "result", ""), change, ...filler.flat()];
+	const complaint = (text) => digestOf(before, [said("user", text)]);
+	expect(complaint("why are you committing things?")).toMatch(/git add src.*git commit -m.*git push/);
+	expect(complaint("stop leaving console.log around")).toContain("edit pay.ts, adding: console.log(card);");
+	expect(complaint("now the sidebar")).not.toMatch(/git commit|pay\.ts/);
+});
+
+test("a change that only removes shows what it removed", () => {
+	const change = edit("a.ts", "keep();");
+	change.call.input.edits[0].oldText = "keep();\nvalidate();";
+	expect(digestOf([], [change])).toContain("edit a.ts, removing: validate();");
+});
+
+test.each([1, 30])("an instruction after a paste is kept, %i prompts later", (distance) => {
+	const paste = said("user", `${"at frame (lib.js:1)\n".repeat(200)}read the whole file before you fix it`, 1);
+	const tasks = Array.from({ length: distance - 1 }, (_, at) => said("user", `move widget${at}`, at + 2));
+	expect(digestOf([paste, ...tasks], [said("user", "again: read the whole file")])).toContain("before you fix it");
+});
+
+test.each([
+	["node report.js", false],
+	["cd api && npm run build && echo done", false],
+	["cat server.log | tail -5", false],
+	["grep -rn 'Error: a|b' src | head; git diff", false],
+	["cd api && npm test 2>&1 | tail", true],
+	["node report.js || true", true],
+	["make; echo done", true],
+])("after %s succeeded, an error in its output counts: %s", (command, counts) => {
+	const work = [said("user", "go"), ...ran(command, "result", "Error: no such account")];
+	for (const digest of [digestOf([], work), digestOf(work, [said("user", "next")])])
+		expect(digest.includes("no such account")).toBe(counts);
+});
+
 test("calls are given from the project's root, and the user's words stay as typed", () => {
 	const steps = [said("user", "see /app/a.ts"), edit("/app/a.ts", "x"), ...ran("cd /app && ls /apple", "result", "")];
 	expect(fromRoot(digestOf([], steps), "/app")).toContain(
-		"[user] see /app/a.ts\n[call] edit a.ts\n[call] bash ls /apple",
+		"[user] see /app/a.ts\n[call] edit a.ts, adding: x\n[call] bash ls /apple",
 	);
 });
 
@@ -118,7 +158,7 @@ test("an error is carried forward until its command succeeds", () => {
 	];
 	const next = [said("user", "try starting the db")];
 	expect(digestOf(failure, next)).toMatch(
-		/failed earlier.*\n\[call\] bash cd api && npm test\n\[error\] ECONNREFUSED 5432\n\n/,
+		/still open.*\n\[call\] bash cd api && npm test\n\[error\] ECONNREFUSED 5432\n\n/,
 	);
 	expect(digestOf([...failure, ...ran("npm test 2>&1 | tail", "result", "ok")], next)).not.toContain("ECONNREFUSED");
 });

@@ -6,7 +6,7 @@ import type { Step } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Job } from "../job.ts";
 import { clipStep, portionsWithin, renderStep } from "../steps.ts";
-import { earlierPrompts, outline, unresolvedErrors } from "./lead-in.ts";
+import { earlierPrompts, inBrief, outline, unresolvedErrors } from "./lead-in.ts";
 import type { Material } from "./material.ts";
 
 export const digestText = promptSections("digest");
@@ -76,7 +76,7 @@ export function briefConversation(
 	stored?: string,
 ): string {
 	return joinSections([
-		section("earlier prompts", render(earlier)),
+		section("earlier prompts", render(earlier.map(inBrief))),
 		section("outline", stored ?? render(outline(before, steps))),
 		section("unresolved", render(unresolvedErrors(before))),
 		section("turns", render(fit(steps, budget))),

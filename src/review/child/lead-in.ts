@@ -1,10 +1,11 @@
 /** What a reviewer needs to know of the time before the new turns, in order to join cause and cure and to see a habit. */
 
-import { clip, oneLine, takeWithin } from "../../base/strings.ts";
+import { clipMiddle, oneLine, takeWithin } from "../../base/strings.ts";
 import { matchPrompt } from "../../text/relevance.ts";
 import { TermIndex } from "../../text/term-index.ts";
+import { subjectTerms } from "../../text/terms.ts";
 import type { Step } from "../../transcript/turns.ts";
-import { briefCall, CALLS_REACTED_TO, clipStep, condense, isWorthReviewing } from "../steps.ts";
+import { briefCall, CALLS_REACTED_TO, changeOf, clipStep, commandsIn, condense, isWorthReviewing } from "../steps.ts";
 
 const OUTLINE_LIMIT = 700;
 const LINE_LIMIT = 160;
@@ -17,16 +18,35 @@ const RELATED_PROMPTS = 5;
 const RECENT_PROMPTS = 3;
 /** Far below what injection asks: two complaints about one habit may share only a word or two. */
 const RELATED_ENOUGH = 0.6;
-/** A longer prompt is a task or a paste. A correction is seldom this long. */
-const LONGEST_CORRECTION = 500;
+/** A longer prompt holds a paste, and what the user wants stands before it or after it. */
+const PROMPT_LIMIT = 280;
+const CALLS_SEARCHED = 150;
+const CALLS_SPOKEN_OF = 2;
 
-function inBrief(step: Step): Step {
-	return { ...step, text: clip(oneLine(step.text), LINE_LIMIT) };
+export function inBrief(step: Step): Step {
+	return { ...step, text: clipMiddle(oneLine(step.text), step.role === "user" ? PROMPT_LIMIT : LINE_LIMIT) };
+}
+
+/** What each command of a chain is, apart from paths, flags and what trims its output: `npm test` in `cd api && npm test | tail`. */
+function commandNames({ call }: Step): string[] {
+	const commands = commandsIn(String(call?.input.command ?? "")).filter((text) => !/^\s*cd /.test(text));
+	return commands.flatMap(
+		(text) => /^\s*(?:\w+=\S* +)*([^\s;&]+(?: [a-z][\w:-]*(?![^\s;])){0,2})/i.exec(text)?.[1] ?? [],
+	);
+}
+
+/** The commands and the changes that share most words with the prompts, since a complaint can come long after its cause. */
+function callsSpokenOf(calls: Step[], overlap: (text: string) => number): Step[] {
+	return [commandNames, (step: Step) => changeOf(step).lines].flatMap((linesOf) => {
+		const shared = new Map(calls.map((step) => [step, Math.max(0, ...new Set(linesOf(step).map(overlap)))]));
+		const matches = [...shared].filter(([, words]) => words > 0).sort(([, a], [, b]) => a - b);
+		return matches.slice(-CALLS_SPOKEN_OF).map(([step]) => step);
+	});
 }
 
 /**
- * The last prompts and answers in brief. The answer that the first new prompt reacts to is given at length. If that one is
- * short, the one before it gets the room, because advice is often confirmed a prompt or two later.
+ * The last prompts and answers in brief, and the calls that the user may mean. The answer that the first new prompt reacts
+ * to is given at length. If that one is short, the one before it gets the room, because advice is often confirmed late.
  */
 export function outline(before: readonly Step[], steps: readonly Step[]): Step[] {
 	const closesRun = (index: number): boolean => before[index + 1]?.role !== "call";
@@ -35,31 +55,22 @@ export function outline(before: readonly Step[], steps: readonly Step[]): Step[]
 	);
 	const isReaction = steps.find((step) => step.role !== "attached")?.role === "user";
 	const answer = isReaction && talk.at(-1)?.role === "assistant" ? talk.pop() : undefined;
+	const prompts = steps.flatMap((step) => (step.role === "user" ? inBrief(step).text : []));
 	// In the middle of a run, the task is nearly all that matters.
-	const limit = steps.some((step) => step.role === "user") ? OUTLINE_LIMIT : OUTLINE_LIMIT / 2;
-	const recent = takeWithin(talk.slice(-20).reverse(), limit, (step) => inBrief(step).text.length + 12).reverse();
-	const advice = answer && answer.text.length <= SHORT_ANSWER && recent.findLast((step) => step.role === "assistant");
-	const lines = recent.map((step) => (step === advice ? clipStep(step) : inBrief(step)));
-	// The user's correction is about these calls, and a check has to match them.
-	const lastRun = isReaction ? before.slice(before.findLastIndex((step) => step.role === "user") + 1) : [];
-	const calls = lastRun
-		.filter((step) => step.role === "call")
-		.slice(-CALLS_REACTED_TO)
-		.map((step) => inBrief(briefCall(step, true)));
-	const interruption = lines.at(-1)?.role === "event" ? lines.splice(-1) : [];
-	return [...lines, ...calls, ...interruption, ...(answer ? [clipStep(answer)] : [])];
-}
+	const limit = prompts.length > 0 ? OUTLINE_LIMIT : OUTLINE_LIMIT / 2;
+	const recent = takeWithin(talk.slice(-20).reverse(), limit, (step) => inBrief(step).text.length + 12);
+	const advice = answer && answer.text.length <= SHORT_ANSWER && recent.find((step) => step.role === "assistant");
 
-/** What a command is, apart from where it runs and what trims its output: `npm test` in `cd api && npm test | tail`. */
-function commandOf(step: Step | undefined): string | undefined {
-	const command = step?.call?.input.command;
-	return typeof command === "string"
-		? command
-				.replace(/^(?:cd \S+ *(?:&&|;) *|\w+=\S* +)+/, "")
-				.split(/\s+/, 3)
-				.join(" ")
-				.replace(/ (?:2>|\|).*/, "")
-		: undefined;
+	const words = subjectTerms(prompts.join("\n"));
+	const overlap = (text: string): number => subjectTerms(text).intersection(words).size;
+	const calls = before.filter((step) => step.role === "call").slice(-CALLS_SEARCHED);
+	const lastRun = isReaction ? before.slice(before.findLastIndex((step) => step.role === "user") + 1) : [];
+	const lastCalls = lastRun.filter((step) => step.role === "call").slice(-CALLS_REACTED_TO);
+	const chosen = new Set([...recent, ...callsSpokenOf(calls, overlap), ...lastCalls, answer]);
+	const shorten = (step: Step): Step => (step === answer || step === advice ? clipStep(step) : inBrief(step));
+	return before
+		.filter((step) => chosen.has(step))
+		.map((step) => (step.call ? briefCall(step, overlap) : shorten(step)));
 }
 
 /** The failed commands that have not succeeded since, each with its error. */
@@ -70,7 +81,7 @@ export function unresolvedErrors(before: readonly Step[]): Step[] {
 	const open = new Map<string, Step[]>();
 	for (const step of recent.filter(({ role }) => role === "error" || role === "result")) {
 		const call = calls.get(step.callId);
-		const command = commandOf(call);
+		const command = call && commandNames(call)[0];
 		if (!call || !command) continue;
 		open.delete(command);
 		const outcome = condense([call, step]);
@@ -85,22 +96,20 @@ export function unresolvedErrors(before: readonly Step[]): Step[] {
 }
 
 /**
- * The user's earlier words that the new ones may repeat. Code cannot know which were corrections, so these are the short
+ * The user's earlier words that the new ones may repeat. Code cannot know which were corrections, so these are the
  * prompts that share words with the new ones, and the latest few. `earlier` is oldest first.
  */
 export function earlierPrompts(earlier: readonly Step[], steps: readonly Step[]): Step[] {
 	const prompts = steps.filter((step) => step.role === "user");
-	const short = earlier.filter(
-		(step) => step.role === "user" && step.text.length <= LONGEST_CORRECTION && isWorthReviewing([step]),
-	);
+	const said = earlier.filter((step) => step.role === "user" && isWorthReviewing([step]));
 	if (prompts.length === 0) return [];
-	const index = new TermIndex<Step>((step) => ({ title: step.text, when: "", cues: "", body: "" }));
-	index.update(short);
+	const index = new TermIndex<Step>((step) => ({ title: inBrief(step).text, when: "", cues: "", body: "" }));
+	index.update(said);
 	const related = prompts
 		.flatMap((prompt) => matchPrompt(index, prompt.text))
 		.filter((match) => match.relevance >= RELATED_ENOUGH)
 		.sort((a, b) => b.relevance - a.relevance)
 		.slice(0, RELATED_PROMPTS);
-	const chosen = new Set([...related.map((match) => match.item), ...short.slice(-RECENT_PROMPTS)]);
-	return short.filter((step) => chosen.has(step)).map(inBrief);
+	const chosen = new Set([...related.map((match) => match.item), ...said.slice(-RECENT_PROMPTS)]);
+	return said.filter((step) => chosen.has(step));
 }

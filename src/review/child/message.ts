@@ -4,7 +4,6 @@ import { readStoreText } from "../../base/legacy-encodings.ts";
 import { createMask, safeText } from "../../base/secrets.ts";
 import { clip, indentContinuation, oneLine, takeWithin } from "../../base/strings.ts";
 import { localDay } from "../../base/time.ts";
-import { renderItems } from "../../recall/block.ts";
 import { neighbouringTurns } from "../../transcript/session-file.ts";
 import { stepsOf, typedIn } from "../../transcript/turns.ts";
 import { rulesNear } from "../instructions.ts";
@@ -25,7 +24,7 @@ import { describeLessons, lessonsToTidy, nearestEntries, nearestForgotten } from
 
 const RULES_LIMIT = 8000;
 const LISTED_LIMIT = 3000;
-const MAX_SHOWN = 12;
+const MAX_IN_FULL = 2;
 const RELATED_INSTRUCTIONS_LIMIT = 1500;
 const MAX_SUBJECTS = 30;
 
@@ -68,30 +67,28 @@ async function relatedLessons(reviewer: Reviewer): Promise<string> {
 	]);
 
 	const shownIds = new Set(jobs.flatMap((job) => job.shown));
-	const listedIds = new Set(jobs.at(-1)?.listed);
-	const inContext = entries.filter((entry) => shownIds.has(entry.id));
-	const inFull = inContext.filter((entry) => !listedIds.has(entry.id)).slice(-MAX_SHOWN);
-	const shown = inContext.filter((entry) => near.has(entry) || inFull.includes(entry));
 	const isFinal = jobs.some((job) => job.final);
 	// The list serves to rate a lesson, or to see that the user repeats one.
 	const needsList = isFinal || steps.some((step) => step.role === "user");
-	const listed = takeWithin(
-		inContext.filter((entry) => needsList && !shown.includes(entry)),
-		LISTED_LIMIT,
-		(entry) => entry.summary.length + 25,
+	const listedIds = new Set(jobs.at(-1)?.listed);
+	const rest = entries.filter(
+		(entry) => shownIds.has(entry.id) && !near.has(entry) && (needsList || !listedIds.has(entry.id)),
 	);
-	const known = [...near].filter((entry) => !shown.includes(entry));
-	for (const entry of [...shown, ...known]) reviewer.seen.add(entry.id);
+	rest.sort((a, b) => Number(listedIds.has(a.id)) - Number(listedIds.has(b.id)));
+	const given = [...near, ...takeWithin(rest, LISTED_LIMIT, (entry) => entry.summary.length + 25)];
+	for (const entry of near) reviewer.seen.add(entry.id);
 
-	const history = { deliveries, evidence: changes.flatMap((change) => change.evidence ?? []) };
-	const summaries = renderItems(listed.map((entry) => ({ ...entry, detail: "", quote: undefined })));
+	const whole = [...near].slice(0, MAX_IN_FULL);
+	const history = {
+		deliveries,
+		since: steps[0]?.at ?? 0,
+		evidence: changes.flatMap((change) => change.evidence ?? []),
+	};
+	const { known = [], shown = [] } = Object.groupBy(given, ({ id }) => (shownIds.has(id) ? "shown" : "known"));
 	const forgotten = nearestForgotten(steps, catalog).map((entry) => `- ${oneLine(safeText(entry.summary))}`);
 	return joinSections([
-		section("known", describeLessons(known, project)),
-		section(
-			isFinal ? "shown" : "shown so far",
-			[describeLessons(shown, project, history), summaries].filter(Boolean).join("\n"),
-		),
+		section("known", describeLessons(known, project, whole)),
+		section(isFinal ? "shown" : "shown so far", describeLessons(shown, project, whole, history)),
 		section("forgotten", forgotten.join("\n")),
 	]);
 }
@@ -102,7 +99,7 @@ function relatedInstructions({ job, material: { before, steps } }: Reviewer): st
 	const subjects = recent.slice(0, recent.findLastIndex(({ role }) => role === "user") + 1).slice(-MAX_SUBJECTS);
 	const texts = [...subjects, ...steps.filter(({ role }) => role === "error").slice(-MAX_SUBJECTS)]
 		.filter(({ role }) => role === "user" || role === "call" || role === "error")
-		.map((step) => briefCall(step, true).text.replace(/^bash /, ""));
+		.map((step) => briefCall(step).text.replace(/^bash /, ""));
 	return asInstructions(rulesNear(job.instructions ?? "", texts, RELATED_INSTRUCTIONS_LIMIT));
 }
 

@@ -25,7 +25,7 @@ const NEAREST = 6;
 /** This is far below what injection asks, because the reviewer has to see a lesson in order to replace it. */
 const NEAR_ENOUGH = 0.4;
 const DETAIL_LIMIT = 400;
-const KEY_ROLES: Role[] = ["user", "attached", "error"];
+const KEY_ROLES: Role[] = ["user", "reply", "attached", "error"];
 const SHOWN_KEYS = ["when", "files", "error", "check"] as const;
 
 /** What to look stored entries up by: each thing that the user said or that went wrong, then the rest. */
@@ -71,32 +71,45 @@ function arrivalOf({ way, after }: Delivery): string {
 
 export interface LessonHistory {
 	deliveries: Delivery[];
+	/** When the new turns began. */
+	since: number;
 	/** Such as `helped hint_abc`, for this session. */
 	evidence: string[];
 }
 
-/** `history` is for lessons that the agent was shown. */
-export function describeLessons(entries: readonly Entry[], { root }: Project, history?: LessonHistory): string {
+/** A lesson that is not among `whole` is one line. `history` is for lessons that the agent was shown. */
+export function describeLessons(
+	entries: readonly Entry[],
+	{ root }: Project,
+	whole: readonly Entry[] = entries,
+	history?: LessonHistory,
+): string {
 	const mask = createMask();
 	const describeOne = (entry: Entry): string => {
+		const isWhole = whole.includes(entry);
 		const files = entry.files?.map((file) =>
 			/[*?]/.test(file) || existsSync(resolve(root, file)) ? file : `${file} (gone)`,
 		);
 		const first = history?.deliveries.find(({ text }) => text.includes(`(${entry.id})`));
+		const isRecent = first && first.way !== "system prompt" && first.at >= (history?.since ?? 0);
 		const verdicts = history?.evidence
 			.filter((item) => item.endsWith(` ${entry.id}`))
 			.map((item) => item.replace(/[@ ].*/, ""));
 		const facts = [
-			...SHOWN_KEYS.map((key) => [key, spellField({ ...entry, files }[key])]),
-			["scope", entry.project ? "" : "every project"],
+			...SHOWN_KEYS.map((key) => [key, isWhole ? spellField({ ...entry, files }[key]) : ""]),
+			["scope", entry.project || !isWhole ? "" : "every project"],
 			["the user is being asked already, because", isQuestion(entry) ? entry.doubt : ""],
-			["arrived", first && arrivalOf(first)],
+			["arrived", first && (isWhole || isRecent) ? arrivalOf(first) : ""],
 			["counted already in this session", verdicts?.join(", ")],
 		];
 		const lines = facts
 			.filter(([, value]) => value)
 			.map(([name, value]) => `  ${name}: ${escapeTags(oneLine(mask(value ?? "")))}`);
-		return [renderItems([{ ...entry, detail: clip(entry.detail, DETAIL_LIMIT) }]), ...lines].join("\n");
+		// A quote that equals the summary is not printed, and still marks the lesson as taught.
+		const text = isWhole
+			? { detail: clip(entry.detail, DETAIL_LIMIT) }
+			: { detail: "", quote: entry.quote && entry.summary };
+		return [renderItems([{ ...entry, ...text }]), ...lines].join("\n");
 	};
 	return entries.map(describeOne).join("\n");
 }
