@@ -20,11 +20,15 @@ export function nameOfDeed(deed: Deed): string {
 /** What has been done towards a condition. */
 export type Progress = ReadonlySet<string>;
 export const NOTHING: Progress = new Set();
+/** Stands among the commands that are done, none of which is empty. */
+const OUTDATED = "";
 
 export interface Context {
 	/** What the user typed in this run, oldest first. */
 	typed: readonly string[];
 	hasRead(realPath: string): boolean;
+	/** Empty where that is not known, as in a recorded session. */
+	uncommitted(folder: string): Write[];
 }
 
 export interface Watch {
@@ -57,7 +61,7 @@ function needs(choices: string[][], outdates: Test | undefined, matcher: Matcher
 	const commands = choices.flat().map((name) => ({ name, matches: matcher.runs([name]) }));
 	return {
 		advance(done, deed) {
-			if (outdates?.(deed)) return NOTHING;
+			if (outdates?.(deed)) return new Set([OUTDATED]);
 			const names = commands.filter(({ matches }) => matches(deed)).map(({ name }) => name);
 			if (names.length === 0) return done;
 			return "failed" in deed ? done.difference(new Set(names)) : done.union(new Set(names));
@@ -65,6 +69,21 @@ function needs(choices: string[][], outdates: Test | undefined, matcher: Matcher
 		missing(done) {
 			const left = choices.map((all) => all.filter((name) => !done.has(name)));
 			return left.every((names) => names.length > 0) ? left : undefined;
+		},
+	};
+}
+
+/** A commit of other files, such as a README, waits for nothing, unless the session has changed one of those in `since`. */
+function needsSince(choices: string[][], since: string[], matcher: Matcher): Omit<Watch, "condition"> {
+	const [outdates, isCommit] = [matcher.changes(since), matcher.runs(["git commit"])];
+	const watch = needs(choices, outdates, matcher);
+	return {
+		...watch,
+		missing(done, deed, context) {
+			const left = watch.missing(done, deed, context);
+			if (!left || done.has(OUTDATED) || !("cwd" in deed && deed.cwd && isCommit(deed))) return left;
+			const files = context.uncommitted(deed.cwd);
+			return files.length === 0 || files.some(outdates) ? left : undefined;
 		},
 	};
 }
@@ -100,7 +119,8 @@ export function watchFor(condition: Condition, matcher: Matcher): Watch {
 		case "never":
 			return { condition, missing: () => [] };
 		case "before":
-			return { condition, ...needs(condition.choices, condition.since && matcher.changes(condition.since), matcher) };
+			if (condition.since) return { condition, ...needsSince(condition.choices, condition.since, matcher) };
+			return { condition, ...needs(condition.choices, undefined, matcher) };
 		case "after":
 			return { condition, reminds: true, ...needs(condition.choices, matcher.matches, matcher) };
 		case "also":

@@ -43,6 +43,7 @@ export class Evaluator implements Context {
 	/** Where in `calls` the current run begins. */
 	runStart = 0;
 	typed: string[] = [];
+	readonly uncommitted: Context["uncommitted"];
 	readonly #cwd: string;
 	readonly #announced = new Map<string, Call>();
 	/** The calls that were let through and whose results are not in the session yet. */
@@ -54,8 +55,9 @@ export class Evaluator implements Context {
 	#lost = (_call: PastCall, _at: number): boolean => false;
 	#phase: "prompted" | "working" | "finished" = "finished";
 
-	constructor(cwd: string) {
+	constructor(cwd: string, uncommitted: Context["uncommitted"] = () => []) {
 		this.#cwd = cwd;
+		this.uncommitted = uncommitted;
 	}
 
 	/** A message that comes while the agent works steers it, and belongs to the same run. */

@@ -7,6 +7,7 @@
  */
 
 import { basename } from "node:path";
+import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
 import { clipMiddle, oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
@@ -17,13 +18,14 @@ import { patternWords } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import { Feed } from "../transcript/feed.ts";
 import type { Call } from "../transcript/turns.ts";
-import { actionOf } from "./action.ts";
+import { actionOf, type Write } from "./action.ts";
 import { isAsked, nameOfDeed } from "./conditions.ts";
 import type { Finding } from "./evaluator.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { CheckEvent } from "./log.ts";
 import { CheckLog } from "./log.ts";
 import type { Rule } from "./match.ts";
+import { uncommittedIn } from "./uncommitted.ts";
 
 /** A check is put in doubt by this many overrides in a row that the user neither asked for nor objected to. */
 const OVERRIDES_TO_DISARM = 3;
@@ -82,16 +84,26 @@ export class Gate {
 		this.#leafBeforeRun = leafBeforeRun;
 		this.#session = session;
 		this.#log = new CheckLog(session.store);
-		this.#evaluator = new Evaluator(session.ctx.cwd);
+		this.#evaluator = new Evaluator(session.ctx.cwd, this.#uncommitted);
 		this.#owedFrom = this.evaluator.runStart;
 	}
+
+	/** If git fails, the check holds as it would without git. */
+	readonly #uncommitted = (folder: string): Write[] => {
+		try {
+			return uncommittedIn(folder);
+		} catch (error) {
+			this.#session.warn(describe(error));
+			return [];
+		}
+	};
 
 	/** It has seen all that is in the session by now. */
 	get evaluator(): Evaluator {
 		const { sessionManager, cwd } = this.#session.ctx;
 		const news = this.#feed.next(sessionManager, this.#leafBeforeRun);
 		if (!news) {
-			[this.#feed, this.#evaluator] = [new Feed(), new Evaluator(cwd)];
+			[this.#feed, this.#evaluator] = [new Feed(), new Evaluator(cwd, this.#uncommitted)];
 			return this.evaluator;
 		}
 		for (const [at, step] of news.steps.entries()) this.#evaluator.add(step, news.steps[at + 1]);

@@ -342,3 +342,17 @@ test("a reminder that would fire in most runs waits for the user's yes, and the 
 	await box.command("/hindsight pending approve all");
 	expect(stored().map(({ check }) => check?.needs)).toEqual([["go test"]]);
 });
+
+test("since: a commit of other files waits for nothing, but one of the user's own changes does", async ({ box }) => {
+	seed(box, checked({ run: ["git commit"], needs: ["make test"], since: ["src/**"] }));
+	box.git("init", "-q");
+	const isHeld = async () => {
+		box.model.agent = inTurn(bash("git commit --dry-run"));
+		await box.ask("go");
+		return heldOnes(box)[0];
+	};
+	write(join(box.project, "read me.md"), "x");
+	expect(await isHeld()).toBe(false);
+	write(join(box.project, "src/deep/a b.ts"), "x");
+	expect(await isHeld()).toBe(true);
+});
