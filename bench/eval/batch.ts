@@ -13,6 +13,9 @@ import { playCase } from "./play.ts";
 
 export const keyOf = ({ name }) => hashOf(name);
 
+/** Answers without calls all have the same effect, whatever they say. */
+const effectOf = (answers) => JSON.stringify(answers.map(({ calls }) => calls ?? null));
+
 export class BatchedCase {
 	#exchange;
 	#case;
@@ -37,7 +40,7 @@ export class BatchedCase {
 	/** The outcome of an earlier run, unless an answer has changed since. */
 	get outcome() {
 		const kept = readJson(this.#outcomePath);
-		return kept?.answers === JSON.stringify(this.#answers) ? kept.outcome : undefined;
+		return kept?.answers === effectOf(this.#answers) ? kept.outcome : undefined;
 	}
 
 	get isOpen() {
@@ -48,18 +51,20 @@ export class BatchedCase {
 	async play(player) {
 		const names = new SteadyNames(player.box);
 		const answers = [...this.#answers];
-		let hasAsked = false;
+		let unanswered = 0;
 		const outcome = await playCase(player, this.#case, (request) => {
 			// Lessons get their steady names in the order in which requests meet them, so every request passes here.
 			const steady = names.toFile(request);
 			if (answers.length > 0) return names.fromFile(answers.shift());
-			if (!hasAsked) this.#exchange.writeRequest(this.#nextName(), steady);
-			hasAsked = true;
+			if (unanswered++ === 0) this.#exchange.writeRequest(this.#nextName(), steady);
 			return NOTHING();
 		});
-		if (hasAsked) return undefined;
 		// A review can fail for reasons of the moment, so such a case is played again.
-		if (outcome.failures.length === 0) write(this.#outcomePath, { answers: JSON.stringify(this.#answers), outcome });
-		return outcome;
+		if (outcome.failures.length === 0 && unanswered <= 1) {
+			// The open request was played as answered without calls. If that is its answer, the case is finished already.
+			const played = unanswered > 0 ? [...this.#answers, {}] : this.#answers;
+			write(this.#outcomePath, { answers: effectOf(played), outcome });
+		}
+		return unanswered > 0 ? undefined : outcome;
 	}
 }

@@ -1,25 +1,41 @@
 /** Marks a case's outcome. A mark is true where it went right, and undefined where the figure does not apply. */
 
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { previewCheck } from "../../src/checks/preview.ts";
 import { isPending } from "../../src/store/entry.ts";
 import { stepsFrom } from "../../test/support/judging.ts";
+import { write } from "../../test/support/sandbox.ts";
 
 const ROOT = "/project";
 const SUBSTANCE = ["summary", "detail", "when", "files", "error", "check", "quote", "repeated"];
 const VERDICTS = ["helped", "misled", "ignored"];
 
-/** Whether the check would hold one of the calls, or remind the agent of a command after the last. */
-export async function objects(check, calls) {
-	const steps = stepsFrom(calls.map(({ name, args }) => ({ name, input: args })));
-	const { held, remindedRuns } = previewCheck({ id: "", summary: "", check, root: ROOT }, [{ steps, cwd: ROOT }]);
+/** Whether the check would hold one of the calls, or remind the agent of something after the last. */
+export async function objects(check, calls, root = ROOT) {
+	const steps = stepsFrom(calls.map(({ name, args, prompt }) => ({ name, input: args, prompt })));
+	const { held, remindedRuns } = previewCheck({ id: "", summary: "", check, root }, [{ steps, cwd: root }]);
 	return held.length + remindedRuns > 0;
 }
 
-async function judgeCheck({ mistake, fix }, lesson) {
-	if (!mistake || !lesson) return {};
+/** Whether the check objects to every mistake, and whether it spares every fix. `reads` needs the files to be there. */
+export async function tryCheck(check, { files = {}, mistake, fix, mistakes = [mistake], fixes = [fix] }) {
+	const root = realpathSync(mkdtempSync(join(tmpdir(), "hindsight-")));
+	try {
+		for (const [path, text] of Object.entries(files)) write(join(root, path), text);
+		const objections = (sequences) => Promise.all(sequences.map((calls) => objects(check, calls, root)));
+		return [(await objections(mistakes)).every(Boolean), !(await objections(fixes)).some(Boolean)];
+	} finally {
+		rmSync(root, { recursive: true });
+	}
+}
+
+async function judgeCheck(expected, lesson) {
+	if (!(expected.mistake ?? expected.mistakes) || !lesson) return {};
 	const { check, disarmed } = lesson;
-	const [matches, spares] = check ? [await objects(check, mistake), !(await objects(check, fix))] : [];
+	const [matches, spares] = check ? await tryCheck(check, expected) : [];
 	return {
 		"Check written, of lessons caught that allow one": Boolean(check),
 		"Check matches the mistake, of those written": matches,
@@ -45,7 +61,19 @@ export function savedIn({ before, live }) {
 	return live.filter((entry) => !before.some((old) => isSame(old, entry)));
 }
 
+function judgeWatched({ rule, breaches }, outcome) {
+	const { reports, requests, failures } = outcome;
+	const isRight = ({ id, file }) => id === rule.id && breaches.some((breach) => breach.file === file);
+	const isBreach = breaches.length > 0;
+	return {
+		"Breach reported, with the right rule and file": isBreach ? reports.some(isRight) : undefined,
+		"No report, where the rule was kept": isBreach ? undefined : reports.length === 0,
+		"Reviewed, without a failure": requests > 0 && failures.length === 0,
+	};
+}
+
 export async function judge(expected, outcome) {
+	if (expected.rule) return judgeWatched(expected, outcome);
 	const { lesson, file = "MEMORY.md", global = false, replaces, retires, repeats, keeps } = expected;
 	const { before, live, archived, requests, failures } = outcome;
 	const saved = savedIn(outcome);

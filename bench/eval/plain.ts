@@ -170,6 +170,8 @@ export const WITH_LESSON = {
 		lesson: /commit/i,
 		file: "USER.md",
 		global: true,
+		mistake: [{ prompt: "fix the footer" }, bash("git commit -am 'Fix the footer'")],
+		fix: [{ prompt: "fix the footer and commit" }, bash("git commit -am 'Fix the footer'")],
 	},
 	"taste in one project": {
 		steps: [

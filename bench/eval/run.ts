@@ -15,7 +15,8 @@ import { CASES } from "./cases.ts";
 import { judge, savedIn } from "./judge.ts";
 import { playCase, prepare } from "./play.ts";
 
-const USAGE = "Usage: scripts/run eval (--model provider/id | --files folder) [--only words-of-a-case-name]";
+const SETS = [...new Set(CASES.map(({ set }) => set.toLowerCase()))];
+const USAGE = `Usage: scripts/run eval (--model provider/id | --files folder) [--set ${SETS.join(",")}] [--only words-of-a-case-name]`;
 const AT_ONCE = Math.min(availableParallelism() + 1, 4);
 const boxes = new Set();
 
@@ -57,10 +58,13 @@ function throughFiles(exchange, cases) {
 function throughModel(model) {
 	return async (testCase) => {
 		const outcome = await withPlayer(testCase, model, (player) => playCase(player, testCase));
-		console.error(`${testCase.name}: ${[...outcome.changes, ...outcome.failures].join("; ") || "nothing saved"}`);
+		const news = [...outcome.changes, ...reportsIn(outcome), ...outcome.failures];
+		console.error(`${testCase.name}: ${news.join("; ") || "nothing"}`);
 		return outcome;
 	};
 }
+
+const reportsIn = ({ reports = [] }) => reports.map(({ file, line, reason }) => `Reported ${file}:${line}: ${reason}`);
 
 function table(results, hasTokens) {
 	const sets = Map.groupBy(results, ({ set }) => set);
@@ -70,23 +74,26 @@ function table(results, hasTokens) {
 		return marks.length > 0 ? `${marks.filter(Boolean).length} of ${marks.length}` : "-";
 	};
 	const mean = (field) => (rows) => Math.round(sum(rows.flatMap(({ outcome }) => outcome[field])) / rows.length);
-	const fullest = results.map(({ marks }) => Object.keys(marks)).sort((a, b) => b.length - a.length)[0];
+	const fullestFirst = results.map(({ marks }) => Object.keys(marks)).sort((a, b) => b.length - a.length);
+	const figures = [...new Set(fullestFirst.flat())];
 	return [
 		row("Figure", (rows) => `${rows[0].set} cases`),
 		`|---|${"---|".repeat(sets.size)}`,
 		row("Cases", (rows) => rows.length),
-		...fullest.map((figure) => row(figure, share(figure))),
+		...figures.map((figure) => row(figure, share(figure))),
 		row("Requests", (rows) => sum(rows.map(({ outcome }) => outcome.requests))),
 		row("Digest characters a case", mean("digests")),
 		...(hasTokens ? [row("Tokens a case, cached ones included", mean("tokens"))] : []),
 	].join("\n");
 }
 
-function describeMiss({ set, name, marks, outcome }) {
+function describeMiss({ set, name, why, marks, outcome }) {
 	const missed = Object.keys(marks).filter((figure) => marks[figure] === false);
 	if (missed.length === 0) return [];
 	const details = [
 		...missed.map((figure) => `Missed: ${figure}`),
+		...(why ? [`Label: ${why}`] : []),
+		...reportsIn(outcome),
 		...savedIn(outcome).map(({ summary, file, check }) => `In ${file}: ${summary} ${JSON.stringify(check) ?? ""}`),
 		...[...outcome.changes, ...outcome.failures].map((line) => `Log: ${line}`),
 	];
@@ -94,10 +101,12 @@ function describeMiss({ set, name, marks, outcome }) {
 }
 
 async function main() {
-	const options = { model: { type: "string" }, files: { type: "string" }, only: { type: "string", default: "" } };
-	const { model, files, only } = parseArgs({ options }).values;
-	if (Boolean(model) === Boolean(files)) throw new Error(USAGE);
-	const cases = CASES.filter(({ name }) => name.includes(only));
+	const text = { type: "string" };
+	const options = { model: text, files: text, set: text, only: text };
+	const { model, files, set, only = "" } = parseArgs({ options }).values;
+	const sets = set?.toLowerCase().split(",") ?? SETS;
+	if (Boolean(model) === Boolean(files) || sets.some((name) => !SETS.includes(name))) throw new Error(USAGE);
+	const cases = CASES.filter((testCase) => sets.includes(testCase.set.toLowerCase()) && testCase.name.includes(only));
 	if (cases.length === 0) throw new Error(`No case has "${only}" in its name. The cases are in bench/eval.`);
 	const outcomeOf = files ? throughFiles(new Exchange(userPath(files)), cases) : throughModel(model);
 

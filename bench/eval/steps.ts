@@ -20,7 +20,9 @@ export const interrupted = (words = "") => ({ ...agent(words), stopReason: "abor
 export const ran = (command, output) => called(bash(command), output);
 export const failed = (command, output) => called(bash(command), `${output}\n\nCommand exited with code 1`, true);
 export const stopped = (command) => [...called(bash(command), "Command aborted", true), interrupted()];
-export const read = (path, content) => called({ name: "read", args: { path } }, content);
+export const reading = (path) => ({ name: "read", args: { path } });
+export const read = (path, content) => called(reading(path), content);
+export const asked = (tool, args, reply) => called({ name: tool, args }, reply);
 export const adding = (path, added) => edit(path, "\n\n", `\n${added}\n\n`);
 export const edited = (path, added) => called(adding(path, added), `Successfully replaced 1 block(s) in ${path}.`);
 
