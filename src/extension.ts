@@ -17,6 +17,8 @@ import { registerAgentTools } from "./tools/agent.ts";
 import { registerPrivacy } from "./transcript/privacy.ts";
 import { Transcript } from "./transcript/transcript.ts";
 import { registerTypedWords } from "./transcript/typed-words.ts";
+import { Inbox } from "./watch/inbox.ts";
+import { ChangeRecorder } from "./watch/recorder.ts";
 
 export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	const launch = process.env[LAUNCH_VARIABLE];
@@ -27,8 +29,10 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	const notebooks = new Notebooks(session, transcript);
 	const history = new PastSessions(session, transcript);
 	const injector = new Injector(session, transcript, () => notebooks.active);
-	const dispatcher = new Dispatcher(session);
-	const scheduler = new Scheduler(session, transcript, dispatcher);
+	const recorder = new ChangeRecorder(session, transcript);
+	const inbox = new Inbox(session, transcript);
+	const dispatcher = new Dispatcher(session, (tell) => inbox.announce(tell));
+	const scheduler = new Scheduler(session, transcript, dispatcher, recorder);
 	session.meaning = new LazyMeaning(session);
 	session.notes = notebooks;
 	scheduler.afterRun = async () => {
@@ -36,7 +40,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 		await (await lazily(() => import("./rules/planning.ts"))).readInBackground(session, dispatcher);
 	};
 
-	registerCommands({ session, transcript, injector, dispatcher, scheduler }, async () => [
+	registerCommands({ session, transcript, injector, dispatcher, scheduler, inbox }, async () => [
 		(await import("./history/command.ts")).searchCommand(history),
 		(await import("./import/command.ts")).IMPORT_COMMAND,
 		(await import("./promote/command.ts")).PROMOTE_COMMAND,
@@ -60,7 +64,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 		(attempt) => dispatcher.reportAgentSave(attempt),
 	);
 	registerTypedWords(session);
-	for (const feature of [transcript, notebooks, history, injector, scheduler]) feature.register();
+	for (const feature of [transcript, notebooks, history, injector, inbox, recorder, scheduler]) feature.register();
 	registerChecks(session, transcript, injector);
 	pi.on("session_shutdown", () => session.close());
 }

@@ -8,6 +8,7 @@ import { offerUsableTools } from "./review/child/offer.ts";
 import { Reviewer } from "./review/child/reviewer.ts";
 import type { Launch } from "./review/launch.ts";
 import { FileReader } from "./rules/reader.ts";
+import { Judge } from "./watch/judge.ts";
 
 /** Nobody waits for a reviewer, so it can give the embedding model far longer than a prompt does. */
 const MEANING_BUDGET_MS = 15_000;
@@ -17,6 +18,7 @@ export function reviewerExtension(pi: ExtensionAPI, launch: Launch): void {
 	const notebooks = new ReviewerNotebooks(reviewer);
 	reviewer.notes = notebooks;
 	reviewer.journal = notebooks;
+	reviewer.watcher = new Judge(reviewer);
 	reviewer.reader = new FileReader(reviewer);
 	reviewer.meaning = new LazyMeaning(reviewer, MEANING_BUDGET_MS);
 	registerReviewer(pi, reviewer);

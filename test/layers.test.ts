@@ -20,6 +20,7 @@ const LAYERS = [
 	"tools",
 	"review",
 	["review/parent", "review/child"],
+	"watch",
 	"commands",
 	["meaning", "notebooks", "import", "history", "sync"],
 	["promote", "rules"],

@@ -10,7 +10,7 @@ import type { Command, Invocation } from "./invocation.ts";
 
 const USAGE = "Usage: /hindsight check <id> {run: [npm install]}, check <id> none, or check try <command>";
 
-function refuseSubagent({ session }: Invocation): void {
+export function refuseSubagent({ session }: Invocation): void {
 	if (session.isSubagent)
 		throw new Error("Only you can change that, and this Pi was started by an agent. Run it in your own Pi.");
 }

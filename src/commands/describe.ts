@@ -29,12 +29,12 @@ export function entriesHere(session: Session, all: boolean = false): Entry[] {
 		.sort(byRank);
 }
 
-/** A promoted lesson is listed for as long as it has a check, which is still ours to apply. */
+/** A promoted lesson is listed for as long as it has a check or is watched, which is still ours to apply. */
 export function listedHere(session: Session, all: boolean = false): Entry[] {
 	const promoted = all ? session.store.promoted() : session.catalog.promoted();
 	const rules = session.instructions.entries();
 	const others = entriesHere(session, all).filter(({ id }) => !rules.some((rule) => rule.id === id));
-	return [...others, ...promoted.filter((entry) => entry.check), ...rules];
+	return [...others, ...promoted.filter((entry) => entry.check || entry.watched), ...rules];
 }
 
 /** Every entry that an id can mean. One that is tied to a loaded sentence comes first, with its place. */
@@ -73,6 +73,7 @@ export function traitsOf(entry: Entry, session: Session, counts?: CheckCounts): 
 		isQuestion(entry) && "pending",
 		isPromoted(entry) && entry.reason,
 		entry.pinned && "pinned",
+		entry.watched && "watched",
 		isTaught(entry) && label(entry).endsWith("%") && "taught",
 		entry.repeated && `said ${count(entry.repeated + 1, "time")}`,
 		entry.check && (entry.enforced ? "enforced" : entry.disarmed ? "check disarmed" : "checked"),

@@ -11,6 +11,7 @@ import { Curator } from "../learn/curate.ts";
 import type { Dispatcher } from "../review/parent/dispatcher.ts";
 import type { Scheduler } from "../review/parent/scheduler.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import type { Inbox } from "../watch/inbox.ts";
 import type { Rows } from "./rows.ts";
 
 /** What a command can reach. */
@@ -20,6 +21,7 @@ export interface Features {
 	injector: Injector;
 	dispatcher: Dispatcher;
 	scheduler: Scheduler;
+	inbox: Inbox;
 }
 
 export const UNCHANGED = "Nothing was changed.";

@@ -10,6 +10,7 @@ import { isQuestion, scopeName } from "../store/entry.ts";
 import { spellField } from "../store/fields.ts";
 import { entriesHere, numbered } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
+import { askAboutReports } from "./watch.ts";
 
 function titleOf(entry: Entry): string {
 	const asks = entry.asks ?? [];
@@ -19,6 +20,7 @@ function titleOf(entry: Entry): string {
 	const titles: Record<QuestionKind, string> = {
 		retirement: "Retire this lesson?",
 		disarming: "Switch off this lesson's check?",
+		unwatching: "Stop watching this rule?",
 		amendment: isPreference || asks.includes("global") ? make : "Change this lesson?",
 		lesson: make,
 	};
@@ -51,9 +53,10 @@ function questionOf(entry: Entry, { store }: Session): string[] {
 	].filter((line): line is string => Boolean(line));
 }
 
-async function askEach(call: Invocation, waiting: Entry[]): Promise<string> {
-	const done: string[] = [];
-	for (const entry of waiting) {
+async function askEach(call: Invocation): Promise<string> {
+	// The reports come first, as an answer to one can raise a question.
+	const done = await askAboutReports(call);
+	for (const entry of entriesHere(call.session).filter(isQuestion)) {
 		const [question, ...facts] = questionOf(entry, call.session);
 		const options = new Map<string, Reply | undefined>([
 			["Yes", "approve"],
@@ -78,8 +81,9 @@ async function pending(call: Invocation): Promise<string> {
 	const [action = "", ...words] = call.words;
 	const reply = REPLIES.find((known) => known === action);
 	if (action && action !== "ask" && !reply) throw new Error(`Usage: /hindsight pending ${PENDING_COMMAND.args}`);
+	const hasAny = waiting.length + call.features.inbox.unanswered().length > 0;
+	if (action === "ask" && session.ctx.hasUI && hasAny) return askEach(call);
 	if (waiting.length === 0) return "No lesson is waiting.";
-	if (action === "ask" && session.ctx.hasUI) return askEach(call, waiting);
 	if (!reply) {
 		rows.remember(waiting);
 		const lines = numbered(waiting, session);

@@ -12,7 +12,7 @@ export function registerCommands(features: Features, loadFeatureCommands: () => 
 		return loading;
 	};
 	session.pi.registerShortcut(QUESTIONS_KEY, {
-		description: "Answer hindsight's questions",
+		description: "Answer hindsight's reports and questions",
 		async handler(ctx) {
 			session.bind(ctx);
 			await (await runner()).run("pending ask");

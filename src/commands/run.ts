@@ -16,6 +16,7 @@ import { REVIEW_COMMANDS } from "./reviews.ts";
 import { Rows } from "./rows.ts";
 import { STATS_COMMAND } from "./stats.ts";
 import { browse } from "./tui/browser.ts";
+import { WATCH_COMMANDS } from "./watch.ts";
 import { WHY_COMMAND } from "./why.ts";
 
 const MAX_COMPLETIONS = 50;
@@ -25,6 +26,7 @@ const COMMANDS: Command[] = [
 	STATS_COMMAND,
 	...CHANGE_COMMANDS,
 	...CHECK_COMMANDS,
+	...WATCH_COMMANDS,
 	PENDING_COMMAND,
 	...REVIEW_COMMANDS,
 	WHY_COMMAND,
@@ -40,7 +42,7 @@ const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
            log · path
   Change   prefer <text> · edit <id> · pin <id> · unpin <id> · scope <id>
            /forget <id or words> [--purge] · clear · undo · redo
-           restore <id> · pending
+           restore <id> · pending · watch <id> · unwatch <id> · reports
   Check    check <id> <check>|none · check try <command> · enforce · unenforce
   Improve  review [focus] · tidy · promote <id> · semantic on|off|status
   Start    rules · learn [days] · import [path] · notes · project [link]

@@ -31,6 +31,8 @@ interface Stats {
 	learnedByWeek: Counts;
 	verdicts: Counts;
 	checks: CheckCounts & { count: number };
+	/** About watched rules. */
+	reports: { count: number; fixed: number; letStand: number };
 	oftenIgnored: Named;
 	readyToPromote: Named;
 	/** The checks of the instruction files, the busiest first. */
@@ -47,7 +49,7 @@ function isProven(entry: Entry): boolean {
 	return entry.file === "MEMORY.md" && !entry.instruction && entry.confidence >= 0.8 && (entry.helped ?? 0) >= 3;
 }
 
-function gather({ session, dispatcher }: Features, entries: Entry[], all: boolean): Stats {
+function gather({ session, dispatcher, inbox }: Features, entries: Entry[], all: boolean): Stats {
 	const learned = entries.filter((entry) => entry.file === "MEMORY.md" && !entry.instruction);
 	const weeks = Array.from({ length: WEEKS }, (_, week) => localDay(7 * week + 6));
 	const weekOf = (entry: Entry): string | undefined =>
@@ -60,6 +62,9 @@ function gather({ session, dispatcher }: Features, entries: Entry[], all: boolea
 	const byLesson = new CheckLog(session.store).counts();
 	const listed = listedHere(session, all);
 	const counts = listed.flatMap(({ id }) => byLesson.get(id) ?? []);
+	// This takes note of the lines that are gone by now.
+	inbox.unanswered();
+	const reports = inbox.log.current().filter(({ project }) => all || session.project.names.includes(project));
 	return {
 		total: entries.length,
 		taught: entries.filter(isTaught).length,
@@ -78,6 +83,11 @@ function gather({ session, dispatcher }: Features, entries: Entry[], all: boolea
 			count: listed.filter(isArmed).length,
 			stopped: sum(counts.map((one) => one.stopped)),
 			overridden: sum(counts.map((one) => one.overridden)),
+		},
+		reports: {
+			count: reports.length,
+			fixed: reports.filter(({ state }) => state === "fixed").length,
+			letStand: reports.filter(({ state }) => state === "stands").length,
 		},
 		oftenIgnored: named(
 			entries.filter((entry) => (entry.ignored ?? 0) >= 2).sort((a, b) => (b.ignored ?? 0) - (a.ignored ?? 0)),
@@ -124,13 +134,16 @@ export const STATS_COMMAND: Command = {
 		const entries = entriesHere(call.session, call.has("--all")).filter(({ source }) => source !== FROM_COMMENT);
 		const stats = gather(call.features, entries, call.has("--all"));
 		if (call.has("--json")) return { json: stats };
-		const { byFile, meanConfidence, reviews } = stats;
+		const { byFile, meanConfidence, reports, reviews } = stats;
 		const budget = call.session.settings.dailyReviewTokens;
 		return [
 			`${count(stats.taught, "lesson")} taught · ${count(stats.checks.stopped, "mistake")} stopped · ${count(stats.repeated, "correction")} repeated`,
 			`${tally(entries)} (USER.md ${byFile["USER.md"]}, MEMORY.md ${byFile["MEMORY.md"]})`,
 			`${count(stats.checks.count, "check")}: ${describeCounts(stats.checks)}`,
 			...stats.instructions.map((rule) => `  ${rule.at} ${clip(oneLine(rule.summary), 28)}: ${describeCounts(rule)}`),
+			...(reports.count > 0
+				? [`${count(reports.count, "report")} on watched rules: ${reports.fixed} fixed, ${reports.letStand} let stand`]
+				: []),
 			...(meanConfidence === null ? [] : [`Mean confidence of learned lessons: ${percent(meanConfidence)}`]),
 			...chart("Type", stats.byType),
 			...chart("Confidence", stats.byConfidence),

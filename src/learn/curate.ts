@@ -7,7 +7,7 @@ import type { Check } from "../store/check.ts";
 import { writeCheck } from "../store/check.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
-import { FROM_COMMENT, isPromoted, START_CONFIDENCE, scopeName } from "../store/entry.ts";
+import { FROM_COMMENT, isPending, isPromoted, START_CONFIDENCE, scopeName } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
@@ -187,6 +187,40 @@ export class Curator {
 				: `No longer enforced ${id}: ${summary}`;
 		};
 		return this.#each(ids, enforce, "liveAndPromoted");
+	}
+
+	watch(ids: string[], watched: boolean): Promise<string> {
+		const watch = (entry: Entry, draft: Draft): string => {
+			const { id, summary, asks } = entry;
+			if (isPending(entry) || entry.amends) throw new Error(`${id} waits for your answer. See /hindsight pending.`);
+			if (!watched && !entry.watched) throw new Error(`${id} is not watched. See /hindsight watch.`);
+			// Such an entry was stored only to be watched.
+			if (!watched && entry.instruction && entry.source === "user" && !entry.check) draft.remove(entry);
+			else
+				draft.patch(entry, {
+					watched: watched || undefined,
+					...(asks?.includes("unwatching") && { asks: undefined, doubt: undefined }),
+				});
+			return `${watched ? "Watching" : "No longer watching"} ${id}: ${summary}`;
+		};
+		return this.#each(ids, watch, "liveAndPromoted");
+	}
+
+	/** For a sentence of an instruction file that no entry is tied to yet. */
+	watchInstruction(sentence: string, everywhere: boolean): Promise<string> {
+		return this.#change((draft) => {
+			const { id, summary } = draft.add("MEMORY.md", {
+				type: "workflow",
+				confidence: 1,
+				tags: [],
+				source: "user",
+				project: everywhere ? undefined : this.#project.name,
+				instruction: safeText(sentence),
+				watched: true,
+				...splitText(sentence),
+			});
+			return [`Watching ${id}: ${summary}`];
+		});
 	}
 
 	/** A lesson that goes global takes the place of its twins in other projects. */

@@ -65,6 +65,7 @@ const RULES: { [Key in keyof Content]?: (kept: Content, other: Content) => Conte
 	disarmed: (...both) =>
 		both.some(({ check, disarmed }) => check && !disarmed) ? undefined : anyHas("disarmed", both),
 	enforced: (...both) => anyHas("enforced", both),
+	watched: (...both) => anyHas("watched", both),
 	pinned: (...both) => anyHas("pinned", both),
 	quote(kept, other) {
 		const quote = taughtQuote(other);
@@ -76,7 +77,7 @@ const RULES: { [Key in keyof Content]?: (kept: Content, other: Content) => Conte
 	...Object.fromEntries(COUNTS.map((key) => [key, total(key)])),
 };
 
-function anyHas(key: "disarmed" | "enforced" | "pinned", lessons: Content[]): true | undefined {
+function anyHas(key: "disarmed" | "enforced" | "watched" | "pinned", lessons: Content[]): true | undefined {
 	return lessons.some((lesson) => lesson[key]) || undefined;
 }
 

@@ -18,10 +18,10 @@ import { purgeHash } from "./purge-hash.ts";
 
 const ERASED = "(purged)";
 /** The keys that hold prose in the files of state/. The others hold ids and names, which must stay as they are. */
-const PROSE_KEYS = ["text", "notes", "changes", "cause", "earlier", "instructions", "focus"];
+const PROSE_KEYS = ["text", "notes", "changes", "cause", "earlier", "instructions", "focus", "reason"];
 
 /** A copy of a JSON value with these texts erased from its prose, and these ids from its lists of lessons. */
-function erase(value: unknown, ids: ReadonlySet<string>, texts: string[]): unknown {
+function erase<Value>(value: Value, ids: ReadonlySet<string>, texts: string[]): Value {
 	const clean = (prose: unknown): unknown => {
 		if (Array.isArray(prose)) return prose.map(clean);
 		return typeof prose === "string" ? texts.reduce((rest, text) => rest.replaceAll(text, ERASED), prose) : prose;
@@ -29,6 +29,8 @@ function erase(value: unknown, ids: ReadonlySet<string>, texts: string[]): unkno
 	return JSON.parse(JSON.stringify(value), (key, inner) => {
 		// What tidy proposed may hold the lesson in other words.
 		if (key === "proposals") return undefined;
+		// Changed code is kept only for the sake of a watched lesson.
+		if (key === "watch" && inner.lessons?.length === 0) return undefined;
 		if (key === "lessons" && Array.isArray(inner)) return inner.filter((lesson) => !ids.has(lesson?.id));
 		return PROSE_KEYS.includes(key) ? clean(inner) : inner;
 	});
@@ -41,8 +43,9 @@ function eraseFromState(store: Store, ids: ReadonlySet<string>, texts: string[])
 	for (const cache of CACHES) rmSync(store.cachePath(cache), { recursive: true, force: true });
 	for (const name of listFolder(store.statePath())) {
 		if (name.endsWith(".jsonl")) {
-			const log = new RecordLog<unknown>(store.statePath(name), Number.POSITIVE_INFINITY);
-			log.rewrite(log.read().map((record) => erase(record, ids, texts)));
+			const log = new RecordLog<{ lesson?: string }>(store.statePath(name), Number.POSITIVE_INFINITY);
+			const kept = log.read().filter((record) => !ids.has(record?.lesson ?? ""));
+			log.rewrite(kept.map((record) => erase(record, ids, texts)));
 		}
 		for (const file of listFolder(store.statePath(name)).filter((inner) => inner.endsWith(".json"))) {
 			const value = readJson(store.statePath(name, file));

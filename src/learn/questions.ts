@@ -1,7 +1,7 @@
 /**
  * What waits for the user's answer. `asks` lists what a yes changes.
  *
- * A question about a new lesson is that lesson. One about retiring or disarming stands on the stored lesson. Any other
+ * A question about a new lesson is that lesson. One about retiring, disarming or unwatching stands on the stored lesson. Any other
  * change to a stored lesson is an entry of its own, which names that lesson in `amends` and holds the new values.
  */
 
@@ -22,7 +22,11 @@ import { fromPredecessor, supersede } from "./superseding.ts";
 export const REPLIES = ["approve", "keep", "reject"] as const;
 export type Reply = (typeof REPLIES)[number];
 
-const REMOVALS = { retirement: "whether to retire", disarming: "whether to switch off the check of" };
+const REMOVALS = {
+	retirement: "whether to retire",
+	disarming: "whether to switch off the check of",
+	unwatching: "whether to stop watching",
+};
 type Removal = keyof typeof REMOVALS;
 export type QuestionKind = Removal | "amendment" | "lesson";
 
@@ -30,7 +34,7 @@ const ANSWERED: Partial<Content> = { status: undefined, asks: undefined, doubt: 
 
 export function kindOf({ amends, asks = [] }: Entry): QuestionKind {
 	if (amends) return "amendment";
-	return (["retirement", "disarming"] as const).find((removal) => asks.includes(removal)) ?? "lesson";
+	return (["retirement", "disarming", "unwatching"] as const).find((removal) => asks.includes(removal)) ?? "lesson";
 }
 
 /** The keys for which an amendment holds new values. */
@@ -117,6 +121,9 @@ export function answer(asked: Entry, reply: Reply, stored: Entry[], project: Pro
 		case "disarming":
 			draft.patch(lesson, { ...ANSWERED, disarmed: true });
 			return `Switched off the check of ${lesson.id}: ${lesson.summary}`;
+		case "unwatching":
+			draft.patch(lesson, { ...ANSWERED, watched: undefined, answered: new Date().toISOString() });
+			return `No longer watching ${lesson.id}: ${lesson.summary}`;
 		case "amendment":
 		case "lesson": {
 			const approved = approve(question, lesson, live, project, draft);

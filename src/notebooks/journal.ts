@@ -5,7 +5,7 @@ import { defineTool } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { clip, indentContinuation, oneLine } from "../base/strings.ts";
 import { section } from "../review/child/digest.ts";
-import type { Journal, Reviewer } from "../review/child/reviewer.ts";
+import type { Duty, Reviewer } from "../review/child/reviewer.ts";
 import { described, textResult, toolText } from "../tools/common.ts";
 import type { Notebook, Page } from "./layouts.ts";
 import { pagesOf } from "./layouts.ts";
@@ -23,7 +23,7 @@ export interface JournalFields {
 	batchTag?: string;
 }
 
-export class ReviewerNotebooks implements Journal {
+export class ReviewerNotebooks implements Duty {
 	readonly #reviewer: Reviewer;
 
 	constructor(reviewer: Reviewer) {

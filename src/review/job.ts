@@ -40,6 +40,8 @@ interface JobSettings {
 	sessionFile?: string;
 	/** The reviewer is to write the day's journal too. Only notebooks/ knows what this holds. */
 	journal?: object;
+	/** The run's changes, for watched rules. Only watch/ knows what this holds. */
+	watch?: object;
 	/** What a `rules` job reads. Only rules/ knows what this holds. */
 	reading?: object;
 	/** The id of the lesson that an `arm` job is about. */
@@ -121,7 +123,7 @@ const REVIEW = {
 
 const TABLE = {
 	/** New turns of a live session. */
-	review: REVIEW,
+	review: { ...REVIEW, tools: [...REVIEW.tools, "report_breach"] },
 	/** Turns of an old session, for `/hindsight learn`. */
 	past: { ...REVIEW, backlog: true },
 	/** A check for what was typed after `/hindsight prefer`. It has no turns. */

@@ -256,7 +256,7 @@ export class ReviewQueue {
 
 	/** Removes what killed processes left behind. */
 	removeLitter(): void {
-		for (const folder of ["..", ".", "jobs", "notices", "locks", "runs", "reviewer"]) {
+		for (const folder of ["..", ".", "jobs", "notices", "locks", "runs", "reviewer", "changes"]) {
 			for (const name of listFolder(this.store.statePath(folder)).filter((file) => LITTER.test(file))) {
 				const path = this.store.statePath(folder, name);
 				const ours = folder !== ".." || /^\..+\.\d+\.tmp$/.test(name);

@@ -92,7 +92,8 @@ function restsOnUsersWords(entry: Filed): boolean {
 /** A check goes where its lesson goes, so to set one is to take over the lesson. */
 export function ownerOf(entry: Filed): Owner {
 	if (entry.enforced) return "enforced";
-	if (entry.pinned || entry.instruction || entry.checkby === "user" || restsOnUsersWords(entry)) return "user";
+	if (entry.pinned || entry.watched || entry.instruction || entry.checkby === "user" || restsOnUsersWords(entry))
+		return "user";
 	return entry.project ? "model" : "everywhere";
 }
 

@@ -88,6 +88,8 @@ const TABLE = {
 	enforced: FLAG,
 	/** The check was overridden again and again, so it no longer stops anything. */
 	disarmed: FLAG,
+	/** The reviewer reads each run's changes for breaches of it. Only the user sets this. */
+	watched: FLAG,
 	/** The sentence of an instruction file that the entry is tied to. It applies only while Pi has loaded that. */
 	instruction: TEXT,
 	quote: { ...TEXT, given: true, label: "you said" },

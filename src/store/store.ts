@@ -17,7 +17,7 @@ import { Reading } from "./reading.ts";
 const LIVE: StoreFile[] = ["USER.md", "MEMORY.md"];
 
 /** Folders of state/ whose content can be made again. A purge deletes them all. */
-export const CACHES = ["vectors", "sessions"] as const;
+export const CACHES = ["vectors", "sessions", "changes"] as const;
 
 export class Store {
 	readonly folder: string;

@@ -11,6 +11,7 @@ import { editCheck, setEnforced, tryOut } from "../check.ts";
 import { ageOf, details, label, listedHere, traitsOf } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
 import { NO_LESSONS, tally } from "../list.ts";
+import { setWatched } from "../watch.ts";
 import { type Key, type Row, showList } from "./list-screen.ts";
 
 function keysFor(call: Invocation, entry: Entry): Key[] {
@@ -21,6 +22,7 @@ function keysFor(call: Invocation, entry: Entry): Key[] {
 		isQuestion(entry) && { key: "ctrl+y", name: "approve", run: () => call.curator.approve([id]) },
 		{ key: "ctrl+k", name: "check", opensDialog: true, run: () => editCheck(call, id) },
 		entry.check && { key: "ctrl+f", name: "enforce", run: () => setEnforced(call, [id], !entry.enforced) },
+		{ key: "ctrl+o", name: entry.watched ? "unwatch" : "watch", run: () => setWatched(call, [id], !entry.watched) },
 		{ key: "ctrl+x", name: "forget", run: () => call.curator.forget([id]) },
 		isLive && { key: "ctrl+p", name: "pin", run: () => call.curator.pin([id], !entry.pinned) },
 		isLive && { key: "ctrl+g", name: "scope", run: () => call.curator.scope(id, entry.project !== undefined) },

@@ -140,8 +140,12 @@ export class Attempt {
 		if (!hasConversation(job)) return [job];
 		const lists = splitToFit(job, this.budget);
 		if (lists.length < 2) return [job];
-		// Only the last part shows how the run ended, so only it may rate lessons.
-		const parts = lists.map((steps, index) => ({ ...job, steps, final: job.final && index === lists.length - 1 }));
+		// Only the last part shows how the run ended, so only it may rate lessons and judge the changes.
+		const parts = lists.map((steps, index) => ({
+			...job,
+			steps,
+			...(index < lists.length - 1 && { final: false, watch: undefined }),
+		}));
 		return this.queue.files.split(job, parts);
 	}
 

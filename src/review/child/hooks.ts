@@ -61,7 +61,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 	pi.registerTool(recallTool(() => reviewer));
 	pi.registerTool(conclusive(ratePatternTool(() => reviewer.contextFor("rating"))));
 	pi.registerTool(conclusive(proposeChangeTool((tidying) => reviewer.propose(tidying))));
-	if (reviewer.journal) pi.registerTool(conclusive(reviewer.journal.tool()));
+	for (const duty of [reviewer.journal, reviewer.watcher]) if (duty) pi.registerTool(conclusive(duty.tool()));
 	for (const tool of reviewer.reader?.tools() ?? []) pi.registerTool(conclusive(tool));
 
 	pi.on("input", async (event, ctx) => {
@@ -76,6 +76,8 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 			}
 			checkAccess(ctx, launch);
 			useParentKey(pi, ctx, launch);
+			// Only now is it known whether a job of the batch has changes to judge.
+			if (!reviewer.watcher?.duty()) pi.setActiveTools(pi.getActiveTools().filter((name) => name !== "report_breach"));
 			digest = await writeDigest(reviewer);
 			return { action: "transform", text: [...digest.stable, digest.rest].join("") };
 		} catch (error) {

@@ -32,8 +32,8 @@ import { Attempt } from "./attempt.ts";
 import { joinSections } from "./digest.ts";
 import { Material } from "./material.ts";
 
-/** The day's journal, which notebooks/ implements. Both texts are empty for a job that has none to write. */
-export interface Journal {
+/** Further work in a review: the day's journal, or watched rules. Both texts are empty for a job that has none. */
+export interface Duty {
 	/** For the system prompt. */
 	duty(): string;
 	/** For the digest. */
@@ -53,8 +53,8 @@ export class Reviewer extends Core {
 	readonly attempt: Attempt;
 	readonly mayWrite = true;
 	#material?: Material;
-	journal?: Journal;
-	watcher?: Pick<Journal, "section">;
+	journal?: Duty;
+	watcher?: Duty;
 	reader?: Reader;
 	/** The ids of the lessons that the model has been shown. */
 	readonly seen = new Set<string>();
@@ -190,6 +190,7 @@ export class Reviewer extends Core {
 			promptFile(JOB_KINDS[this.job.kind].prompt),
 			promptFile("checks"),
 			this.journal?.duty() ?? "",
+			this.watcher?.duty() ?? "",
 		]);
 	}
 }

@@ -15,7 +15,7 @@ import { ReviewQueue } from "../queue.ts";
 import { TICKETS } from "../slots.ts";
 import { forkReviewer } from "./fork.ts";
 import { reviewerModel } from "./models.ts";
-import { Progress } from "./progress.ts";
+import { type AnnounceReports, Progress } from "./progress.ts";
 import { markRuns } from "./run-marker.ts";
 
 const POLL_MS = 500;
@@ -26,10 +26,10 @@ export class Dispatcher {
 	readonly #progress: Progress;
 	#timer?: NodeJS.Timeout;
 
-	constructor(session: Session) {
+	constructor(session: Session, announceReports: AnnounceReports) {
 		this.#session = session;
 		this.queue = new ReviewQueue(session.store);
-		this.#progress = new Progress(session, this.queue);
+		this.#progress = new Progress(session, this.queue, announceReports);
 		if (session.mode !== "off") markRuns(session);
 	}
 

@@ -14,30 +14,40 @@ export const QUESTIONS_KEY = "alt+h";
 const READ_MS = 4;
 const USAGE_KIND = "hindsight";
 
+/** Shows the new reports on watched rules, and gives the number that wait for an answer. */
+export type AnnounceReports = (tell: (text: string) => void) => number;
+
 export class Progress {
+	readonly #announceReports: AnnounceReports;
 	readonly #session: Session;
 	readonly #queue: ReviewQueue;
 	#status?: string;
 	/** The notes of the usage entries in the session. It is read once, and only if there is a review to record. */
 	#recorded?: Set<string>;
 
-	constructor(session: Session, queue: ReviewQueue) {
+	constructor(session: Session, queue: ReviewQueue, announceReports: AnnounceReports) {
+		this.#announceReports = announceReports;
 		this.#session = session;
 		this.#queue = queue;
 	}
 
+	#tell(text: string, level: "info" | "warning"): void {
+		const { pi, ctx } = this.#session;
+		// In the TUI one status line overwrites the one before it, while a session entry stays.
+		if (ctx.mode === "tui" && level === "info") mark(pi, "hindsight-notice", { text });
+		else ctx.ui.notify(text, level);
+	}
+
 	/** Those of other projects are left to a Pi that is open there, except at start-up. */
 	deliverNotices(which: "all" | "project"): void {
-		const { pi, ctx, project, isSubagent } = this.#session;
+		const { ctx, project, isSubagent } = this.#session;
 		if (isSubagent) return;
 		if (!ctx.hasUI) return void this.#printLosses();
 		this.#queue.notices.deliver((notice) => {
 			const isHere = !notice.project || project.names.includes(notice.project);
 			if (!isHere && which === "project") return false;
 			const text = printable(isHere ? notice.text : `${notice.text} (in ${notice.project})`);
-			// In the TUI one status line overwrites the one before it, while a session entry stays.
-			if (ctx.mode === "tui" && notice.level === "info") mark(pi, "hindsight-notice", { text });
-			else ctx.ui.notify(text, notice.level === "info" ? "info" : "warning");
+			this.#tell(text, notice.level === "info" ? "info" : "warning");
 			return true;
 		});
 	}
@@ -103,12 +113,15 @@ export class Progress {
 		const { ctx, paused, switches } = this.#session;
 		if (!ctx.hasUI) return true;
 		const pending = this.#questionCount();
+		const reports = pending === undefined ? 0 : this.#announceReports((text) => this.#tell(text, "info"));
+		const key = ctx.mode === "tui" ? ` (${QUESTIONS_KEY})` : "";
 		const backlog = jobs.filter(({ job }) => isBacklog(job)).length;
 		const parts = [
 			paused && "paused",
 			switches.write && this.#reviewStatus(jobs),
 			switches.write && backlog > 0 && `learning, ${count(backlog, "review")} to go`,
-			pending && `${pending} pending${ctx.mode === "tui" ? ` (${QUESTIONS_KEY})` : ""}`,
+			reports && `${count(reports, "report")}${pending ? "" : key}`,
+			pending && `${pending} pending${key}`,
 		].filter(Boolean);
 		const status = parts.length > 0 ? `hindsight: ${parts.join(" · ")}` : undefined;
 		if (status !== this.#status) ctx.ui.setStatus("hindsight", status);

@@ -22,6 +22,10 @@ import { reviewerModel } from "./models.ts";
 
 /** What `/hindsight review` reads again when every turn has been reviewed already. */
 const RECENT_TURNS = 40;
+/** So many quiet turns get a review of their own, or a session in which nobody types would never have one. */
+const MAX_QUIET_TURNS = 200;
+/** A prompt that is typed this often in a row comes from a program. */
+const ROUTINE_PROMPTS = 3;
 
 type ReviewJob = Extract<NewJob, Conversation>;
 
@@ -33,6 +37,16 @@ interface UnsettledRun extends TurnSource {
 	project: string;
 	/** What the user typed. Pi writes a new session's file only after the first answer, so it may be nowhere else. */
 	steps: Step[];
+	/** The time of its first turn. Earlier releases did not note it. */
+	since?: number;
+}
+
+/** What the runs have changed, for watched rules. watch/ implements it. */
+export interface Recorder {
+	/** Ends the run's recording. Gives nothing unless git is still at work. */
+	finish(): Promise<void> | undefined;
+	readonly hasChanges: boolean;
+	take(): object | undefined;
 }
 
 export class Scheduler {
@@ -41,13 +55,19 @@ export class Scheduler {
 	readonly #session: Session;
 	readonly #transcript: Transcript;
 	readonly #dispatcher: Dispatcher;
+	readonly #recorder: Recorder;
+	/** A hand-over that follows in the background, once git has listed the changes. */
+	#postponed?: Promise<void>;
+	/** The open turns hold the end of a run, so their review may rate lessons. */
+	#holdsRunEnd = false;
 	/** The ids of the entries that the session already had when this Pi opened it. */
 	#inherited?: ReadonlySet<string>;
 	#isShuttingDown = false;
 	/** Called when a finished run has been queued for review. */
 	afterRun?(): Promise<void>;
 
-	constructor(session: Session, transcript: Transcript, dispatcher: Dispatcher) {
+	constructor(session: Session, transcript: Transcript, dispatcher: Dispatcher, recorder: Recorder) {
+		this.#recorder = recorder;
 		this.#session = session;
 		this.#transcript = transcript;
 		this.#dispatcher = dispatcher;
@@ -76,7 +96,7 @@ export class Scheduler {
 				const every = session.settings.reviewEvery;
 				if (every === 0 || event.outcome !== "completed") return;
 				const answers = this.#openTurns().filter((turn) => turn.isAnswer);
-				if (answers.length >= every) await this.handOver(event.toolResults.length === 0);
+				if (answers.length >= every) await this.#offer(event.toolResults.length === 0);
 			}),
 		);
 		pi.on("message_end", ({ message }) => {
@@ -88,13 +108,13 @@ export class Scheduler {
 			"agent_end",
 			session.hook(async (event) => {
 				const last = event.messages.findLast((message) => message.role === "assistant");
-				if (last?.stopReason === "stop") await this.handOver(true);
+				if (last?.stopReason === "stop") await this.#offer(true);
 			}),
 		);
 		pi.on(
 			"agent_settled",
 			session.hook(async (event) => {
-				if (!event.aborted) await this.handOver(true);
+				if (!event.aborted) await this.#offer(true);
 				// The agent's own saves may have left notices and questions.
 				if (session.ctx.hasUI) await this.#dispatcher.dispatch();
 			}),
@@ -113,7 +133,9 @@ export class Scheduler {
 			"session_shutdown",
 			session.hook(async (event) => {
 				this.#isShuttingDown = true;
-				if (event.reason !== "reload") await this.handOver(true);
+				await this.#postponed;
+				// A reload keeps the open turns, but not their changes.
+				if (event.reason !== "reload" || this.#recorder.hasChanges) await this.handOver(true);
 			}),
 		);
 	}
@@ -136,6 +158,7 @@ export class Scheduler {
 	}
 
 	#markTurns(turns: Turn[], outcome: Marks["hindsight-turns"]["outcome"]): void {
+		this.#holdsRunEnd = false;
 		mark(this.#session.pi, "hindsight-turns", { ids: turns.map((turn) => turn.id), outcome });
 		if (this.#session.mode === "on") this.#unsettled.remove(hash(this.#session.id));
 	}
@@ -143,8 +166,9 @@ export class Scheduler {
 	#noteUnsettled(): void {
 		const { id, ctx, project, mayWrite } = this.#session;
 		const sessionFile = ctx.sessionManager.getSessionFile();
-		const typed = stepsOf(this.#openTurns().filter((turn) => turn.isTalk)).filter((step) => step.role === "user");
-		if (!mayWrite || !sessionFile || typed.length === 0) return;
+		const open = this.#openTurns();
+		const typed = stepsOf(open.filter((turn) => turn.isTalk)).filter((step) => step.role === "user");
+		if (!mayWrite || !sessionFile || open.length === 0) return;
 		this.#unsettled.write(hash(id), {
 			pid: process.pid,
 			session: id,
@@ -152,6 +176,7 @@ export class Scheduler {
 			sessionFile,
 			cwd: ctx.cwd,
 			steps: this.#storable(typed),
+			since: open[0]?.at,
 		});
 	}
 
@@ -165,11 +190,11 @@ export class Scheduler {
 		const abandoned = switches.review
 			? this.unsettledRuns().filter((run) => project.names.includes(run.project) && !isRunning(run.pid))
 			: [];
-		for (const { session, sessionFile, cwd, steps } of abandoned) {
+		for (const { session, sessionFile, cwd, steps, since = steps[0]?.at ?? 0 } of abandoned) {
 			const { readSessionFile } = await lazily(() => import("../../transcript/session-file.ts"));
 			const recorded = ifExists(() => readSessionFile(sessionFile, this.#transcript.mask))?.turns ?? [];
-			const turns = recorded.filter((turn) => !turn.outcome && turn.at >= (steps[0]?.at ?? 0));
-			const isSettled = recorded.length > 0 && turns.length === 0;
+			const turns = recorded.filter((turn) => !turn.outcome && turn.at >= since);
+			const isSettled = turns.length === 0 && (recorded.length > 0 || steps.length === 0);
 			if (!this.#unsettled.remove(hash(session)) || isSettled) continue;
 			this.#queue(turns, {
 				kind: "review",
@@ -182,16 +207,52 @@ export class Scheduler {
 		}
 	}
 
+	/** Whether the turns hold nothing to learn from by themselves: no new typed word, no error and no held call. */
+	#isQuiet(turns: Turn[]): boolean {
+		const prompts = this.#transcript
+			.turns()
+			.filter((turn) => turn.isPrompt)
+			.slice(-ROUTINE_PROMPTS);
+		const texts = typedIn(stepsOf(prompts)).map(({ text }) => text);
+		const routine = texts.length === ROUTINE_PROMPTS && new Set(texts).size === 1 ? texts[0] : undefined;
+		const isNews = ({ role, text }: Step): boolean =>
+			role === "user" ? text !== routine : !["attached", "assistant", "call"].includes(role);
+		return turns.length < MAX_QUIET_TURNS && !condense(stepsOf(turns)).some(isNews);
+	}
+
+	/** A hand-over that can be put off: quiet turns join the next review, and nobody waits for git. */
+	async #offer(final: boolean): Promise<void> {
+		const session = this.#session;
+		const listing = final && this.#recorder.finish();
+		if (listing) {
+			this.#postponed = Promise.all([listing, this.#postponed]).then(() =>
+				session.inBackground(() =>
+					this.#handOverUnlessQuiet(session.ctx.isIdle() || this.#transcript.turns().at(-1)?.isAnswer === true),
+				),
+			);
+		} else await this.#handOverUnlessQuiet(final);
+	}
+
+	async #handOverUnlessQuiet(final: boolean): Promise<void> {
+		const { settings, switches } = this.#session;
+		const mayWait = switches.review && settings.reviewEvery !== 1 && !this.#recorder.hasChanges;
+		const open = this.#openTurns();
+		if (!mayWait || open.length === 0 || !this.#isQuiet(open)) return this.handOver(final);
+		this.#holdsRunEnd ||= final;
+		this.#noteUnsettled();
+	}
+
 	/** Settles every open turn: it is queued, or marked with the reason why not. `final` says that the run is over. */
 	async handOver(final: boolean): Promise<void> {
 		const session = this.#session;
+		if (final) await this.#recorder.finish();
 		const open = this.#openTurns();
 		if (open.length === 0) return;
 		// Another Pi may have switched this project off during the run.
 		session.reloadSettings();
 		const { review, write } = session.switches;
 		if (!review) return this.#markTurns(open, write && !session.unattended ? "deferred" : "private");
-		if (isWorthReviewing(stepsOf(open))) return this.#review(open, { final });
+		if (this.#recorder.hasChanges || isWorthReviewing(stepsOf(open))) return this.#review(open, { final });
 		this.#markTurns(open, "trivial");
 		this.#dispatcher.queue.log.add({
 			kind: "review",
@@ -226,8 +287,10 @@ export class Scheduler {
 			shown: shown.ids(),
 			listed: shown.listedIds(),
 			hasOutside: this.#transcript.hasOutside(),
+			watch: this.#recorder.take(),
 			...notebooks,
 			...fields,
+			final: fields.final || this.#holdsRunEnd,
 		});
 		this.#markTurns(turns, "queued");
 		await this.#dispatcher.dispatch();

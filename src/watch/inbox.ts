@@ -1,0 +1,123 @@
+/** Reports in the user's Pi: it shows them, takes the answers, and passes the unanswered ones to the agent. */
+
+import { join } from "node:path";
+import { readBytes } from "../base/files.ts";
+import { isRunning } from "../base/processes.ts";
+import { clip, oneLine } from "../base/strings.ts";
+import type { Session } from "../core/session.ts";
+import { askToRemove } from "../learn/questions.ts";
+import { escapeTags } from "../recall/block.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { shownLine, watchText } from "./changes.ts";
+import { watchedRules } from "./recorder.ts";
+import { isUnanswered, type Report, ReportLog } from "./reports.ts";
+
+const STOOD_IN_A_ROW = 3;
+const RECENT_REPORTS = 20;
+
+export class Inbox {
+	readonly log: ReportLog;
+	readonly #session: Session;
+	readonly #transcript: Transcript;
+
+	constructor(session: Session, transcript: Transcript) {
+		this.log = new ReportLog(session.store);
+		this.#session = session;
+		this.#transcript = transcript;
+	}
+
+	register(): void {
+		const session = this.#session;
+		session.pi.on(
+			"before_agent_start",
+			session.hook(() => {
+				const reports = session.switches.inject ? this.unanswered() : [];
+				if (reports.length === 0) return undefined;
+				this.log.move(reports, "passed");
+				return { message: this.#message("passed on", reports) };
+			}),
+		);
+	}
+
+	/** Those about the work of another Pi are left to it, for as long as it is open. */
+	#own(): Report[] {
+		const session = this.#session;
+		const reports = this.log.current().filter(({ root }) => root === session.project.root);
+		if (reports.length === 0 || !session.mayWrite || session.unattended) return [];
+		const watched = watchedRules(session).map(({ id }) => id);
+		return reports
+			.filter((report) => watched.includes(report.lesson) && (isUnanswered(report) || report.state === "passed"))
+			.filter((report) => report.session === session.id || report.pid === process.pid || !isRunning(report.pid))
+			.slice(-RECENT_REPORTS);
+	}
+
+	/** The report with the number that its line has now. Undefined once the line is gone, or a removed one is back. */
+	#located(report: Report): Report | undefined {
+		const lines = readBytes(join(report.root, report.file))?.toString().split("\n") ?? [];
+		const start = report.text.split(/\[secret\]|…/)[0] ?? "";
+		const isIt = (line: string): boolean =>
+			line.includes(start) && shownLine(line, this.#transcript.mask).trim() === report.text;
+		const [line] = lines
+			.flatMap((text, at) => (isIt(text) ? at + 1 : []))
+			.sort((a, b) => Math.abs(a - report.line) - Math.abs(b - report.line));
+		if (report.isRemoval) return line === report.line ? undefined : report;
+		return line ? { ...report, line } : undefined;
+	}
+
+	/** It also counts as fixed those whose line is gone. */
+	unanswered(): Report[] {
+		return this.#own().flatMap((report) => {
+			const located = this.#located(report);
+			if (!located) this.log.move([report], "fixed");
+			return located && isUnanswered(located) ? located : [];
+		});
+	}
+
+	describe({ lesson, file, line, reason }: Report): string {
+		const rule = watchedRules(this.#session).find(({ id }) => id === lesson)?.summary ?? lesson;
+		return this.#transcript.mask(
+			`${file}:${line} goes against "${clip(oneLine(rule), 200).replace(/\.$/, "")}": ${reason}.`,
+		);
+	}
+
+	/** Shows the new ones, and gives the number that wait for an answer. */
+	announce(tell: (text: string) => void): number {
+		if (!this.#own().some(({ state }) => state === "new")) return this.#own().filter(isUnanswered).length;
+		const waiting = this.unanswered();
+		const fresh = waiting.filter(({ state }) => state === "new");
+		this.log.move(fresh, "open");
+		const way = this.#session.ctx.mode === "tui" ? "Alt+H" : "/hindsight reports";
+		const lines = [...fresh.map((report) => this.describe(report)), `${way}: have Pi fix it, or let it stand.`];
+		if (fresh.length > 0) tell(`👀 Hindsight · ${lines.join("\n   ")}`);
+		return waiting.length;
+	}
+
+	#message(heading: string, reports: Report[]): { customType: string; content: string; display: boolean } {
+		const lines = reports.map((report) => escapeTags(`- ${this.describe(report)}`));
+		return { customType: "hindsight-reports", content: [watchText(heading), ...lines].join("\n"), display: false };
+	}
+
+	/** The one place where we start a run, and only the user's answer leads here. */
+	fix(reports: Report[]): void {
+		this.log.move(reports, "fixed");
+		this.#session.pi.sendMessage(this.#message("fix", reports), { triggerTurn: true, deliverAs: "followUp" });
+	}
+
+	/** Gives what the user is told. */
+	async letStand(report: Report): Promise<string> {
+		const { store, project, id: session } = this.#session;
+		this.log.move([report], "stands");
+		const done = `${report.file}:${report.line} stands, and is not reported again.`;
+		return store.change({ session, project: project.name }, (draft) => {
+			const rule = store.live().find(({ id }) => id === report.lesson);
+			const since = Date.parse(rule?.answered ?? "") || 0;
+			const latest = this.log
+				.current()
+				.filter((other) => other.lesson === rule?.id && other.at > since && !isUnanswered(other));
+			const inARow = latest.length - 1 - latest.findLastIndex(({ state }) => state !== "stands");
+			if (rule && inARow >= STOOD_IN_A_ROW)
+				askToRemove(rule, "unwatching", `you let ${inARow} reports in a row stand`, draft);
+			return [done, ...draft.notes].join("\n");
+		});
+	}
+}
