@@ -153,8 +153,8 @@ export async function learn(given: Proposal, started: LearningContext): Promise<
 			);
 		}
 		if (!known) draft.notes.push(...remarksOn(entry, lessons(), context, started));
-if ((entry.repeated ?? 0) > (known?.repeated ?? 0) && !entry.check && !entry.watched && !isPending(entry))
- draft.notes.push(`To be told when a change goes against it: /hindsight watch ${entry.id}`);
+		if ((entry.repeated ?? 0) > (known?.repeated ?? 0) && !entry.check && !entry.watched && !isPending(entry))
+			draft.notes.push(`To be told when a change goes against it: /hindsight watch ${entry.id}`);
 		// A stored lesson keeps its wording.
 		const mends = placement.mends.filter((part) => !known || part !== "wording");
 		return {

@@ -90,9 +90,9 @@ export class ChangeRecorder implements Recorder {
 		if (!run) return this.#working;
 		this.#run = undefined;
 		if (!run.mayHaveChanged || run.isPrivate) {
- this.#discarding = this.#session.inBackground(async () => (await run.snapshot).remove());
- return this.#working;
-}
+			this.#discarding = this.#session.inBackground(async () => (await run.snapshot).remove());
+			return this.#working;
+		}
 		const working: Promise<void> = Promise.all([
 			this.#working,
 			this.#session.inBackground(() => this.#collect(run)),
