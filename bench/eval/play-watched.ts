@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { ReportLog } from "../../src/watch/reports.ts";
 import { until, write } from "../../test/support/sandbox.ts";
 import { inTurn } from "../../test/support/scripted-model.ts";
 
@@ -43,7 +44,6 @@ export async function playWatched({ box }, testCase, beforeRun) {
 	if (pi.errors.length > 0) throw new Error(`An extension failed: ${pi.errors[0].error}`);
 	await pi.quit();
 	await until(() => box.reviewers().length === 0, "the review", PATIENCE_SECONDS);
-	const { ReportLog } = await import("../../src/watch/reports.ts");
 	return new ReportLog(box.store)
 		.current()
 		.map(({ lesson, file, line, reason }) => ({ id: lesson, file, line, reason }));
