@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { warmTest as test } from "../support/fixtures.ts";
 import { until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
+import { HAS_TMUX, Terminal } from "../support/terminal.ts";
 
 const RULE = { id: "hint_errors", summary: "Never swallow an error" };
 const shell = (command) => call("bash", { command });
@@ -108,3 +109,23 @@ test("eight identical prompts make two reviews, and the rest are reviewed at exi
 	await until(() => box.model.reviews.length === 3);
 	expect(box.model.reviews[2].text).toMatch(/Round 2 .*Round 7/s);
 }, 120_000);
+
+test.skipIf(!HAS_TMUX)(
+	"in the TUI a report names Alt+H, which has Pi fix it",
+	async ({ box }) => {
+		box.seed("MEMORY.md", { ...RULE, watched: true });
+		box.model.agent = inTurn(shell("echo 'one()' > pay.ts"));
+		box.model.reviewer = () => breach();
+		const terminal = new Terminal(box, 80);
+		await terminal.shows(/200k/);
+		await terminal.enter("write it");
+		await terminal.shows(/pay\.ts:1 goes against.*Alt\+H: have Pi fix it.*1 report \(alt\+h\)/s);
+		terminal.press("M-h");
+		await terminal.shows(/Let it stand/);
+		box.model.agent = () => "It is mended.";
+		terminal.press("Enter");
+		await terminal.shows(/It is mended/);
+		expect(terminal.screen).not.toContain("A reviewer reported");
+	},
+	90_000,
+);
