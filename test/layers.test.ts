@@ -13,6 +13,7 @@ const LAYERS = [
 	"learn",
 	"markdown",
 	"instructions",
+	"tui",
 	"core",
 	"transcript",
 	"inject",

@@ -9,7 +9,7 @@
 import { basename } from "node:path";
 import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
-import { clipMiddle, oneLine } from "../base/strings.ts";
+import { oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import { lessonsOn } from "../inject/file-lessons.ts";
 import { disarm } from "../learn/removing.ts";
@@ -18,6 +18,7 @@ import { patternWords } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import { Feed } from "../transcript/feed.ts";
 import type { Call } from "../transcript/turns.ts";
+import { confirm } from "../tui/dialog.ts";
 import { actionOf, type Write } from "./action.ts";
 import { isAsked, nameOfDeed } from "./conditions.ts";
 import type { Finding } from "./evaluator.ts";
@@ -165,8 +166,12 @@ export class Gate {
 		if (firm.length === 0) return true;
 		if (!ctx.hasUI || isSubagent) return false;
 		const rules = firm.map((lesson) => `Your rule: ${oneLine(lesson.summary)} (${lesson.id})`);
-		const question = safeText([clipMiddle(String(input.command ?? input.path), 600), "", ...rules].join("\n"));
-		return ctx.ui.confirm("Hindsight: let this call through?", question, { signal: ctx.signal });
+		return confirm(ctx, {
+			title: "Hindsight: let this call through?",
+			subject: safeText(rules.join("\n")),
+			details: safeText(String(input.command ?? input.path)),
+			signal: ctx.signal,
+		});
 	}
 
 	#record(findings: Breach[], event: CheckEvent["event"]): void {

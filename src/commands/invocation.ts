@@ -11,6 +11,7 @@ import { Curator } from "../learn/curate.ts";
 import type { Dispatcher } from "../review/parent/dispatcher.ts";
 import type { Scheduler } from "../review/parent/scheduler.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import { confirm } from "../tui/dialog.ts";
 import type { Inbox } from "../watch/inbox.ts";
 import type { Rows } from "./rows.ts";
 
@@ -112,7 +113,7 @@ export class Invocation {
 		const { ctx } = this.session;
 		const shown = safeText(details);
 		if (!ctx.hasUI) throw new Error(`${title}\n${shown}\nNothing was changed. Add --yes to go ahead.`);
-		return ctx.ui.confirm(title, shown);
+		return confirm(ctx, { title, details: shown });
 	}
 
 	/** Opens Pi's editor. If `save` throws, it opens again with what was typed, so that a slip costs nothing. */

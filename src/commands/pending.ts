@@ -8,6 +8,7 @@ import { amendedKeys, kindOf, REPLIES } from "../learn/questions.ts";
 import type { Content, Entry } from "../store/entry.ts";
 import { isQuestion, scopeName } from "../store/entry.ts";
 import { spellField } from "../store/fields.ts";
+import { ask } from "../tui/dialog.ts";
 import { entriesHere, numbered } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 import { askAboutReports } from "./watch.ts";
@@ -57,7 +58,7 @@ async function askEach(call: Invocation): Promise<string> {
 	// The reports come first, as an answer to one can raise a question.
 	const done = await askAboutReports(call);
 	for (const entry of entriesHere(call.session).filter(isQuestion)) {
-		const [question, ...facts] = questionOf(entry, call.session);
+		const [title = "", ...facts] = questionOf(entry, call.session);
 		const options = new Map<string, Reply | undefined>([
 			["Yes", "approve"],
 			["No, keep it as it is", "keep"],
@@ -66,8 +67,8 @@ async function askEach(call: Invocation): Promise<string> {
 		]);
 		if (!entry.asks?.length) options.delete("No, keep it as it is");
 		if (kindOf(entry) !== "lesson") options.delete("No, discard it");
-		const title = safeText([question, "", `  ${oneLine(entry.summary)}`, "", ...facts].join("\n"));
-		const choice = await call.session.ctx.ui.select(title, [...options.keys()]);
+		const question = { title, subject: safeText(oneLine(entry.summary)), details: safeText(facts.join("\n")) };
+		const choice = await ask(call.session.ctx, question, [...options.keys()]);
 		if (choice === undefined) break;
 		const reply = options.get(choice);
 		if (reply) done.push(await call.curator.answer([entry.id], reply));

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { expandHome } from "../base/paths.ts";
 import { oneLine } from "../base/strings.ts";
 import { findRule, rulesOf } from "../instructions/rules.ts";
+import { ask } from "../tui/dialog.ts";
 import { watchedRules } from "../watch/recorder.ts";
 import type { Report } from "../watch/reports.ts";
 import { refuseSubagent } from "./check.ts";
@@ -79,11 +80,8 @@ export async function askAboutReports(call: Invocation): Promise<string[]> {
 	const { inbox } = call.features;
 	const choices = new Map<Report, string>();
 	for (const report of inbox.unanswered()) {
-		const choice = await call.session.ctx.ui.select(`${inbox.describe(report)}\n\n  ${report.text}`, [
-			FIX,
-			STAND,
-			"Later",
-		]);
+		const question = { title: "Should Pi fix this?", subject: inbox.describe(report), details: report.text };
+		const choice = await ask(call.session.ctx, question, [FIX, STAND, "Later"]);
 		if (choice === undefined) break;
 		choices.set(report, choice);
 	}

@@ -5,7 +5,7 @@ import { pathWithin } from "../base/paths.ts";
 import type { Project } from "../base/project.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import { clip, count, oneLine } from "../base/strings.ts";
-import type { TickRow } from "../commands/tui/tick-list.ts";
+import type { TickRow } from "../tui/tick-list.ts";
 import { isFact, type Omission } from "./fact.ts";
 import type { Addition, FilePlan } from "./plan.ts";
 

@@ -5,6 +5,7 @@ import { describe, Refusal } from "../base/errors.ts";
 import { fileVersion, readJson, realTarget, replaceFile } from "../base/files.ts";
 import { age, DAY, localDay, localTime } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
+import { confirm } from "../tui/dialog.ts";
 import { announce } from "./announcement.ts";
 import type { JournalFields } from "./journal.ts";
 import type { Place } from "./layouts.ts";
@@ -85,11 +86,8 @@ export class Notekeeper {
 		if (!ctx.hasUI || !mayAsk || this.#asked) return allowed;
 		this.#asked = true;
 		const signal = AbortSignal.timeout(ANSWER_MS);
-		const answer = await ctx.ui.confirm(
-			"Let Pi change notes that git tracks?",
-			`${paths.join("\n")}\nYou are asked once for this project.`,
-			{ signal },
-		);
+		const details = `${paths.join("\n")}\nYou are asked once for this project.`;
+		const answer = await confirm(ctx, { title: "Let Pi change notes that git tracks?", details, signal });
 		if (!signal.aborted) replaceFile(consentPath(this.session), JSON.stringify(answer));
 		return answer ? targets : allowed;
 	}

@@ -9,6 +9,7 @@ import { findQuote } from "../learn/quote.ts";
 import { subjectTerms } from "../text/terms.ts";
 import { described, oneOf, renderCall, renderResult, textResult, toolText } from "../tools/common.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import { confirm } from "../tui/dialog.ts";
 import { addEntry, currentText, findNote, replaceText, strike } from "./editing.ts";
 import { type Page, pagesOf, userNotebook } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
@@ -55,7 +56,7 @@ function targetsOf({ books, place }: Notekeeper, scope: Request["scope"]): Targe
 async function confirmed({ session }: Notekeeper, title: string, preview: string, otherwise: string): Promise<void> {
 	const shown = promptText(preview);
 	if (!session.ctx.hasUI) throw new Refusal(`Not changed: ${otherwise}\n${shown}`);
-	if (!(await session.ctx.ui.confirm(title, shown))) throw new Refusal("Not changed: the user said no.");
+	if (!(await confirm(session.ctx, { title, details: shown }))) throw new Refusal("Not changed: the user said no.");
 }
 
 /** The edit gives undefined for a page that does not have `old`. */

@@ -4,15 +4,15 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { lineEndOf, readText, replaceFile } from "../base/files.ts";
-import { clip, hash } from "../base/strings.ts";
+import { hash } from "../base/strings.ts";
 import { DAY, localDay } from "../base/time.ts";
+import { confirm } from "../tui/dialog.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 import { notebookText, promptText } from "./reading.ts";
 import { cleanNote, type Target } from "./writing.ts";
 
 const COOL_DOWN_DAYS = 7;
 const STAMP = /<!-- Reorganized on (\d{4}-\d\d-\d\d)[^>]*-->\s*/g;
-const PREVIEW = 1200;
 
 interface NotesFile extends Target {
 	source: string;
@@ -49,8 +49,8 @@ export function reorganizer(keeper: Notekeeper): (proposed?: string) => Promise<
 		}
 		const text = cleanNote(proposed.replace(STAMP, ""), Buffer.byteLength(source));
 		const backup = join(session.store.folder, "backups", `${localDay()}-${hash(target.path + source, 6)}-MEMORY.md`);
-		const question = `${target.path}\n${source.length} → ${text.length} characters. The old file is kept as ${backup}\n\n${clip(text, PREVIEW)}`;
-		if (!(await session.ctx.ui.confirm("Replace the project's notes?", question)))
+		const details = `${target.path}\n${source.length} → ${text.length} characters. The old file is kept as ${backup}\n\n${text}`;
+		if (!(await confirm(session.ctx, { title: "Replace the project's notes?", details })))
 			throw new Refusal("Not changed: the user said no.");
 		await keeper.write([target], (current) => {
 			if (current !== source) throw new Refusal("Not changed: the file was edited meanwhile. Start again.");

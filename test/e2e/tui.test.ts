@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { learns, once, PNPM, test } from "../support/fixtures.ts";
 import { until } from "../support/sandbox.ts";
@@ -6,8 +8,8 @@ import { HAS_TMUX, Terminal } from "../support/terminal.ts";
 
 if (!HAS_TMUX) console.warn("Left out: the TUI tests, which need tmux.");
 
-async function open(box, columns) {
-	const terminal = new Terminal(box, columns);
+async function open(box, columns, rows) {
+	const terminal = new Terminal(box, columns, rows);
 	await terminal.shows(/200k/);
 	return terminal;
 }
@@ -104,6 +106,28 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		await terminal.shows(/held echo staging.*\n +Never.*team shares.*overridden by echo.*\n +Never.*shares/s);
 	});
 
+	test.for([
+		[80, 24],
+		[50, 12],
+	])("of %ix%i, a long enforced call runs only once it is read and chosen", async ([columns, rows], { box }) => {
+		box.config({ autoReflect: false });
+		box.seed("USER.md", { id: "user_ask", summary: "Ask before 提交", check: { run: ["cat"] }, enforced: true });
+		const body = Array.from({ length: 60 }, (_, line) => `line ${line} of the message`).join("\n");
+		box.model.agent = once("bash", { command: `cat > made <<EOF\n${body}\nEOF` });
+		const terminal = await open(box, columns, rows);
+		await terminal.enter("go");
+		await terminal.shows(/let this call through\?.*Ask before 提交.*cat > made.*more lines.*\[Yes\].*\[No\]/s);
+		// Someone who was typing their next prompt.
+		terminal.press("Enter", "Right", "x", "Enter", "Right", "Enter");
+		const turned = await terminal.shows(/Ask before 提交 \S+\n line [1-9].*→ \[Yes\].*enter read on/s);
+		expect(turned).toMatch(/let this call through/);
+		terminal.press("End");
+		await terminal.shows(/line 59.*enter answer/s);
+		expect(existsSync(join(box.project, "made"))).toBe(false);
+		terminal.press("Enter");
+		await until(() => existsSync(join(box.project, "made")));
+	});
+
 	test("a question is counted in the footer, and one key opens it", async ({ box }) => {
 		box.seed("MEMORY.md", {
 			id: "hint_q",
@@ -115,8 +139,8 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		const terminal = await open(box, 80);
 		await terminal.shows(/1 pending \(alt\+h\)/);
 		terminal.press("M-h");
-		await terminal.shows(/preference for every project\?.*Indent with tabs.*You said: "tabs!".*→ Yes/s);
-		terminal.press("Enter");
+		await terminal.shows(/preference for every project\?.*Indent with tabs.*You said: "tabs!".*\[Yes\]/s);
+		terminal.press("Right", "Enter");
 		await terminal.shows(/Approved hint_q/);
 		await until(() => !terminal.screen.includes("1 pending"));
 		expect(box.summaries("USER.md")).toEqual(["Indent with tabs"]);

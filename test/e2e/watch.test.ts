@@ -123,7 +123,7 @@ test.skipIf(!HAS_TMUX)(
 		terminal.press("M-h");
 		await terminal.shows(/Let it stand/);
 		box.model.agent = () => "It is mended.";
-		terminal.press("Enter");
+		terminal.press("Right", "Enter");
 		await terminal.shows(/It is mended/);
 		expect(terminal.screen).not.toContain("A reviewer reported");
 	},

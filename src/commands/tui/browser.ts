@@ -6,13 +6,13 @@ import { createMask, safeText } from "../../base/secrets.ts";
 import { oneLine } from "../../base/strings.ts";
 import { CheckLog } from "../../checks/log.ts";
 import { appliesTo, type Entry, isPromoted, isQuestion } from "../../store/entry.ts";
+import { type Key, type Row, showList } from "../../tui/list-screen.ts";
 import { editEntry } from "../change.ts";
 import { editCheck, setEnforced, tryOut } from "../check.ts";
 import { ageOf, details, label, listedHere, traitsOf } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
 import { NO_LESSONS, tally } from "../list.ts";
 import { setWatched } from "../watch.ts";
-import { type Key, type Row, showList } from "./list-screen.ts";
 
 function keysFor(call: Invocation, entry: Entry): Key[] {
 	const { id } = entry;

@@ -8,7 +8,7 @@ import { printable } from "../../base/strings.ts";
 import type { Session } from "../../core/session.ts";
 import { modelName } from "../../review/job.ts";
 import { reviewerModel } from "../../review/parent/models.ts";
-import { FilterList, framed } from "./parts.ts";
+import { FilterList, framed } from "../../tui/parts.ts";
 
 const ROWS = 9;
 const FOLLOW = "session";

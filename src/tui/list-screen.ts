@@ -4,18 +4,10 @@
  */
 
 import { type ExtensionContext, rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
-import {
-	type Component,
-	type Focusable,
-	type KeyId,
-	matchesKey,
-	Text,
-	type TUI,
-	visibleWidth,
-} from "@earendil-works/pi-tui";
-import { describe } from "../../base/errors.ts";
-import { safeText } from "../../base/secrets.ts";
-import { type Choice, FilterList, framed, isPressed, selectHint } from "./parts.ts";
+import { type Component, type Focusable, type KeyId, matchesKey, Text, type TUI } from "@earendil-works/pi-tui";
+import { describe } from "../base/errors.ts";
+import { safeText } from "../base/secrets.ts";
+import { type Choice, FilterList, framed, isPressed, joinWithin, Pager, selectHint } from "./parts.ts";
 
 /** The lines that the frame, the filter, the hints and Pi's footer take. */
 const CHROME_LINES = 12;
@@ -74,7 +66,7 @@ class ListScreen implements Component, Focusable {
 	readonly #height: number;
 	readonly #aboutLines: number;
 	#list: List;
-	#page?: { text: Text; scroll: number };
+	#page?: { text: Text; pager: Pager };
 	#message = "";
 
 	constructor(tui: TUI, theme: Theme, build: (lastKey?: KeyId) => List) {
@@ -116,9 +108,9 @@ class ListScreen implements Component, Focusable {
 		this.#tui.requestRender();
 	}
 
-	#selectedPage(): { text: Text; scroll: number } | undefined {
+	#selectedPage(): { text: Text; pager: Pager } | undefined {
 		const text = this.#filter.selected?.page?.();
-		return text ? { text: new Text(text, 1, 0), scroll: 0 } : undefined;
+		return text ? { text: new Text(text, 1, 0), pager: new Pager() } : undefined;
 	}
 
 	handleInput(data: string): void {
@@ -128,7 +120,7 @@ class ListScreen implements Component, Focusable {
 		if (key?.opensDialog) this.leave(key);
 		else if (key) void this.run(key);
 		else if (this.#page && (confirms || cancels)) this.#page = undefined;
-		else if (this.#page) this.#page.scroll += Number(isPressed(data, "down")) - Number(isPressed(data, "up"));
+		else if (this.#page) this.#page.pager.scroll(data);
 		else if (cancels) this.leave();
 		else if (!confirms) this.#filter.handleInput(data);
 		// With no row in view, Enter would confirm what the user cannot see.
@@ -140,11 +132,7 @@ class ListScreen implements Component, Focusable {
 	#body(width: number): readonly string[] {
 		if (this.#list.rows.length === 0) return new Text(this.#list.empty, 1, 0).render(width);
 		if (!this.#page) return this.#filter.render(width);
-		const lines = this.#page.text.render(width);
-		const height = this.#height + 1;
-		this.#page.scroll = Math.max(0, Math.min(this.#page.scroll, lines.length - height));
-		const end = this.#page.scroll + height;
-		return [...lines.slice(this.#page.scroll, end), end < lines.length ? this.#theme.fg("dim", " ↓ more") : ""];
+		return this.#page.pager.render(this.#theme, this.#page.text.render(width), this.#height + 1);
 	}
 
 	#hints(width: number): string {
@@ -153,11 +141,7 @@ class ListScreen implements Component, Focusable {
 			? [selectHint("cancel", "back")]
 			: [selectHint("confirm", confirmName), selectHint("cancel", onConfirm ? "cancel" : "close")];
 		const keys = this.#keys.flatMap(({ key, name }) => (name ? rawKeyHint(key.replace("ctrl+", "^"), name) : []));
-		// A line breaks between two hints, never inside one.
-		return [...moves, ...keys].reduce((text, hint) => {
-			const line = `${text.split("\n").at(-1)}  ${hint}`;
-			return text + (visibleWidth(line) > width ? "\n" : "  ") + hint;
-		});
+		return joinWithin([...moves, ...keys], width);
 	}
 
 	render(width: number): string[] {

@@ -1,7 +1,16 @@
 /** What our screens share, made of Pi's own components. */
 
 import { DynamicBorder, getSelectListTheme, rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
-import { getKeybindings, Input, SelectList, sliceByColumn, Text, visibleWidth } from "@earendil-works/pi-tui";
+import {
+	getKeybindings,
+	Input,
+	matchesKey,
+	SelectList,
+	sliceByColumn,
+	Text,
+	visibleWidth,
+} from "@earendil-works/pi-tui";
+import { count } from "../base/strings.ts";
 
 const LIST_KEYS = ["up", "down", "pageUp", "pageDown", "confirm", "cancel"] as const;
 
@@ -17,11 +26,52 @@ export function selectHint(name: "confirm" | "cancel", label: string): string {
 export function framed(theme: Theme, width: number, title: string, body: readonly string[], footer: string): string[] {
 	const border = new DynamicBorder((text) => theme.fg("accent", text)).render(width);
 	const line = (text: string): readonly string[] => new Text(text, 1, 0).render(width);
-	return [...border, ...line(theme.fg("accent", theme.bold(title))), ...body, ...line(footer), ...border];
+	return [...border, ...line(title && theme.fg("accent", theme.bold(title))), ...body, ...line(footer), ...border];
+}
+
+/** A line breaks between two parts, never inside one. */
+export function joinWithin(parts: string[], width: number): string {
+	return parts.reduce((text, part) => {
+		const line = `${text.split("\n").at(-1)}  ${part}`;
+		return text + (visibleWidth(line) > width ? "\n" : "  ") + part;
+	});
+}
+
+/** A window on a long text. Pi's `ScrollView` gets a height only from the layout of its fullscreen mode. */
+export class Pager {
+	hasShownEnd = false;
+	#top = 0;
+	#height = 0;
+	#last = 0;
+
+	/** Gives whether the key was one for scrolling, and there is something to scroll. */
+	scroll(data: string): boolean {
+		const pages = Number(isPressed(data, "pageDown")) - Number(isPressed(data, "pageUp"));
+		const ends = Number(matchesKey(data, "end")) - Number(matchesKey(data, "home"));
+		const step =
+			Number(isPressed(data, "down")) - Number(isPressed(data, "up")) + pages * this.#height + ends * this.#last;
+		this.#top = Math.max(0, Math.min(this.#top + step, this.#last));
+		return step !== 0 && this.#last > 0;
+	}
+
+	turn(): void {
+		this.#top += this.#height;
+	}
+
+	/** At most `height` of the lines, and one more that says where they are. */
+	render(theme: Theme, lines: readonly string[], height: number): string[] {
+		this.#height = height;
+		this.#last = Math.max(0, lines.length - height);
+		this.#top = Math.min(this.#top, this.#last);
+		const below = this.#last - this.#top;
+		this.hasShownEnd ||= below === 0;
+		const place = below > 0 ? ` ↓ ${count(below, "more line")}` : this.#top > 0 ? " ↑ back" : "";
+		return [...lines.slice(this.#top, this.#top + height), theme.fg("dim", place)];
+	}
 }
 
 /** `truncateToWidth` resets the colour before its own ellipsis, which would end the row's highlight early. */
-function withEllipsis(text: string, width: number): string {
+export function withEllipsis(text: string, width: number): string {
 	return visibleWidth(text) > width ? `${sliceByColumn(text, 0, width - 1, true)}…` : text;
 }
 
