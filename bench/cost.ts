@@ -10,6 +10,10 @@ import { manyLessons, storeText } from "./relevance-set.ts";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 31);
 const PROMPT = "rename the fullName column to displayName in the prisma schema, dont lose the data";
+const AGENTS = Array.from(
+	{ length: 10 },
+	(_, at) => `- Never run \`make reset-${at}\`: the team shares it. <!-- check: {run: [make reset-${at}]} -->\n`,
+).join("");
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const sizeOf = (request) => JSON.stringify(request.body).length;
 
@@ -26,14 +30,16 @@ async function wallTimes(bundle, blank) {
 		["an extension that does nothing", blank],
 		["installed", bundle],
 		["source", ROOT],
+		["installed, 100 entries and an AGENTS.md with ten checks", bundle, 100, AGENTS],
 		["installed, 1,000 entries", bundle, 1000],
 		["source, 1,000 entries", ROOT, 1000],
 	];
 	const runs = [];
-	for (const [name, source, entries] of cases) {
+	for (const [name, source, entries, instructions] of cases) {
 		const box = await Sandbox.create({ packages: source ? [source] : [] });
 		if (process.env.REVIEWS === "off") box.config({ autoReflect: false });
 		if (entries) write(box.store.path("MEMORY.md"), storeText(manyLessons(entries)));
+		if (instructions) write(join(box.project, "AGENTS.md"), instructions);
 		runs.push({ name, box, times: [] });
 	}
 	for (let round = -2; round < ROUNDS; round++) {

@@ -10,7 +10,7 @@ export class Terminal {
 	#socket;
 
 	constructor(box, columns, rows = 24) {
-		this.#socket = join(box.home, "tmux");
+		this.#socket = join(box.home, `tmux-${box.onDispose.length}`);
 		const env = Object.entries({ ...box.env, TERM: "xterm-256color" }).map((pair) => pair.join("="));
 		this.#tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", box.project, "env", "-i", ...env, ...box.pi);
 		const pid = Number(this.#tmux("display-message", "-p", "#{pane_pid}"));
@@ -29,6 +29,11 @@ export class Terminal {
 
 	get screen() {
 		return this.#tmux("capture-pane", "-p");
+	}
+
+	/** With the escape sequences of its colours. */
+	get colouredScreen() {
+		return this.#tmux("capture-pane", "-p", "-e");
 	}
 
 	async shows(pattern) {
