@@ -24,7 +24,7 @@ function exchange(terminal, prompt) {
 	const plain = lines.map(stripVTControlCharacters);
 	const from = plain.findIndex((line) => line.includes(prompt)) - 1;
 	const editor = plain.findIndex((line, at) => at > from && line.startsWith("──"));
-	return lines.slice(from, editor);
+	return lines.slice(from, plain.findLastIndex((line, at) => at < editor && line.trim()) + 2);
 }
 
 async function record(box) {
@@ -34,7 +34,8 @@ async function record(box) {
 		"That database is shared, so I will read the server's log instead.",
 	);
 	box.model.reviewer = inTurn(call("learn_pattern", LESSON));
-	box.env.COLORTERM = "truecolor";
+	box.env.PI_TRUE_COLOR = "1";
+	box.settings({ theme: "dark" });
 	const terminal = new Terminal(box, COLUMNS, 40);
 	await terminal.shows(/\(auto\)/);
 	await terminal.enter(CORRECTION);

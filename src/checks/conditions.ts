@@ -27,7 +27,7 @@ export interface Context {
 	/** What the user typed in this run, oldest first. */
 	typed: readonly string[];
 	hasRead(realPath: string): boolean;
-	/** Empty where that is not known, as in a recorded session. */
+	/** Git knows them in a live session. A recording has only its own changes. */
 	uncommitted(folder: string): Write[];
 }
 

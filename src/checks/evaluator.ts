@@ -55,9 +55,9 @@ export class Evaluator implements Context {
 	#lost = (_call: PastCall, _at: number): boolean => false;
 	#phase: "prompted" | "working" | "finished" = "finished";
 
-	constructor(cwd: string, uncommitted: Context["uncommitted"] = () => []) {
+	constructor(cwd: string, uncommitted?: Context["uncommitted"]) {
 		this.#cwd = cwd;
-		this.uncommitted = uncommitted;
+		this.uncommitted = uncommitted ?? (() => this.calls.flatMap(({ action }) => action.writes));
 	}
 
 	/** A message that comes while the agent works steers it, and belongs to the same run. */

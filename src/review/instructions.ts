@@ -42,5 +42,11 @@ export function sentenceIn(source: string, quote: string): string | undefined {
 	if (!rule) return undefined;
 	const sentence = findQuote(quote, [{ text: rule.text, at: 0 }])?.text;
 	if (sentence && findRule(source, sentence) === rule) return sentence;
-	return oneLine(findRule(rule.text, quote) ? rule.text : quote);
+	if (findRule(rule.text, quote)) return oneLine(rule.text);
+	// A quote across several items has to be found again as one line, where a bullet or a fence would count as a word.
+	return oneLine(
+		rulesOf(quote)
+			.map(({ text }) => text)
+			.join(" "),
+	);
 }

@@ -75,6 +75,7 @@ table(
 	],
 	[
 		[SRC, "pnpm test", COMMIT],
+		[edit("README.md"), COMMIT],
 		["pnpm test", edit("README.md"), prompt("commit"), COMMIT],
 		["pnpm test", edit("src/a.ts", { failed: true }), COMMIT],
 		["pnpm test 2>&1 | tail", COMMIT],

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { instructionFiles } from "../../src/instructions/files.ts";
 import { findRule, rulesOf, withCheck } from "../../src/instructions/rules.ts";
+import { sentenceIn } from "../../src/review/instructions.ts";
 
 const CHECK = { run: ["make wipe"] };
 const C = "<!-- check: {run: [make wipe]} -->";
@@ -104,4 +105,16 @@ test("a link counts once, and an import is followed inside the project only", ()
 		{ root, text: "@gone.md\nOuter" },
 		{ path: join(app, "CLAUDE.md"), root: app, text: "Rules" },
 	]);
+});
+
+test.each([
+	"These destroy work:\n- `git clean` - deletes files\n- `git stash`",
+	"**Before a commit:**\n\n```sh\nmake fmt  # formats\nmake lint\n```\n\nOr `make all`",
+	"1. Build it\n2. Test it",
+])("the quote %j, across several blocks, is one line that is found again", (quote) => {
+	const source = `# Rules\n\nFirst.\n\n${quote}\n\nLast.`;
+	const sentence = sentenceIn(source, quote);
+	expect(sentence).not.toContain("\n");
+	expect(findRule(source, sentence)).toBe(findRule(source, quote));
+	expect(withCheck(source, sentence, CHECK)).toContain(C);
 });
