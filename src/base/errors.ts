@@ -1,3 +1,5 @@
+import { safeText } from "./secrets.ts";
+
 export function errorCode(error: unknown): string | undefined {
 	return (error as NodeJS.ErrnoException | undefined)?.code;
 }
@@ -14,9 +16,9 @@ const ADVICE: Record<string, string> = {
 	ENOTDIR: "A file is in the folder's place: move it away.",
 };
 
-/** Turns an error into a message for the user, and adds the next step to a system error. */
+/** Turns an error into a message for the user, masked since it may quote anything, and adds the next step to a system error. */
 export function describe(error: unknown): string {
-	const message = error instanceof Error ? error.message : String(error);
+	const message = safeText(error instanceof Error ? error.message : String(error));
 	const advice = ADVICE[errorCode(error) ?? ""];
 	return advice ? `${message}. ${advice}` : message;
 }

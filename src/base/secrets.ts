@@ -16,19 +16,19 @@ function withEscapesAsSpace(text: string): string {
 function maskOnce(text: string): string {
 	const plain = withEscapesAsSpace(text);
 	const spans = [...shapedSecrets(plain), ...namedSecrets(plain)].sort(([a], [b]) => a - b);
-	let masked = "";
+	let result = "";
 	let done = 0;
 	for (const [start, end] of spans) {
-		if (start >= done) masked += text.slice(done, start) + MASK;
+		if (start >= done) result += text.slice(done, start) + MASK;
 		done = Math.max(done, end);
 	}
-	return masked + text.slice(done);
+	return result + text.slice(done);
 }
 
 /** Masking a long secret can bring a second one near enough to its name, and stored text must not change when masked again. */
 function maskAll(text: string): string {
-	const masked = maskOnce(text);
-	return masked === text ? text : maskAll(masked);
+	const result = maskOnce(text);
+	return result === text ? text : maskAll(result);
 }
 
 function secretValues(env: NodeJS.ProcessEnv): string[] {
@@ -46,13 +46,19 @@ export function createMask(env: NodeJS.ProcessEnv = process.env, known: string[]
 	const values = [...known.filter((value) => value.length >= 8), ...secretValues(env)];
 	return (text) => {
 		// An escape code in the middle of a secret would hide it from the patterns.
-		let masked = printable(text);
-		for (const value of values) masked = masked.replaceAll(value, MASK);
-		return maskAll(masked);
+		let result = printable(text);
+		for (const value of values) result = result.replaceAll(value, MASK);
+		return maskAll(result);
 	};
 }
 
 /** Text that may go to a terminal, a file or a model: without secrets and without control characters. */
 export function safeText(text: string): string {
 	return createMask()(text);
+}
+
+/** A copy of plain data in which each text is masked by itself, so that the words that we put around it never are. */
+export function masked<T>(data: T): T {
+	const mask = createMask();
+	return JSON.parse(JSON.stringify(data), (_key, value) => (typeof value === "string" ? mask(value) : value));
 }

@@ -61,7 +61,7 @@ async function prefer(call: Invocation): Promise<string> {
 	if (session.ctx.hasUI && (await call.confirm("Does it replace this preference on the same subject?", details))) {
 		return `${message}\n${await curator.archive([old.id], `replaced by ${entry.id}`, "Replaced")}`;
 	}
-	return `${message}\nYou also have: ${old.summary}\nIf the new one replaces it: /forget ${old.id}`;
+	return `${message}\nYou also have: ${safeText(old.summary)}\nIf the new one replaces it: /forget ${old.id}`;
 }
 
 /** The ids that the user named, or the one that they pick from what their words find. Without any, the answer to give. */
@@ -71,10 +71,10 @@ async function idsToForget(call: Invocation): Promise<string[] | string> {
 	const isReference = (word: string): boolean => known.has(word) || /^(?:#?\d+\.?|(?:hint|user|rule)_\S+|)$/.test(word);
 	if (text.split(/[\s,]+/).every(isReference)) return call.ids;
 	const found = await session.search(text, FORGET_CHOICES);
-	if (found.length === 0) return `No lesson matches "${text}". See /hindsight list.`;
+	if (found.length === 0) return `No lesson matches "${safeText(text)}". See /hindsight list.`;
 	if (found.length === 1 && call.has("--yes")) return found.map((entry) => entry.id);
 	if (!session.ctx.hasUI) return showRows(call, "Which one? Answer with /forget <row>.", found);
-	const options = numbered(found, session).map(safeText);
+	const options = numbered(found, session);
 	const choice = await session.ctx.ui.select(call.has("--purge") ? "Erase which for good?" : "Forget which?", options);
 	const picked = found[options.indexOf(choice ?? "")];
 	return picked ? [picked.id] : UNCHANGED;

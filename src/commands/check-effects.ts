@@ -1,5 +1,6 @@
 /** Tells the user what checks do: to recorded calls, to one command, and not at all. Nothing here runs a command. */
 
+import { safeText } from "../base/secrets.ts";
 import { clip, count, oneLine } from "../base/strings.ts";
 import { actionOf } from "../checks/action.ts";
 import { asCheckedCall } from "../checks/checked-call.ts";
@@ -59,7 +60,7 @@ export async function tryCommand(session: Session, command: string): Promise<str
 			const own = findings.filter(({ rule }) => rule.id === id);
 			const state = own.length === 0 ? "matches, but does not hold it now" : lesson.enforced ? "enforced" : "holds it";
 			const about = [id, fileAndLine(lesson, session), state].filter(Boolean);
-			return [`  ${oneLine(summary)} (${about.join(", ")})`, ...new Set(own.flatMap(wayPast))];
+			return [`  ${oneLine(safeText(summary))} (${about.join(", ")})`, ...new Set(own.flatMap(wayPast).map(safeText))];
 		});
 	if (findings.length === 0) return ["It would run. No check holds it.", ...lines].join("\n");
 	const isFirm = findings.some(({ rule }) => rule.lesson.enforced);

@@ -1,4 +1,5 @@
 import { normaliseProjectName } from "../base/remotes.ts";
+import { safeText } from "../base/secrets.ts";
 import {
 	parseSetting,
 	SETTING_KEYS,
@@ -31,7 +32,7 @@ async function save(session: Session, changes: Partial<Settings>): Promise<strin
 	await saveSettings(session.store.folder, changes);
 	session.reloadSettings();
 	return Object.entries(changes)
-		.map(([key, value]) => `${key} is now ${spell(value) || "empty"}.`)
+		.map(([key, value]) => `${key} is now ${safeText(spell(value)) || "empty"}.`)
 		.join(" ");
 }
 
@@ -83,10 +84,10 @@ function show(session: Session): string {
 		settingsPath(session.store.folder),
 		...SETTING_KEYS.map(
 			(key) =>
-				`  ${key}: ${spell(settings[key]) || (key === "provider" || key === "model" ? "(the session's)" : "(none)")}`,
+				`  ${key}: ${safeText(spell(settings[key])) || (key === "provider" || key === "model" ? "(the session's)" : "(none)")}`,
 		),
 		`In effect here: ${states.join(", ")}. Reviewer: ${modelName(reviewerModel(session))}`,
-		...session.settingsProblems,
+		...session.settingsProblems.map(safeText),
 	].join("\n");
 }
 

@@ -2,7 +2,7 @@
 
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { pathWithin } from "../base/paths.ts";
-import { createMask } from "../base/secrets.ts";
+import { masked, safeText } from "../base/secrets.ts";
 import { clip, count, oneLine, percent } from "../base/strings.ts";
 import { age } from "../base/time.ts";
 import type { CheckCounts } from "../checks/log.ts";
@@ -98,14 +98,15 @@ function remarks(entry: Entry, session: Session, counts?: CheckCounts): string[]
 export function numbered(entries: readonly Entry[], session: Session): string[] {
 	const counts = new CheckLog(session.store).counts();
 	const width = String(entries.length).length;
-	return entries.map((entry, index) => {
+	return masked(entries).map((entry, index) => {
 		const about = [entry.id, ...remarks(entry, session, counts.get(entry.id))].join(", ");
 		return `${String(index + 1).padStart(width)}. [${label(entry)}] ${oneLine(`${entry.summary} (${about})`)}`;
 	});
 }
 
 /** Everything about one lesson, with the evidence for it. */
-export function details(entry: Entry, session: Session): string {
+export function details(stored: Entry, session: Session): string {
+	const entry = masked(stored);
 	const rated = session.store.history
 		.read()
 		.filter((change) => change.evidence?.some((item) => item.endsWith(` ${entry.id}`)));
@@ -143,11 +144,10 @@ export function details(entry: Entry, session: Session): string {
 }
 
 export function asCompletions(entries: readonly Entry[]): AutocompleteItem[] {
-	const mask = createMask();
 	return entries.map((entry) => ({
 		value: entry.id,
 		label: entry.id,
-		description: oneLine(mask(clip(entry.summary, 300))),
+		description: clip(oneLine(safeText(entry.summary)), 300),
 	}));
 }
 

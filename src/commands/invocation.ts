@@ -4,7 +4,8 @@ import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { describe, tolerate } from "../base/errors.ts";
-import { createMask, safeText } from "../base/secrets.ts";
+import { masked, safeText } from "../base/secrets.ts";
+import { printable } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import type { Injector } from "../inject/injector.ts";
 import { Curator } from "../learn/curate.ts";
@@ -50,17 +51,13 @@ async function printOut(text: string): Promise<void> {
 	}
 }
 
-/** Every answer leaves through here, masked. `sendMessage` is never used, as it would enter the model's context. */
+/** Every answer leaves through here. What it quotes has to be masked by then. `sendMessage` would reach the model. */
 export async function say(
 	{ ctx }: Session,
 	answer: NonNullable<Answer>,
 	level: "info" | "error" = "info",
 ): Promise<void> {
-	const mask = createMask();
-	const text =
-		typeof answer === "string"
-			? mask(answer)
-			: JSON.stringify(answer.json, (_key, value) => (typeof value === "string" ? mask(value) : value), 2);
+	const text = typeof answer === "string" ? printable(answer) : JSON.stringify(masked(answer.json), null, 2);
 	if (ctx.hasUI) ctx.ui.notify(text, level);
 	else if (ctx.mode === "print") await printOut(text);
 	else console.error(text);
@@ -125,7 +122,7 @@ export class Invocation {
 			try {
 				return await save(text);
 			} catch (error) {
-				heading = `${title}\nNot saved. ${safeText(describe(error))}`;
+				heading = `${title}\nNot saved. ${describe(error)}`;
 			}
 		}
 	}

@@ -1,6 +1,6 @@
 /** `/hindsight pending`: the lessons that wait for the user's answer. */
 
-import { safeText } from "../base/secrets.ts";
+import { masked, safeText } from "../base/secrets.ts";
 import { oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import type { QuestionKind, Reply } from "../learn/questions.ts";
@@ -43,8 +43,11 @@ function changesOf(entry: Entry, lesson: Entry | undefined): string[] {
 		]);
 }
 
-function questionOf(entry: Entry, { store }: Session): string[] {
-	const [lesson, replaced] = [entry.amends, entry.replaces].map((id) => store.live().find((old) => old.id === id));
+function questionOf(question: Entry, { store }: Session): string[] {
+	const entry = masked(question);
+	const [lesson, replaced] = [entry.amends, entry.replaces]
+		.map((id) => store.live().find((old) => old.id === id))
+		.map((old) => old && masked(old));
 	return [
 		titleOf(entry),
 		...changesOf(entry, lesson),
@@ -67,7 +70,7 @@ async function askEach(call: Invocation): Promise<string> {
 		]);
 		if (!entry.asks?.length) options.delete("No, keep it as it is");
 		if (kindOf(entry) !== "lesson") options.delete("No, discard it");
-		const question = { title, subject: safeText(oneLine(entry.summary)), details: safeText(facts.join("\n")) };
+		const question = { title, subject: safeText(oneLine(entry.summary)), details: facts.join("\n") };
 		const choice = await ask(call.session.ctx, question, [...options.keys()]);
 		if (choice === undefined) break;
 		const reply = options.get(choice);

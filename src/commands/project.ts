@@ -35,7 +35,7 @@ function show(call: Invocation): Answer {
 	const others = otherNames(session);
 	if (call.has("--json")) return { json: { name: project.name, root: project.root, names, others } };
 	const row = ({ name, lessons: amount, hint }: (typeof others)[number]): string =>
-		`  ${oneLine(name)} (${[count(amount, "lesson"), hint ?? []].flat().join(", ")})`;
+		`  ${oneLine(safeText(name))} (${[count(amount, "lesson"), hint ?? []].flat().join(", ")})`;
 	const rest = [
 		"Others in the store:",
 		...others.map(row),

@@ -1,5 +1,6 @@
 /** The commands about reviews: what they did, and running one now. */
 
+import { safeText } from "../base/secrets.ts";
 import { clip, count } from "../base/strings.ts";
 import { localTime } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
@@ -53,7 +54,7 @@ function reviewNow({ session, features, text }: Invocation): Promise<string> {
 }
 
 function describeTidying(session: Session, { action, ids, reason, summary, detail, check }: Tidying): string {
-	const old = ids.map((id) => `- ${session.catalog.find(id)?.summary ?? "(gone)"} (${id})`);
+	const old = ids.map((id) => `- ${safeText(session.catalog.find(id)?.summary ?? "(gone)")} (${id})`);
 	return [
 		...old,
 		...(action === "merge" ? [`+ ${summary}`, detail && `  ${detail}`] : []),
@@ -87,7 +88,7 @@ async function tidy(call: Invocation): Promise<string> {
 	}
 	return session.store.change({ session: session.id }, (draft) => {
 		for (const proposal of accepted) applyTidying(proposal, session.catalog.entries(), draft);
-		return draft.notes.join("\n") || "Nothing was changed.";
+		return draft.account || "Nothing was changed.";
 	});
 }
 

@@ -2,6 +2,7 @@
 
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { describe } from "../base/errors.ts";
+import { safeText } from "../base/secrets.ts";
 import { CHANGE_COMMANDS } from "./change.ts";
 import { CHECK_COMMANDS } from "./check.ts";
 import { CONFIG_COMMANDS } from "./config.ts";
@@ -85,7 +86,7 @@ export class CommandRunner {
 		if (name === "--help") return OVERVIEW;
 		const isBare = name === "" || name.startsWith("--");
 		const command = this.#find(isBare ? "list" : name.toLowerCase());
-		if (!command) return `There is no command "${name}".\n${OVERVIEW}`;
+		if (!command) return `There is no command "${safeText(name)}".\n${OVERVIEW}`;
 		if (session.switches.write) await session.inBackground(() => session.store.create());
 		const call = new Invocation(this.#features, this.#rows, isBare ? line : rest, command.flags);
 		if (call.text && !command.args) throw new Error(usage(command));

@@ -1,3 +1,4 @@
+import { safeText } from "../base/secrets.ts";
 import { clip, count, oneLine, percent, sum } from "../base/strings.ts";
 import { DAY, localDay } from "../base/time.ts";
 import type { CheckCounts } from "../checks/log.ts";
@@ -55,7 +56,7 @@ function gather({ session, dispatcher, inbox }: Features, entries: Entry[], all:
 	const weekOf = (entry: Entry): string | undefined =>
 		weeks[Math.floor((Date.now() - Date.parse(entry.created ?? "")) / DAY / 7)];
 	const verdicts = (kind: "helped" | "misled" | "ignored"): number => sum(entries.map((entry) => entry[kind] ?? 0));
-	const named = (some: Entry[]): Named => some.map(({ id, summary }) => ({ id, summary }));
+	const named = (some: Entry[]): Named => some.map(({ id, summary }) => ({ id, summary: safeText(summary) }));
 	const reviews = dispatcher.queue.log
 		.read()
 		.filter((review) => review.model && (all || session.project.names.includes(review.project)));
@@ -97,7 +98,7 @@ function gather({ session, dispatcher, inbox }: Features, entries: Entry[], all:
 			.filter((entry) => entry.location && isArmed(entry))
 			.map((entry) => ({
 				id: entry.id,
-				summary: entry.summary,
+				summary: safeText(entry.summary),
 				at: fileAndLine(entry, session),
 				stopped: 0,
 				overridden: 0,

@@ -1,5 +1,6 @@
 /** `/hindsight why` explains what the last prompt got. */
 
+import { masked, safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { CheckLog, describeCounts } from "../checks/log.ts";
 import { itemIds } from "../recall/block.ts";
@@ -30,16 +31,17 @@ function why({ session, features }: Invocation): string {
 	const { last } = features.injector;
 	if (!session.switches.inject) return "Injection is off. See /hindsight config.";
 	if (!last) return "There has been no prompt since this session was opened.";
-	const { topic: prompt, choices, text, withResults, reminded } = last;
+	const { topic: prompt, choices, text, withResults, reminded } = masked(last);
 	const shown = choices.filter((choice) => !choice.leftOut).map((choice) => explain(choice, prompt));
 	const missed = choices.filter((choice) => choice.leftOut).slice(0, NEAR_MISSES);
 	const standing = features.transcript.snapshot()?.text;
 	const counts = new CheckLog(session.store).counts();
 	const later = [...new Set(withResults.flatMap(itemIds))].map((id) => {
 		const entry = [...session.catalog.entries(), ...listedHere(session)].find((candidate) => candidate.id === id);
-		const check = entry?.check && `; its check ${writeCheck(entry.check)} has ${describeCounts(counts.get(id))}`;
+		const check =
+			entry?.check && `; its check ${writeCheck(masked(entry.check))} has ${describeCounts(counts.get(id))}`;
 		const about = [id, entry && fileAndLine(entry, session)].filter(Boolean).join(", ");
-		return `  ${oneLine(entry?.summary ?? "(forgotten since)")} (${about})\n    came with a tool call${check ?? ""}`;
+		return `  ${oneLine(safeText(entry?.summary ?? "(forgotten since)"))} (${about})\n    came with a tool call${check ?? ""}`;
 	});
 	const again = [...new Map(reminded.map((rule) => [rule.id, rule])).values()].map((rule) => {
 		const about = [rule.id, fileAndLine(rule, session)].filter(Boolean).join(", ");

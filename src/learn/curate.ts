@@ -81,7 +81,7 @@ export class Curator {
 	#change(plan: (draft: Draft) => string[]): Promise<string> {
 		return this.#store.change(this.#origin, (draft) => {
 			draft.notes.unshift(...plan(draft));
-			return draft.notes.join("\n");
+			return draft.account;
 		});
 	}
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import { describe } from "../base/errors.ts";
 import { expandHome } from "../base/paths.ts";
+import { safeText } from "../base/secrets.ts";
 import { DEFAULTS, saveSettings } from "../base/settings.ts";
 import { count } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
@@ -111,7 +112,7 @@ async function status({ settings, store, catalog }: Session): Promise<string> {
 		vectors = openVectors(store, settings, () => false);
 		await vectors.load();
 		const total = catalog.entries().length;
-		return `Recall by meaning is on, with ${vectors.embedder.name}. ${total - vectors.missing(catalog.entries()).length} of ${total} lessons here are embedded.`;
+		return `Recall by meaning is on, with ${safeText(vectors.embedder.name)}. ${total - vectors.missing(catalog.entries()).length} of ${total} lessons here are embedded.`;
 	} catch (error) {
 		return `Recall by meaning is on, but words alone are used: ${describe(error)}. Run /hindsight semantic on to mend it.`;
 	} finally {

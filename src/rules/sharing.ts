@@ -3,6 +3,7 @@
 import { generateUnifiedPatch } from "@earendil-works/pi-coding-agent";
 import { editText, readText, realTarget, requireWritable } from "../base/files.ts";
 import { pathWithin } from "../base/paths.ts";
+import { safeText } from "../base/secrets.ts";
 import { count } from "../base/strings.ts";
 import { type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import type { InstructionFile } from "../instructions/files.ts";
@@ -50,5 +51,5 @@ export async function share(call: Invocation, chosen: PlacedCheck[]): Promise<st
 		draft.notes.push(`Moved ${count(stored.length, "check")} into ${names}.`);
 	});
 	const done = `Wrote ${count(stored.length + chosen.length, "check")} into ${names}. Commit it to share them.`;
-	return call.has("--yes") ? `${diff}\n${done}` : done;
+	return call.has("--yes") ? `${safeText(diff)}\n${done}` : done;
 }

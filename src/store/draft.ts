@@ -26,6 +26,11 @@ export class Draft {
 		return [...this.#steps.values()].filter((step) => step.before !== step.after);
 	}
 
+	/** The notes for the user. They quote entries, which may have been edited by hand. */
+	get account(): string {
+		return this.notes.map(this.#mask).join("\n");
+	}
+
 	/** A second edit of an entry builds on the first. */
 	put(step: EntryChange): void {
 		const key = `${step.file} ${step.id}`;

@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { pick } from "../base/objects.ts";
+import { safeText } from "../base/secrets.ts";
 import { differing } from "../learn/context.ts";
 import { FORGOTTEN } from "../learn/forgotten.ts";
 import { COUNTS, latest } from "../learn/merge.ts";
@@ -107,14 +108,14 @@ function mergeBoth(versions: Versions<Entry | undefined>, base: Entry | undefine
 	if (!wording || properties.some(({ key, side }) => !side && !ORIGIN.includes(key))) {
 		const other = archived(copiedAs(versionId(loser), loser), `replaced by ${merged.id}`);
 		const notice = [
-			`Both sides edited ${merged.id}. It now says: ${merged.summary}`,
-			`  The other version is in the archive, and /hindsight restore ${other.id} swaps them: ${other.summary}`,
+			`Both sides edited ${merged.id}. It now says: ${safeText(merged.summary)}`,
+			`  The other version is in the archive, and /hindsight restore ${other.id} swaps them: ${safeText(other.summary)}`,
 		].join("\n");
 		return { entries: [merged, other], notices: [notice] };
 	}
 	const live = [ours, theirs].find((entry) => entry.file !== "ARCHIVE.md");
 	const isEditArchived = merged.file === "ARCHIVE.md" && base && live && !isSameButForRatings(base, live);
-	const notice = `One side changed ${merged.id} and the other archived it (${merged.reason}), so it is in the archive: ${merged.summary}`;
+	const notice = `One side changed ${merged.id} and the other archived it (${safeText(merged.reason ?? "")}), so it is in the archive: ${safeText(merged.summary)}`;
 	return { entries: [merged], notices: isEditArchived ? [notice] : [] };
 }
 
@@ -122,7 +123,7 @@ function mergeBoth(versions: Versions<Entry | undefined>, base: Entry | undefine
 function mergeDeleted(base: Entry, survivor: Entry): Merged {
 	if (isSameButForRatings(base, survivor)) return { entries: [], notices: [] };
 	if (base.file === "ARCHIVE.md" || survivor.file === "ARCHIVE.md") return { entries: [survivor], notices: [] };
-	const notice = `One side changed ${survivor.id} and the other deleted it, so it is in the archive: ${survivor.summary}`;
+	const notice = `One side changed ${survivor.id} and the other deleted it, so it is in the archive: ${safeText(survivor.summary)}`;
 	return { entries: [archived(survivor, "deleted on another machine")], notices: [notice] };
 }
 

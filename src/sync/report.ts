@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, win32 } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { safeText } from "../base/secrets.ts";
 import { clip, count, oneLine } from "../base/strings.ts";
 import { type Entry, isPending, isPromoted, isStanding } from "../store/entry.ts";
 import { spellField } from "../store/fields.ts";
@@ -58,7 +59,9 @@ export function headline(from: Snapshot, to: Snapshot): string {
 
 function checkOf(entry: Entry | undefined): string | undefined {
 	const isInForce = entry?.check && !entry.disarmed && (entry.file !== "ARCHIVE.md" || isPromoted(entry));
-	return isInForce ? `${entry.enforced ? "enforced check" : "check"}: ${oneLine(spellField(entry.check))}` : undefined;
+	return isInForce
+		? `${entry.enforced ? "enforced check" : "check"}: ${oneLine(safeText(spellField(entry.check)))}`
+		: undefined;
 }
 
 /** What the lesson can do beyond being recalled. */
@@ -75,8 +78,8 @@ function powersOf({ kind, entry, old }: Difference): string[] {
 function lineFor(difference: Difference): string {
 	const { kind, entry } = difference;
 	if (kind === "purged") return `  purged ${entry.id}`;
-	const remarks = [...(kind === "archived" && entry.reason ? [entry.reason] : []), ...powersOf(difference)];
-	return `  ${kind} ${entry.id}: ${clip(oneLine(entry.summary), 80)}${remarks.length > 0 ? ` (${remarks.join("; ")})` : ""}`;
+	const remarks = [...(kind === "archived" && entry.reason ? [safeText(entry.reason)] : []), ...powersOf(difference)];
+	return `  ${kind} ${entry.id}: ${clip(oneLine(safeText(entry.summary)), 80)}${remarks.length > 0 ? ` (${remarks.join("; ")})` : ""}`;
 }
 
 function missingFolders(arrived: Entry[]): string[] {
@@ -85,7 +88,7 @@ function missingFolders(arrived: Entry[]): string[] {
 	const folders = [...new Set(arrived.flatMap(({ project }) => project ?? []))].filter(isMissing);
 	if (folders.length === 0) return [];
 	return [
-		`Some lessons belong to a folder that this machine does not have: ${clip(folders.join(", "), 300)}. If that project is here under another name, run /hindsight project in it.`,
+		`Some lessons belong to a folder that this machine does not have: ${clip(safeText(folders.join(", ")), 300)}. If that project is here under another name, run /hindsight project in it.`,
 	];
 }
 

@@ -1,6 +1,7 @@
 /** The address of the repository, which may hold a token. */
 
 import { resolvePath } from "../base/paths.ts";
+import { safeText } from "../base/secrets.ts";
 
 /** `https://host/x`, `me@host:x` or `helper::x`, but not `C:\x`. */
 const NOT_A_PATH = /^[^/\\:]{2,}:/;
@@ -24,5 +25,5 @@ export function withoutCredentials(text: string, url: string): string {
 }
 
 export function shownUrl(url: string): string {
-	return url.replace(CREDENTIALS, "").replace(QUERY, "");
+	return safeText(url.replace(CREDENTIALS, "").replace(QUERY, ""));
 }

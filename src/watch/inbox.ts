@@ -75,9 +75,8 @@ export class Inbox {
 
 	describe({ lesson, file, line, reason }: Report): string {
 		const rule = watchedRules(this.#session).find(({ id }) => id === lesson)?.summary ?? lesson;
-		return this.#transcript.mask(
-			`${file}:${line} goes against "${clip(oneLine(rule), 200).replace(/\.$/, "")}": ${reason}.`,
-		);
+		const { mask } = this.#transcript;
+		return `${file}:${line} goes against "${clip(oneLine(mask(rule)), 200).replace(/\.$/, "")}": ${mask(reason)}.`;
 	}
 
 	/** Shows the new ones, and gives the number that wait for an answer. */
@@ -117,7 +116,7 @@ export class Inbox {
 			const inARow = latest.length - 1 - latest.findLastIndex(({ state }) => state !== "stands");
 			if (rule && inARow >= STOOD_IN_A_ROW)
 				askToRemove(rule, "unwatching", `you let ${inARow} reports in a row stand`, draft);
-			return [done, ...draft.notes].join("\n");
+			return `${done}\n${draft.account}`.trim();
 		});
 	}
 }

@@ -2,7 +2,7 @@
 
 import { basename } from "node:path";
 import { truncateToWidth } from "@earendil-works/pi-tui";
-import { createMask, safeText } from "../../base/secrets.ts";
+import { createMask } from "../../base/secrets.ts";
 import { oneLine } from "../../base/strings.ts";
 import { CheckLog } from "../../checks/log.ts";
 import { appliesTo, type Entry, isPromoted, isQuestion } from "../../store/entry.ts";
@@ -53,7 +53,7 @@ function rowsOf(call: Invocation, entries: Entry[]): Row[] {
 			value: entry.id,
 			label: `${columns.join(" ")}  ${state}${oneLine(mask(entry.summary))}`,
 			keywords: [scope, state, entry.id, entry.type, entry.summary, entry.detail, entry.when, ...entry.tags].join(" "),
-			page: () => safeText(details(entry, session)),
+			page: () => details(entry, session),
 			keys: keysFor(call, entry),
 		};
 	});
