@@ -11,11 +11,10 @@ import type { Line, Passage } from "./passages.ts";
 
 /** A passage's id is its file's id times this, plus its place in the file, so a search needs no join to pick files. */
 const PLACES = 2 ** 20;
-/** A search looks at many passages, because forks repeat them and some are still in the context. */
-const BEST_PASSAGES = 200;
 const LATEST_PASSAGES = 2000;
 const ABANDONED_WEIGHT = 0.8;
 const BUSY_MS = 2500;
+const NO_FTS5 = `Node ${process.versions.node} was built without SQLite's FTS5, which the search of past sessions needs. Run Pi with Node 24 or later, or set searchSessions to false. Lessons work as usual.`;
 const ALL_TIME: Period = { since: 0, until: Number.MAX_SAFE_INTEGER };
 
 /** FTS5 is given our own terms with spaces between them, so that sessions are matched just as lessons are. */
@@ -34,7 +33,7 @@ const SCHEMA = `
 /** Whose lines go into each column of `words`. What the user said counts double, and a command or a path counts half. */
 const COLUMNS: Line["who"][][] = [
 	["agent", "error"],
-	["user", "reply"],
+	["user", "reply", "name"],
 	["call", "attached"],
 ];
 const SCORE = "-bm25(words, 1, 2, 0.5)";
@@ -78,6 +77,7 @@ export class Cache {
 	constructor(path: string) {
 		this.#db = new DatabaseSync(path);
 		try {
+			if (this.#all("SELECT 1 WHERE sqlite_compileoption_used('ENABLE_FTS5')").length === 0) throw new Error(NO_FTS5);
 			this.#db.exec(`PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON`);
 			if (this.#all("SELECT 1 FROM sqlite_master WHERE name = 'vocabulary'").length === 0)
 				this.change(() => this.#db.exec(SCHEMA));
@@ -164,9 +164,9 @@ export class Cache {
 	}
 
 	/** The passages that match an FTS5 query. The best come first, then the newest, then those of the oldest session. */
-	matching(query: string, files: number[], period: Period | undefined): (Place & { score: number })[] {
+	matching(query: string, files: number[], period: Period | undefined, limit: number): (Place & { score: number })[] {
 		const best = `SELECT rowid AS id, ${SCORE} AS relevance FROM words WHERE words MATCH ? AND rowid ${IN_FILES}
-			${period ? `AND +rowid IN (${IN_PERIOD})` : ""} ORDER BY relevance DESC, rowid LIMIT ${BEST_PASSAGES}`;
+			${period ? `AND +rowid IN (${IN_PERIOD})` : ""} ORDER BY relevance DESC, rowid LIMIT ${limit}`;
 		const sql = `SELECT id, ${FILE}, exchange, abandoned, since, until, relevance * iif(abandoned, ${ABANDONED_WEIGHT}, 1) AS score
 			FROM (${best}) JOIN passages USING (id) ORDER BY score DESC, until DESC, ${BEGAN}`;
 		return this.#all(sql, query, JSON.stringify(files), ...(period ? [period.since, period.until] : []));

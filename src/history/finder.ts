@@ -3,12 +3,16 @@
 import { isWithin, type Period } from "../base/period.ts";
 import { hash } from "../base/strings.ts";
 import { REFERENCE } from "../recall/question.ts";
+import { terms } from "../text/terms.ts";
 import type { Cache, CachedFile, Place } from "./cache.ts";
 import type { Line } from "./passages.ts";
-import { attemptsFor, bestLine, queryFor } from "./query.ts";
+import { attemptsFor, bestLine, type Query, queryFor } from "./query.ts";
 
-/** A result with less than this share of the best one's score is noise beside it. */
+/** A result with less than this share of the best one's score is noise beside it, unless it has as many of the subjects. */
 const LEAST_SHARE = 0.2;
+/** A search looks at many passages, because some are copies or still in the context, and at more if repeats fill those. */
+const BEST_PASSAGES = [200, 5000];
+const DATE_OR_TIME = /\d+(?:[-/:T]\d+)+/g;
 /** Passages on either side of a reference. */
 const AROUND = 12;
 
@@ -34,6 +38,21 @@ export function referenceTo({ session }: CachedFile, { at }: Line): string {
 
 export function isNamedIn(query: string, { session }: CachedFile): boolean {
 	return REFERENCE.exec(query)?.[2] === hash(session, 4);
+}
+
+function subjectsIn({ subjects }: Query, line: Line | undefined): string[] {
+	const own = new Set(terms(line?.text ?? ""));
+	return subjects.filter((term) => own.has(term));
+}
+
+/**
+ * The same for the repeats of one prompt that match in the same way. A prompt such as "go on" says nothing of the
+ * subject, so after it only the same line is a repeat.
+ */
+function repeatKey({ lines, focus }: Hit, query: Query): string {
+	const prompt = lines.find(({ who }) => who === "user" || who === "attached");
+	const said = subjectsIn(query, prompt).length > 0 ? prompt?.text : `${prompt?.text} ${focus.text}`;
+	return `${terms(said?.replace(DATE_OR_TIME, "") ?? "")} ${subjectsIn(query, focus)}`;
 }
 
 export class Finder {
@@ -67,20 +86,34 @@ export class Finder {
 		return file && focus ? [{ file, abandoned: place.abandoned === 1, lines, focus }] : [];
 	}
 
+	/** The best hit of each kind, since repeats count once. */
+	#distinct(attempt: string, query: Query, period: Period | undefined, limit: number): (Hit & { score: number })[] {
+		const hits = new Map<string, Hit & { score: number }>();
+		for (const size of BEST_PASSAGES) {
+			const places = this.#cache.matching(attempt, [...this.#files.keys()], period, size);
+			for (const place of this.#onePerExchange(places)) {
+				if (hits.size >= limit) break;
+				for (const hit of this.#hit(place, (lines) => bestLine(query, lines, period))) {
+					const key = repeatKey(hit, query);
+					if (!hits.has(key)) hits.set(key, { ...hit, score: place.score });
+				}
+			}
+			if (hits.size >= limit || places.length < size) break;
+		}
+		return [...hits.values()];
+	}
+
 	#byWords(text: string, period: Period | undefined, limit: number): Found {
 		const query = queryFor(text, this.#cache);
-		const terms = new Set(query.terms);
-		const focusOf = (lines: Line[]): Line | undefined => bestLine(query, lines, period);
+		const found = { kind: "words", terms: new Set(query.terms) } as const;
+		const breadth = ({ focus }: Hit): number => subjectsIn(query, focus).length;
 		for (const attempt of attemptsFor(query, this.#cache)) {
-			const hits = this.#onePerExchange(this.#cache.matching(attempt, [...this.#files.keys()], period))
-				.values()
-				.flatMap(({ score, ...place }) => this.#hit(place, focusOf).map((hit) => ({ ...hit, score })))
-				.take(limit)
-				.toArray();
-			const [best] = hits;
-			if (best) return { kind: "words", hits: hits.filter(({ score }) => score >= LEAST_SHARE * best.score), terms };
+			const [best, ...others] = this.#distinct(attempt, query, period, limit);
+			if (!best) continue;
+			const near = others.filter((hit) => hit.score >= LEAST_SHARE * best.score || breadth(hit) >= breadth(best));
+			return { ...found, hits: [best, ...near] };
 		}
-		return { kind: "words", hits: [], terms };
+		return { ...found, hits: [] };
 	}
 
 	/** Sessions take turns to give the exchange in which most was done, so that each has its say. Newest first. */
@@ -102,9 +135,13 @@ export class Finder {
 		const hits = this.#cache
 			.placesAt([...this.#files.keys()], at)
 			.flatMap((place) =>
-				this.#hit(place, (lines) => lines.find((line) => line.at === at), place.abandoned ? 0 : AROUND),
+				this.#hit(
+					place,
+					(lines) => lines.find((line) => line.at === at && line.who !== "name"),
+					place.abandoned ? 0 : AROUND,
+				),
 			);
-		const { terms } = queryFor(query.replace(REFERENCE, ""), this.#cache);
-		return { kind: "reference", hits: hits.slice(0, 1), terms: new Set(terms) };
+		const words = queryFor(query.replace(REFERENCE, ""), this.#cache);
+		return { kind: "reference", hits: hits.slice(0, 1), terms: new Set(words.terms) };
 	}
 }

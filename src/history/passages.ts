@@ -17,8 +17,11 @@ const CLOSING_LINES = 4;
 const OWN_TOOL = /^(?:hindsight_)?(?:recall|notes|learn_pattern|forget_lesson)$/;
 
 export interface Line {
-	/** `attached` came with a prompt and was not typed: a file, piped text or a template. `reply` answers a question tool. */
-	who: "user" | "attached" | "reply" | "agent" | "call" | "error";
+	/**
+	 * `attached` came with a prompt and was not typed: a file, piped text or a template. `reply` answers a question tool.
+	 * `name` is the session's, and stands before its first prompt.
+	 */
+	who: "name" | "user" | "attached" | "reply" | "agent" | "call" | "error";
 	at: number;
 	text: string;
 }
@@ -93,11 +96,14 @@ function cut(lines: Line[]): Line[][] {
 }
 
 /** The first branch is the one that the session went on with. `clean` has the last word on each text. */
-export function passagesOf(branches: Turn[][], clean: (text: string) => string): Passage[] {
-	return branches.flatMap((turns, branch) =>
+export function passagesOf(branches: Turn[][], clean: (text: string) => string, name?: string): Passage[] {
+	const passages = branches.flatMap((turns, branch) =>
 		exchangesOf(turns, clean).flatMap((lines) => {
 			const exchange = hash(JSON.stringify(lines[0]));
 			return cut(lines).map((part) => ({ exchange, abandoned: branch > 0, lines: part }));
 		}),
 	);
+	const lines = passages[0]?.lines;
+	if (name && lines?.[0]) lines.unshift({ who: "name", at: lines[0].at, text: clean(clip(name, CALL_CHARACTERS)) });
+	return passages;
 }

@@ -17,7 +17,7 @@ import { passagesOf } from "./passages.ts";
 const READING_MS = 2200;
 const PROGRESS_MS = 250;
 /** Raise it when passages or their terms are made differently, so that sessions are read again. */
-const FORMAT = 3;
+const FORMAT = 4;
 const SQLITE_BUSY = 5;
 /** The first is also what tables of an earlier format give. */
 const SQLITE_DAMAGED = [1, 11, 26];
@@ -82,12 +82,12 @@ async function searchIn(cache: Cache, search: PastSearch, context: SearchContext
 	let reported = Date.now();
 	// The clock is looked at only once a file has been read, so that every search gets further.
 	for (let file = unread.shift(); file; file = unread.shift()) {
-		const branches = await readBranches(file.path, context.mask, search.signal).catch((error) => {
+		const session = await readBranches(file.path, context.mask, search.signal).catch((error) => {
 			search.signal?.throwIfAborted();
 			if (errorCode(error) !== "ENOENT") skipped.push({ path: file.path, reason: describe(error) });
 		});
-		if (!branches) continue;
-		const passages = passagesOf(branches, context.purged.erase);
+		if (!session) continue;
+		const passages = passagesOf(session.branches, context.purged.erase, session.name);
 		file.edition = editionOf(file, context);
 		cache.change(() => cache.fill(file.id, file.edition, passages));
 		if (Date.now() >= deadline) break;

@@ -9,20 +9,13 @@ import { hash } from "../base/strings.ts";
 import { asMark } from "../core/marks.ts";
 import { belongsToProject } from "../core/project-folders.ts";
 import type { Session } from "../core/session.ts";
-import { purgeMatcher } from "../learn/purge-hash.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { SearchContext } from "./past.ts";
+import { eraserOf } from "./purged.ts";
 
-/** A sentence, without the list mark before it. */
-const SENTENCE = /[^\s*>#.!?。！？-](?:[^\n.!?。！？]|[.!?](?=\S))*/g;
-const LONGEST_SUMMARY = 400;
-
-/** Keeps a purged lesson from coming back through the session that it was learned in. Only its hash is known. */
 function purgedIn({ store }: Session): SearchContext["purged"] {
 	const hashes = store.entries("ARCHIVE.md").flatMap((entry) => entry.hash ?? []);
-	const erase = (sentence: string): string =>
-		sentence.length <= LONGEST_SUMMARY && hashes.some(purgeMatcher(sentence)) ? "(purged)" : sentence;
-	return { edition: hash(hashes.join()), erase: (text) => (hashes.length > 0 ? text.replace(SENTENCE, erase) : text) };
+	return { edition: hash(hashes.join()), erase: eraserOf(hashes) };
 }
 
 function whereFoldersBelong(session: Session): SearchContext["whereIs"] {

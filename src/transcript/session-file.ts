@@ -107,7 +107,11 @@ function dropBulk(entry: FileEntry): void {
  * The turns of the newest branch, and then for each abandoned branch the turns that no newer one has. The bulk is
  * dropped chunk by chunk, so a large file is neither held in memory nor masked, and does not hold up the UI.
  */
-export async function readBranches(path: string, mask: Mask, signal?: AbortSignal): Promise<Turn[][]> {
+export async function readBranches(
+	path: string,
+	mask: Mask,
+	signal?: AbortSignal,
+): Promise<{ branches: Turn[][]; name?: string }> {
 	const lines: FileEntry[] = [];
 	for (const entries of entriesByChunk(path)) {
 		for (const entry of entries) dropBulk(entry);
@@ -132,5 +136,8 @@ export async function readBranches(path: string, mask: Mask, signal?: AbortSigna
 		const before = [privacyBefore.get(first), parents.get(first)].filter((entry) => entry?.type === "custom");
 		branches.push(new Branch([...before, ...own.reverse()], marks, mask).turns);
 	}
-	return branches;
+	const named = [...parents.keys()].findLast((entry) => entry.type === "session_info");
+	const privacy = named && privacyBefore.get(named);
+	const isPrivate = privacy && asMark(privacy, "hindsight-privacy")?.private;
+	return { branches, name: named?.name && !isPrivate ? mask(named.name) : undefined };
 }

@@ -258,6 +258,34 @@ test("the cache is shared by many Pis, and is rebuilt when it is damaged or of a
 	expect(await counts(1)).toEqual([1]);
 });
 
+test("repeats count once, however many there are, and what differs among them is still found", async ({ box }) => {
+	const routine = (day) => [
+		user(`${day % 2 ? "Check the nightly backup" : "check the nightly backup!"} 2026-07-${(day % 28) + 1}`),
+		agent(day === 7 ? "It failed, as the quota was reached." : `The nightly backup took ${day} minutes.`),
+	];
+	pastSession(box, Array.from({ length: 250 }, (_, day) => routine(day)).flat());
+	const reasons = Array.from({ length: 200 }, (_, number) => `reason${number}`).join(" ");
+	pastSession(box, [user("Where should it go?"), agent(`The nightly backup moves to Glacier. ${reasons}`)]);
+	pastSession(box, [user("go on"), agent("Kafka has a new topic."), user("go on"), agent("Kafka is restarted.")]);
+	const [decision, failure, other] = await recall(box, [
+		"what did we decide about the nightly backup",
+		"nightly backup quota",
+		"kafka",
+	]);
+	expect([decision.match(/check the nightly/gi).length, decision]).toEqual([1, expect.stringContaining("Glacier")]);
+	expect(failure).toContain("quota was reached");
+	expect(other.match(/user: go on/g)).toHaveLength(2);
+});
+
+test("a session is found by its latest name, unless that was given in private", async ({ box }) => {
+	const named = (name) => ({ type: "session_info", name });
+	pastSession(box, [named("Walrus"), ...ADYEN, named("Pelican launch")]);
+	pastSession(box, [...ADYEN, mark("hindsight-privacy", { private: true }), named("Heron")]);
+	const [latest, ...others] = await recall(box, ["pelican", "walrus", "heron"]);
+	expect(latest).toContain("name: Pelican launch\nuser: Stripe or Adyen");
+	expect(others).toEqual([NOTHING, NOTHING]);
+});
+
 test("a purge deletes the cache, and the lesson's sentence does not come back with it", async ({ box }) => {
 	box.seed("MEMORY.md", { id: "hint_host", summary: "The staging host is called bluewhale" });
 	pastSession(box, [user("About staging. The staging host is called bluewhale. Deploy there.")]);

@@ -1,9 +1,13 @@
+import { DatabaseSync } from "node:sqlite";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { parsePeriod } from "../../src/base/period.ts";
 import { localDay } from "../../src/base/time.ts";
+import { Cache } from "../../src/history/cache.ts";
 import { stretchOf } from "../../src/history/excerpts.ts";
 import { passagesOf } from "../../src/history/passages.ts";
+import { eraserOf } from "../../src/history/purged.ts";
+import { fingerprint, purgeHash } from "../../src/learn/purge-hash.ts";
 import { readQuestion } from "../../src/recall/question.ts";
 
 const midnight = (day) => new Date(`${day}T00:00`).getTime();
@@ -66,4 +70,31 @@ test("a stretch is word for word, fits its room, and has the match", () => {
 		expect(text).toContain(stretch.replaceAll("…", ""));
 	});
 	fc.assert(holds, { seed: 1 });
+});
+
+const HOST = "The staging host is called bluewhale";
+
+test.for([
+	[HOST, "Note the staging host is called bluewhale", "Note (purged)"],
+	[HOST, "FYI: the STAGING host is\ncalled `bluewhale` since May. Deploy.", "FYI: (purged)` since May. Deploy."],
+	[HOST, `echo "${HOST}" && echo "${HOST}"`, 'echo "(purged)" && echo "(purged)"'],
+	[HOST, "Our staging host: we called it bluewhale. Deploy.", "(purged). Deploy."],
+	[HOST, "Note the staging host is called orca", "Note the staging host is called orca"],
+	["Ask Ana. She has the keys.", "Tip: ask Ana. She has the keys.", "Tip: (purged)."],
+	["测试服务器叫蓝鲸", "请注意测试服务器叫蓝鲸。", "请注意(purged)。"],
+])("with '%s' purged, %j reads %j", ([summary, text, left]) => {
+	expect(eraserOf([purgeHash(summary)])(text)).toBe(left);
+});
+
+test("a purge of release 1.0 holds with words before the summary too", () => {
+	expect(eraserOf([fingerprint(HOST)])(`Important note: ${HOST}. Deploy.`)).toBe("(purged). Deploy.");
+});
+
+test("a Node without FTS5 is named as the cause", () => {
+	const { prepare } = DatabaseSync.prototype;
+	const spy = vi.spyOn(DatabaseSync.prototype, "prepare").mockImplementation(function (sql) {
+		return prepare.call(this, sql.replace("ENABLE_FTS5", "ENABLE_NOTHING"));
+	});
+	onTestFinished(() => spy.mockRestore());
+	expect(() => new Cache("")).toThrow(/built without SQLite's FTS5.*Node 24/);
 });
