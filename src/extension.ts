@@ -13,6 +13,7 @@ import { Notebooks } from "./notebooks/notebooks.ts";
 import { LAUNCH_VARIABLE } from "./review/launch.ts";
 import { Dispatcher } from "./review/parent/dispatcher.ts";
 import { Scheduler } from "./review/parent/scheduler.ts";
+import { remindOfUnsent } from "./sync/reminder.ts";
 import { registerAgentTools } from "./tools/agent.ts";
 import { registerPrivacy } from "./transcript/privacy.ts";
 import { Transcript } from "./transcript/transcript.ts";
@@ -66,5 +67,6 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	registerTypedWords(session);
 	for (const feature of [transcript, notebooks, history, injector, inbox, recorder, scheduler]) feature.register();
 	registerChecks(session, transcript, injector);
+	remindOfUnsent(session);
 	pi.on("session_shutdown", () => session.close());
 }

@@ -1,14 +1,16 @@
+import { matchesKey } from "@earendil-works/pi-tui";
 import { HEARTBEAT_MS, Lock } from "../base/lock.ts";
-import { count } from "../base/strings.ts";
+import { clip, count, oneLine } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
+import type { Entry } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { exchange, type Outcome, type Plan } from "./exchange.ts";
 import { applyResolution, planResolution, type Resolution } from "./markers.ts";
 import { fetchRepository, removeCopies } from "./remote.ts";
 import { details, differences, headline } from "./report.ts";
-import { differingFiles, type Snapshot } from "./snapshot.ts";
+import { differingFiles, keyOf, type Snapshot } from "./snapshot.ts";
 import { deleteState, readState } from "./state.ts";
 import { parseUrl, shownUrl } from "./url.ts";
 
@@ -17,7 +19,7 @@ const NOT_SET_UP =
 	"Sync is not set up. Create a private git repository, then run /hindsight sync <git url> on each machine.";
 const PURGE_WARNING =
 	"A purge does not reach git's history: what was sent before stays in the repository's old commits.";
-/** More than this many lessons that vanish without a record look like an emptied file, so the user is asked. */
+/** If more lessons than this vanish without a record, or all of a file's, it may be a mistake, so the user is asked. */
 const DELETIONS_UNASKED = 10;
 const STATUS_KEY = "hindsight-sync";
 
@@ -63,18 +65,27 @@ function setupPreview({ ours, theirs, merged, notices, others }: Plan): string {
 	].join("\n");
 }
 
-function deletions(from: Snapshot, to: Snapshot): number {
-	return differences(from, to).filter(({ kind, entry }) => kind === "deleted" && entry.file !== "ARCHIVE.md").length;
+function deletions(from: Snapshot, to: Snapshot): Entry[] {
+	return differences(from, to).flatMap(({ kind, entry }) =>
+		kind === "deleted" && entry.file !== "ARCHIVE.md" ? entry : [],
+	);
 }
 
-function deletionQuestion({ ours, theirs, merged }: Plan): [string, string] | undefined {
+function deletionQuestion({ base, ours, theirs, merged }: Plan): [string, string] | undefined {
 	const [here, there] = [deletions(ours, merged), deletions(theirs, merged)];
-	if (here + there <= DELETIONS_UNASKED) return undefined;
+	const all = [...here, ...there];
+	const kept = new Set(merged.entries.map(keyOf));
+	const losesAll = ({ file }: Entry): boolean => !base.entries.some((old) => old.file === file && kept.has(keyOf(old)));
+	if (all.length <= DELETIONS_UNASKED && !all.some(losesAll)) return undefined;
 	return [
-		`Delete ${count(here + there, "lesson")}?`,
+		`Delete ${count(all.length, "lesson")}?`,
 		[
-			`${count(there, "lesson")} that the files here no longer have would go from the repository, and ${count(here, "lesson")} that the repository no longer has would go here. None is in the archive.`,
-			"To keep them, run /hindsight sync off, and then give the URL again.",
+			...(there.length > 0
+				? [`Your other machines would lose ${there.length} that the files here no longer have.`]
+				: []),
+			...(here.length > 0 ? [`This machine would lose ${here.length} that the repository no longer has.`] : []),
+			"None is in the archive. To keep them, run /hindsight sync off, and then give the URL again.",
+			...all.map(({ file, summary }) => `  ${file}: ${clip(oneLine(summary), 80)}`),
 		].join("\n"),
 	];
 }
@@ -118,17 +129,28 @@ function describeOutcome(url: string, { plans, stopped }: Outcome): string {
 	].join("\n");
 }
 
-async function syncWith(call: Invocation, url: string): Promise<string> {
+async function syncWith(call: Invocation, url: string): Promise<string | undefined> {
 	const { session } = call;
 	const { store, ctx } = session;
 	const folder = store.statePath("sync", "git");
-	const remote = { url, fetch: () => fetchRepository(url, folder) };
-	if (ctx.hasUI) ctx.ui.setStatus(STATUS_KEY, "syncing lessons…");
+	const stopper = new AbortController();
+	const remote = { url, fetch: () => fetchRepository(url, folder, stopper.signal) };
+	// Pi gives a command no signal, so it listens for itself.
+	const listeners = [
+		session.pi.on("session_shutdown", () => stopper.abort()),
+		ctx.ui.onTerminalInput((key) => void (matchesKey(key, "escape") && stopper.abort())),
+	];
+	ctx.ui.setStatus(STATUS_KEY, ctx.mode === "tui" ? "syncing lessons… Escape stops it" : "syncing lessons…");
 	try {
 		return describeOutcome(url, await exchange(store, remote, originOf(session), approver(call, url)));
+	} catch (error) {
+		if (!stopper.signal.aborted) throw error;
+		return session.closed ? undefined : "The sync was stopped. Your lessons are as they were.";
 	} finally {
+		// An older Pi gives no way to remove a handler.
+		for (const remove of listeners) remove?.();
 		removeCopies(folder);
-		if (!session.closed && ctx.hasUI) ctx.ui.setStatus(STATUS_KEY, undefined);
+		if (!session.closed) ctx.ui.setStatus(STATUS_KEY, undefined);
 	}
 }
 
@@ -139,7 +161,7 @@ function turnOff(store: Store): string {
 	return `This machine no longer syncs with ${shownUrl(url)}. Its lessons and the repository stay as they are.`;
 }
 
-async function sync(call: Invocation): Promise<string> {
+async function sync(call: Invocation): Promise<string | undefined> {
 	const { session, text } = call;
 	const { store } = session;
 	const resolution = text === "off" ? undefined : planResolution(store);

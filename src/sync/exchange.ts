@@ -3,8 +3,10 @@
  * untouched, and its lock is never held while git runs.
  */
 
+import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { nanoid } from "nanoid";
+import { pick } from "../base/objects.ts";
 import { erasePurged } from "../learn/purge.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
@@ -17,6 +19,7 @@ import {
 	readSources,
 	type Snapshot,
 	type Sources,
+	SYNCED_FILES,
 	stepsTo,
 	toSnapshot,
 	toSources,
@@ -27,6 +30,7 @@ const ROUNDS = 5;
 const ATTEMPTS_KEPT = 3;
 
 export interface Plan {
+	base: Snapshot;
 	ours: Snapshot;
 	theirs: Snapshot;
 	merged: Snapshot;
@@ -60,6 +64,18 @@ async function receive(store: Store, origin: Origin, sources: Sources, plan: Pla
 	return isApplied ? store.history.read().flatMap((change) => (change.sync === sync ? change.id : [])) : undefined;
 }
 
+/** A file that is missing was lost, so it counts as unchanged since the last sync. To delete is to edit a file. */
+function withLostFiles(store: Store, ours: Snapshot, base: Snapshot): { snapshot: Snapshot; notices: string[] } {
+	const had = toSources(base);
+	const lost = SYNCED_FILES.filter((file) => had[file] && !existsSync(store.path(file)));
+	const ids = new Set(ours.entries.map(({ id }) => id));
+	const entries = base.entries.filter(({ id, file }) => lost.some((name) => name === file) && !ids.has(id));
+	return {
+		snapshot: { entries: [...ours.entries, ...entries], texts: { ...ours.texts, ...pick(base.texts, lost) } },
+		notices: lost.map((file) => `${file} was missing here, so it comes back. To clear it everywhere, empty it.`),
+	};
+}
+
 /** `approve` sees each plan before anything is sent. The caller lets only one exchange run at a time. */
 export async function exchange(
 	store: Store,
@@ -68,7 +84,8 @@ export async function exchange(
 	approve: (plan: Plan) => Promise<boolean>,
 ): Promise<Outcome> {
 	const state = readState(store);
-	const adopt = (base: Base): void => saveState(store, Object.assign(state, { url: remote.url, base, attempts: [] }));
+	const adopt = (base: Base): void =>
+		saveState(store, Object.assign(state, { url: remote.url, base, attempts: [], synced: Date.now() }));
 
 	/** Gives the base that holds once the repository has the plan, or undefined if another machine pushed first. */
 	const send = async (fetched: Fetched, plan: Plan, included: string[]): Promise<Base | undefined> => {
@@ -94,9 +111,18 @@ export async function exchange(
 		const last = arrived?.base ?? state.base;
 		const isAncestor = last !== undefined && hasReached(fetched.clock, last.clock);
 		const [ours, theirs] = [toSnapshot(sources), toSnapshot(fetched.sources)];
-		const { snapshot, notices } = mergeSnapshots({ base: baseSnapshot(last, changes), ours, theirs, isAncestor });
+		const common = baseSnapshot(last, changes);
+		const whole = withLostFiles(store, ours, common);
+		const { snapshot, notices } = mergeSnapshots({ base: common, ours: whole.snapshot, theirs, isAncestor });
 		const plan: Plan = {
-			...{ ours, theirs, merged: snapshot, notices, others: fetched.others },
+			...{
+				base: common,
+				ours,
+				theirs,
+				merged: snapshot,
+				notices: [...whole.notices, ...notices],
+				others: fetched.others,
+			},
 			isNewUrl: state.url !== remote.url,
 			isRewritten: !isAncestor && Object.keys(last?.clock ?? {}).length > 0,
 		};

@@ -17,9 +17,32 @@ const CLOCK_FILE = ".hindsight-sync.json";
 const FORMAT = 1;
 const TREE_ROW = /(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g;
 const OVERTAKEN =
-	/fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|already exists/;
-const LOGIN_FAULT =
-	/could not read (?:Username|Password)|Authentication failed|Permission denied \(|Host key|error: 40[13]/;
+	/^ ! \[.*\((?:fetch first|non-fast-forward|incorrect old value.*|reference already exists)\)|cannot lock ref .*(?:but expected|already exists)/m;
+/** What git says, and the next step. The first that fits is given. */
+const ADVICE: [said: RegExp, next: string][] = [
+	[
+		/\.lock': File exists|cannot lock references/,
+		"A lock is in the way. If no other push is running, a git that was killed has left it: delete the .lock file in that repository, then try again.",
+	],
+	[
+		/branch is currently checked out/,
+		"That repository is not bare, so git will not push to the branch that it has checked out. Make a bare one with `git clone --bare`, and give sync its URL.",
+	],
+	[
+		/^ ! \[remote rejected\]/m,
+		"The repository refused the push. Let its hooks and branch rules accept yours, then try again.",
+	],
+	// Git names the refused branch, unless the push never began.
+	[
+		/^error: failed to push some refs/m,
+		"A pre-push hook on this machine stopped the push: see `git config core.hooksPath`. Have the hook pass when its second argument is this URL, then try again.",
+	],
+	[
+		/could not read (?:Username|Password)|Authentication failed|Permission denied \(|Host key|error: 40[13]/,
+		"Git cannot ask for a login here. Make `git ls-remote <url>` work in a terminal without a question, through an ssh agent or a credential helper, then try again.",
+	],
+];
+const USUAL_ADVICE = "Check the URL, the network and your right to write there, then try again.";
 
 /** A vector clock: the number of each machine's latest push that the repository holds. */
 export type Clock = Record<string, number>;
@@ -55,9 +78,7 @@ function parseClock(text: string): Clock {
 function explain(action: string, url: string, error: unknown): never {
 	if (!(error instanceof GitFailure)) throw error;
 	const said = withoutCredentials(error.message, url).replace(/^hint:.*\n?/gm, "");
-	const next = LOGIN_FAULT.test(said)
-		? "Git cannot ask for a login here. Make `git ls-remote <url>` work in a terminal without a question, through an ssh agent or a credential helper, then try again."
-		: "Check the URL, the network and your right to write there, then try again.";
+	const next = ADVICE.find(([pattern]) => pattern.test(said))?.[1] ?? USUAL_ADVICE;
 	throw new Error(
 		`Could not ${action} ${shownUrl(url)}. Your lessons are as they were.\n${clipMiddle(said, 800)}\n${next}`,
 	);
@@ -116,14 +137,16 @@ export function removeCopies(folder: string): void {
 }
 
 /** The caller holds the lock on `folder`, and calls `removeCopies` at the end. */
-export async function fetchRepository(url: string, folder: string): Promise<Fetched> {
+export async function fetchRepository(url: string, folder: string, signal?: AbortSignal): Promise<Fetched> {
 	removeCopies(folder);
 	makeFolder(folder);
 	// Each copy has a new name, because the git of a killed Pi may still be at work in the last one.
 	const copy = mkdtempSync(join(folder, "copy-"));
 	const options = ["--quiet", "--bare", "--depth=1", "--no-single-branch", "--no-tags", "--no-local", "--template="];
-	await git(copy, ["clone", ...options, "--", url, "repository"]).catch((error) => explain("read", url, error));
-	const run: Run = (args, input) => git(copy, ["--git-dir=repository", ...args], input);
+	await git(copy, ["clone", ...options, "--", url, "repository"], "", signal).catch((error) =>
+		explain("read", url, error),
+	);
+	const run: Run = (args, input) => git(copy, ["--git-dir=repository", ...args], input, signal);
 	const { ref, exists } = await defaultBranch(run);
 	const push = async (sources: Sources, pushes: Clock): Promise<boolean> => {
 		const clock = `${JSON.stringify({ format: FORMAT, pushes }, null, "\t")}\n`;

@@ -37,12 +37,14 @@ export interface Attempt {
 export interface State {
 	url?: string;
 	base?: Base;
+	/** When the repository last had all of the store. */
+	synced?: number;
 	attempts: Attempt[];
 	seed: string;
 	pushes: number;
 }
 
-function statePath(store: Store): string {
+export function statePath(store: Store): string {
 	return store.statePath("sync", "state.json");
 }
 

@@ -3,8 +3,13 @@ import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { isRunning } from "../../src/base/processes.ts";
+import { DAY } from "../../src/base/time.ts";
+import { readState, saveState } from "../../src/sync/state.ts";
+import { unsentNotice } from "../../src/sync/unsent.ts";
 import { warmTest as base } from "../support/fixtures.ts";
 import { Sandbox, until, write } from "../support/sandbox.ts";
+import { HAS_TMUX, Terminal } from "../support/terminal.ts";
 
 /** `box` and `other` are two machines, and neither has a git identity. */
 const test = base.extend({
@@ -233,4 +238,95 @@ test("conflict markers are resolved after asking, with no repository and no git"
 	box.config('{\n<<<<<<< HEAD\n"inject": true\n=======\n"autoReflect": false\n>>>>>>> theirs\n}\n');
 	expect(await pi.command("/hindsight sync")).toContain("Resolved the merge conflict in MEMORY.md and config.json");
 	expect(await pi.command(`/hindsight sync ${box.home}`)).toContain("Sync needs git");
+});
+
+test("a missing file comes back, and one that was begun anew deletes nothing unasked", async ({ box, url }) => {
+	box.seed("USER.md", { id: "user_a", summary: "Be brief" });
+	await add(box, "hint_a", "One");
+	write(box.store.path("REVIEW.md"), "Mine\n");
+	const pi = await box.rpc();
+	await pi.command(`/hindsight sync ${url} --yes`);
+	for (const file of ["USER.md", "MEMORY.md", "REVIEW.md"]) {
+		const before = box.read(file);
+		fs.rmSync(box.store.path(file));
+		expect(await pi.command("/hindsight sync --yes")).toMatch(new RegExp(`Sent: nothing.*${file} was missing`, "s"));
+		expect(box.read(file)).toBe(before);
+	}
+	write(box.store.path("USER.md"), "§ user_b\n---\nUse tabs\n");
+	expect(await pi.command("/hindsight sync")).toBe("Nothing was changed.");
+	expect(questions(pi)).toEqual([expect.stringMatching(/Delete 1 lesson\?.*USER.md: Be brief/s)]);
+});
+
+test("a hook, a stale lock and a repository that is not bare are each named as the cause", async ({ box, url }) => {
+	await add(box, "hint_a", "One");
+	const pi = await box.rpc();
+	const advice = async (to) => (await pi.command(`/hindsight sync ${to} --yes`)).split("\n").at(-1);
+	box.git("--git-dir", url, "symbolic-ref", "HEAD", "refs/heads/main");
+	const lock = write(join(url, "refs/heads/main.lock"), "");
+	expect(await advice(url)).toContain("delete the .lock file");
+	fs.rmSync(lock);
+	box.git("init");
+	box.git("commit", "--allow-empty", "-m", "First");
+	expect(await advice(box.project)).toContain("not bare");
+	hook(box.home, "pre-push", "echo 'Authentication failed: the tag already exists' >&2; exit 1");
+	write(join(box.home, ".gitconfig"), `[core]\nhooksPath = ${join(box.home, "hooks")}\n`);
+	expect(await advice(url)).toContain("A pre-push hook on this machine");
+});
+
+/** Makes every push stall. Gives a wait for the next one, which gives the id of a process of git's. */
+async function stalling(box, url) {
+	await add(box, "hint_a", "One");
+	const file = join(box.home, "stalled");
+	hook(url, "pre-receive", `echo $$ > '${file}.new'; mv '${file}.new' '${file}'; exec sleep 100`);
+	return async () => {
+		await until(() => fs.existsSync(file));
+		const pid = Number(fs.readFileSync(file, "utf8"));
+		fs.rmSync(file);
+		return pid;
+	};
+}
+
+test("a stalled git ends with the session, and with a Pi that is killed", async ({ box, url }) => {
+	const stalled = await stalling(box, url);
+	const pi = await box.rpc();
+	for (const end of [() => pi.send({ type: "new_session" }), () => pi.child.kill("SIGKILL")]) {
+		pi.command(`/hindsight sync ${url} --yes`);
+		const pid = await stalled();
+		expect(isRunning(pid)).toBe(true);
+		await end();
+		await until(() => !isRunning(pid));
+	}
+	expect(pi.errors).toEqual([]);
+});
+
+test.skipIf(!HAS_TMUX)("Escape stops a stalled sync", async ({ box, url }) => {
+	const stalled = await stalling(box, url);
+	const terminal = new Terminal(box, 80);
+	await terminal.shows(/200k/);
+	await terminal.enter(`/hindsight sync ${url} --yes`);
+	const pid = await stalled();
+	await terminal.shows(/Escape stops it/);
+	terminal.press("Escape");
+	await terminal.shows(/The sync was stopped/);
+	await until(() => !isRunning(pid));
+});
+
+test("a session says when lessons have gone unsent for a week", async ({ box, url }) => {
+	await add(box, "hint_a", "One");
+	await box.command(`/hindsight sync ${url} --yes`);
+	const after = (days) => unsentNotice(box.store, Date.now() + days * DAY);
+	await helped(box, 1);
+	expect(after(30)).toBeUndefined();
+	await add(box, "hint_b", "Two");
+	saveState(box.store, { ...readState(box.store), synced: Date.now() - 30 * DAY });
+	expect([after(6), after(8)]).toEqual([
+		undefined,
+		expect.stringContaining("1 lesson have gone unsent for up to 8 days"),
+	]);
+
+	box.seed("USER.md", { id: "user_a", summary: "Typed by hand" });
+	const then = new Date(Date.now() - 9.5 * DAY);
+	fs.utimesSync(box.store.path("USER.md"), then, then);
+	const pi = await box.rpc();
+	await until(() => pi.notices.join().includes("2 lessons have gone unsent for up to 9 days"));
 });
