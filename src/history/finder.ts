@@ -3,7 +3,7 @@
 import { isWithin, type Period } from "../base/period.ts";
 import { hash } from "../base/strings.ts";
 import { REFERENCE } from "../recall/question.ts";
-import { terms } from "../text/terms.ts";
+import { terms, tokens } from "../text/terms.ts";
 import type { Cache, CachedFile, Place } from "./cache.ts";
 import type { Line } from "./passages.ts";
 import { attemptsFor, bestLine, type Query, queryFor } from "./query.ts";
@@ -52,7 +52,7 @@ function subjectsIn({ subjects }: Query, line: Line | undefined): string[] {
 function repeatKey({ lines, focus }: Hit, query: Query): string {
 	const prompt = lines.find(({ who }) => who === "user" || who === "attached");
 	const said = subjectsIn(query, prompt).length > 0 ? prompt?.text : `${prompt?.text} ${focus.text}`;
-	return `${terms(said?.replace(DATE_OR_TIME, "") ?? "")} ${subjectsIn(query, focus)}`;
+	return `${tokens(said?.replace(DATE_OR_TIME, "").toLowerCase() ?? "")} ${subjectsIn(query, focus)}`;
 }
 
 export class Finder {
