@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
+import { pathWithin } from "../base/paths.ts";
 import { count, sum } from "../base/strings.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
@@ -10,7 +12,16 @@ import { KnownLessons } from "./known.ts";
 import { type Here, projectFinder } from "./owners.ts";
 import { type Addition, type FilePlan, type Planning, planFile, readSources } from "./plan.ts";
 import { account, accountRows } from "./preview.ts";
-import { discoverSources, sourcesAt } from "./sources.ts";
+import { discoverSources, type MemoryFile, sourcesAt } from "./sources.ts";
+
+/** As lessons, the rules that Pi reads anyway would be in the prompt twice. */
+function unlessInstructions(source: MemoryFile, { instructions, project }: Session): MemoryFile {
+	const path = realTarget(source.path);
+	const isLoaded = instructions.files.some((file) => realTarget(file.path) === path);
+	const isOfProject = /^AGENTS\./i.test(basename(path)) && pathWithin(project.root, path) !== undefined;
+	const skipped = "Pi reads this file itself. To give its rules checks, run /hindsight rules.";
+	return isLoaded || isOfProject ? { ...source, skipped } : source;
+}
 
 function planImport(call: Invocation): FilePlan[] {
 	const { session } = call;
@@ -24,7 +35,9 @@ function planImport(call: Invocation): FilePlan[] {
 		findProjects: projectFinder(here, session),
 		known: new KnownLessons(store),
 	};
-	return readSources(sources).map((file) => planFile(file, planning));
+	return readSources(sources.map((source) => unlessInstructions(source, session))).map((file) =>
+		planFile(file, planning),
+	);
 }
 
 /** Says so if the lessons that are always shown would outgrow their room in the prompt. */

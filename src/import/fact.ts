@@ -1,6 +1,6 @@
 /** What reading another tool's file gives: the facts that can become lessons, and an account of the rest. */
 
-import type { EntryType } from "../store/fields.ts";
+import type { EntryType, Header } from "../store/fields.ts";
 
 const SUMMARY_LIMIT = 200;
 
@@ -9,9 +9,9 @@ export interface Wording {
 	detail: string;
 }
 
-/** How a tool names a project: by folders, by a folder's last part, or by a path with dashes for its punctuation. */
+/** How a tool names a project: by folders, by a folder's last part, by a path with dashes for its punctuation, or as we do. */
 export interface Owner {
-	by: "folders" | "name" | "slug";
+	by: "folders" | "name" | "slug" | "project";
 	values: string[];
 }
 
@@ -26,6 +26,10 @@ export interface Fact extends Wording {
 	created?: string;
 	/** The project that the file says it is for. */
 	owner?: Owner;
+	/** The file says that it is for every project. */
+	isGlobal?: boolean;
+	/** Keys that are in our own form already. */
+	header?: Pick<Header, "files" | "check">;
 	/** The summary without the heading that was put before it. */
 	bare?: string;
 	/** The wording that an import gave it when it knew less of the format. A store may still hold that. */

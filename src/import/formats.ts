@@ -6,9 +6,11 @@ import { splitFrontMatter } from "../markdown/front-matter.ts";
 import { parseMarkdown } from "../markdown/notes.ts";
 import type { Part } from "./fact.ts";
 import { readClaudeMemory } from "./formats/claude.ts";
-import { groupsAmong, readGroup } from "./formats/codex.ts";
+import { groupsAmong, readGroup, readSummary } from "./formats/codex.ts";
 import { hasHermesEntries, readHermes, readStanding } from "./formats/hermes.ts";
+import { OWN_ENTRY, readHindsight } from "./formats/hindsight.ts";
 import { readRecord, recordsAmong } from "./formats/learnings.ts";
+import { readLessons } from "./formats/lessons.ts";
 import { readNotes, readRecords, STAMP } from "./formats/notes.ts";
 import { readPiMemory } from "./formats/pi-memory.ts";
 import { RAW_JSON, readProfile } from "./formats/workbuddy.ts";
@@ -28,6 +30,8 @@ function tidy(text: string): string {
 function readBody(name: string, source: string, isMemory: boolean): Reading {
 	const type = name === "user.md" ? "preference" : name === "failures.md" ? "common-error" : "workflow";
 	if (name === "standing.md") return { format: "standing rules", parts: readStanding(source) };
+	if (OWN_ENTRY.test(source)) return { format: "hindsight entries", parts: readHindsight(source, name === "user.md") };
+	if (name === "memory_summary.md") return { format: "a summary", parts: readSummary(source) };
 	if (hasHermesEntries(source)) return { format: "Hermes entries", parts: readHermes(source, type) };
 	if (STAMP.test(source)) return { format: "stamped notes", parts: readPiMemory(source) };
 	const parsed = parseMarkdown(source);
@@ -38,6 +42,8 @@ function readBody(name: string, source: string, isMemory: boolean): Reading {
 		return { format: "learning records", parts: readRecords(parsed, records, "record", readRecord) };
 	if (RAW_JSON.test(source)) return { format: "a profile", parts: readProfile(source) };
 	const takesParagraphs = isMemory || name === "memory.md" || name === "user.md";
+	const lessons = takesParagraphs ? undefined : readLessons(source, name.includes("lessons"));
+	if (lessons) return { format: "a log of lessons", parts: lessons };
 	const parts = readNotes(source, { type, takesParagraphs, isIndex: name === "memory.md" });
 	return { format: takesParagraphs ? "free-form notes" : undefined, parts };
 }

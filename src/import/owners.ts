@@ -84,6 +84,9 @@ export function projectFinder(here: Here, session: Session): FindProjects {
 	return ({ by, values }) => {
 		if (by === "folders") return distinct(values.map(shellPath));
 		const [value = ""] = values;
+		if (by === "project" && here.project.names.includes(value)) return [here.project];
+		if (by === "project")
+			return isAbsolute(value) ? distinct(values) : [{ name: value, names: values, root: here.cwd }];
 		if (starts.some((start) => (by === "name" ? basename(start) : slugOf(start)) === value)) return [here.project];
 		const projects = distinct(by === "name" ? foldersNamed(value) : foldersSlugged(value));
 		return projects.length === 1 ? projects : [];

@@ -10,6 +10,7 @@ import { timestamp } from "../base/time.ts";
 import { cleanProposal } from "../learn/proposal.ts";
 import { checkSize } from "../store/draft.ts";
 import type { Content, Entry, StoreFile } from "../store/entry.ts";
+import { spellField } from "../store/fields.ts";
 import { writeEntry } from "../store/format.ts";
 import { type Fact, isFact, type Omission } from "./fact.ts";
 import { type Reading, readMemory } from "./formats.ts";
@@ -77,6 +78,7 @@ function destinationsOf(fact: Fact, source: MemoryFile, planning: Planning): (Pr
 	const asked = scope === "global" ? scope : project;
 	if (found.length > 0) return found.map((one) => (one === project ? asked : one));
 	if (scope) return [asked];
+	if (fact.isGlobal && !source.isOutsideText) return ["global"];
 	if (!owner) return [source.global ? "global" : project];
 	const named = owner.values.at(-1);
 	if (!named) throw new Refusal("The file does not say which project it is for. Add --project or --global.");
@@ -92,8 +94,13 @@ function additionOf(fact: Fact, source: MemoryFile, project: Project, isGlobal: 
 	const files = fact.files?.filter((file) => existsSync(resolve(project.root, file)));
 	const clean = cleanProposal({ summary, detail, type, when, tags, error, files }, project);
 	const file = type === "preference" ? "USER.md" : "MEMORY.md";
+	const header = Object.values(fact.header ?? {})
+		.map(spellField)
+		.join(" ");
+	if (safeText(header) !== header) throw new Refusal("Its check or its files seem to hold a secret.");
 	const content: Content = {
 		...clean,
+		...fact.header,
 		confidence: file === "USER.md" ? 1 : clean.confidence,
 		created: fact.created ?? timestamp(),
 		source: `import from ${source.tool ?? safeText(source.path)}`,

@@ -5,6 +5,7 @@ import { pathWithin } from "../base/paths.ts";
 import type { Project } from "../base/project.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import { clip, count, oneLine } from "../base/strings.ts";
+import { spellField } from "../store/fields.ts";
 import type { TickRow } from "../tui/tick-list.ts";
 import { isFact, type Omission } from "./fact.ts";
 import type { Addition, FilePlan } from "./plan.ts";
@@ -22,7 +23,7 @@ function destinationOf({ content, file }: Addition, project: Project): string {
 
 function marksOf({ content, replaces }: Addition): string {
 	const held = content.doubt ? "(held in /hindsight pending) " : "";
-	return `${held}${replaces ? "(was an ordinary lesson) " : ""}`;
+	return `${held}${content.check ? "(with a check) " : ""}${replaces ? "(was an ordinary lesson) " : ""}`;
 }
 
 /** What the user should know about a file as a whole. */
@@ -58,11 +59,14 @@ function additionRows(additions: Addition[], project: Project): Row[] {
 	const groups = Map.groupBy(additions, (addition) => destinationOf(addition, project));
 	return [...groups].flatMap(([destination, group]) => [
 		plainRow(`  ${count(group.length, "lesson")} for ${destination}`),
-		...group.map((item) => ({
-			item,
-			label: `${item.line}: ${marksOf(item)}${item.content.summary}`,
-			about: oneLine(`For ${destination}. ${item.content.summary} ${item.content.detail}`),
-		})),
+		...group.flatMap((item) => [
+			{
+				item,
+				label: `${item.line}: ${marksOf(item)}${item.content.summary}`,
+				about: oneLine(`For ${destination}. ${item.content.summary} ${item.content.detail}`),
+			},
+			...(item.content.check ? [plainRow(`      check: ${oneLine(spellField(item.content.check))}`)] : []),
+		]),
 	]);
 }
 

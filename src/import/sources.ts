@@ -3,7 +3,8 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { listFolder, realTarget } from "../base/files.ts";
+import { listFolder, readText, realTarget } from "../base/files.ts";
+import { library } from "../base/package.ts";
 import { expandHome, pathWithin, resolvePath } from "../base/paths.ts";
 import type { Owner } from "./fact.ts";
 import { type Here, repositoryOf, slugOf, startsOf } from "./owners.ts";
@@ -47,6 +48,12 @@ function toolHome(variable: string, ...fallback: string[]): string {
 	return resolve(expandHome(process.env[variable] || join(homedir(), ...fallback)));
 }
 
+/** The folder that this file of Claude Code's settings moves its memory to. */
+function movedMemory(settings: string): string[] {
+	const folder: unknown = library("jsonc-parser").parse(readText(settings) ?? "")?.autoMemoryDirectory;
+	return typeof folder === "string" && folder ? [resolve(dirname(settings), "..", expandHome(folder))] : [];
+}
+
 /** The user's own folders of memory, for every project and for this one. */
 function homePlaces(here: Here): Map<string, FolderTraits> {
 	const { agentDir } = here;
@@ -66,7 +73,17 @@ function homePlaces(here: Here): Map<string, FolderTraits> {
 		[join(agentDir, "memory"), shared],
 		[toolHome("PI_MEMORY_DIR", ".pi", "agent", "memory"), shared],
 		[join(toolHome("CODEX_HOME", ".codex"), "memories"), codex],
+		[join(toolHome("CODEX_HOME", ".codex"), "memories_v2"), { ...codex, lasting: /^memory(?:_summary)?\.md$/i }],
 	]);
+	for (const folder of movedMemory(join(toolHome("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")))
+		places.set(folder, { tool: "Claude Code", global: true });
+	// A repository can bring these settings along, and so choose the folder.
+	const ownSettings = ["settings.json", "settings.local.json"].map((name) => join(here.project.root, ".claude", name));
+	for (const folder of ownSettings.flatMap(movedMemory))
+		forThisProject.push([
+			folder,
+			{ tool: "Claude Code", isOutsideText: repositoryOf(realTarget(folder)) !== undefined },
+		]);
 	for (const [folder, place] of forThisProject) if (!places.has(folder)) places.set(folder, place);
 	return places;
 }
@@ -128,7 +145,10 @@ export function discoverSources(here: Here, workbuddyDir: string): MemoryFile[] 
 		const isInside = pathWithin(here.project.root, realTarget(file.path)) !== undefined;
 		return { ...file, isConfined: true, skipped: isInside ? undefined : "It links to a file outside the project." };
 	};
-	return [...lastingIn(own), ...lastingIn(inProject).map(confine)];
+	const logs = [...new Set([here.cwd, here.project.root])]
+		.flatMap((start) => markdownIn(join(start, "tasks")))
+		.flatMap((path) => (/^lessons\.md$/i.test(basename(path)) ? { path, isOutsideText: true } : []));
+	return [...lastingIn(own), ...[...lastingIn(inProject), ...logs].map(confine)];
 }
 
 /** Resolves a typed file or folder. */
@@ -138,7 +158,9 @@ export function sourcesAt(typed: string, here: Here): MemoryFile[] {
 	if (!stats)
 		throw new Error(`There is no file or folder ${path}. Check the path, or leave it out to search this machine.`);
 	if (stats.isDirectory())
-		return ["", "memory", "memories", "memery", LEARNINGS].flatMap((name) => filesIn(join(path, name), here));
+		return ["", "memory", "memories", "memories_v2", "memery", LEARNINGS].flatMap((name) =>
+			filesIn(join(path, name), here),
+		);
 	const folder = dirname(path);
 	const place = placeOf(folder, here);
 	// Claude Code's MEMORY.md is only an index, so the files beside it are imported.

@@ -215,3 +215,48 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		expect(box.store.live().map((entry) => entry.summary)).toEqual(["Write commit subjects in English"]);
 	});
 });
+
+test("a bare import finds tasks/lessons.md, Codex's second folder and Claude Code's moved ones", async ({ box }) => {
+	place(box, "tasks/lessons.md", join(box.project, "tasks/lessons.md"));
+	write(join(box.project, "tasks/todo.md"), "- A chore");
+	place(box, "codex/memory_summary.md", join(box.home, ".codex/memories_v2/memory_summary.md"));
+	const moved = (settings, folder, summary) => {
+		write(settings, `\uFEFF${JSON.stringify({ autoMemoryDirectory: `~/${folder}` })}`);
+		write(join(box.home, folder, "one.md"), `---\nname: one\ndescription: ${summary}\ntype: project\n---\n`);
+	};
+	moved(join(box.home, ".claude/settings.json"), "all", "From the shared folder");
+	moved(join(box.project, ".claude/settings.local.json"), "own", "From the project's folder");
+	await box.command("/hindsight import --yes");
+	expect(Object.keys(scopes(box))).toHaveLength(13);
+	expect(scopes(box)).toMatchObject({
+		"Apply coupons in the gateway.": box.project,
+		"Show the diff before a commit.": undefined,
+		"From the shared folder": undefined,
+		"From the project's folder": box.project,
+	});
+	expect(await box.command("/hindsight import --yes")).toContain("13 known already");
+});
+
+test("another hindsight's lessons come whole, with checks that are shown and not enforced", async ({ box }) => {
+	const entries = [
+		"§ hint_a\ncheck: {run: [npm install]}\nenforced: true\nwatched: true\nquote: use pnpm\n---\nUse pnpm\n\n- Also in CI",
+		`§ hint_b\nproject: ${LEDGER}\nfiles: ["db/**"]\n---\nClose the period`,
+		"§ hint_c\nstatus: pending\n---\nNot agreed",
+	];
+	const path = write(join(box.home, "old/MEMORY.md"), entries.join("\n\n"));
+	const preview = await box.command(`/hindsight import ${path}`);
+	expect(preview).toMatch(/1: \(with a check\) Use pnpm\n +check: .*npm install/);
+	expect(preview).toContain("Left out, line 17: It waits for an answer there.");
+	await box.command(`/hindsight import ${path} --yes`);
+	const [first, ...others] = box.store.live();
+	expect(first).toMatchObject({ summary: "Use pnpm", detail: "- Also in CI", check: { run: ["npm install"] } });
+	expect(first.text).not.toMatch(/enforced|watched|quote|project/);
+	expect(others).toMatchObject([{ project: LEDGER, files: ["db/**"] }]);
+});
+
+test("the instructions that Pi reads are not imported, and another tool's are", async ({ box }) => {
+	for (const name of ["AGENTS.md", "docs/AGENTS.md", "CLAUDE.md"]) write(join(box.project, name), "- Lint first");
+	for (const name of ["AGENTS.md", "docs/AGENTS.md"])
+		expect(await box.command(`/hindsight import ${name} --yes`)).toMatch(/^Nothing to import.*\/hindsight rules/s);
+	expect(await box.command("/hindsight import CLAUDE.md --yes")).toContain("Imported 1 lesson");
+});

@@ -201,3 +201,41 @@ test("in a file of unknown shape a bullet keeps its heading and what is nested i
 		"19: It is a heading with nothing under it.",
 	]);
 });
+
+describe("a log of lessons", () => {
+	const summaries = (text, name = "lessons.md") => summariesIn(name, text, false);
+
+	test("a heading with its parts is one lesson, which is named by its rule", () => {
+		const facts = factsIn("lessons.md", sample("tasks/lessons.md"), false);
+		expect(facts.map(({ summary }) => summary)).toEqual([
+			"Rounding in the basket: Keep prices in whole cents, and convert only when printing.",
+			"Stale thumbnails: Put the hash in the file's name",
+			"The seed script: Pass the database by name.",
+			"Apply coupons in the gateway.",
+			"Close the period before an export.",
+			"Fonts are served by us",
+			"Habits: **Small commits**: one change each",
+			"Habits: **Lint first**: it is quick",
+		]);
+		expect(facts[0]).toMatchObject({ created: "2026-03-02", detail: expect.stringMatching(/cent short.*refused/s) });
+		expect(facts[1].detail).toContain("Purge the cache");
+		expect(omittedFrom("lessons.md", sample("tasks/lessons.md"), false)).toEqual([
+			"3: It is not a list item.",
+			"5: It says how to keep the file.",
+		]);
+	});
+
+	test.each([
+		["## 部署\n**问题**：忘了迁移\n**规则**：先迁移", ["部署: 先迁移"]],
+		["## Eka\n- Virhe: a\n- Ohje: b\n## Toka\n- Virhe: c\n- Ohje: d", ["Eka", "Toka"]],
+		["## Deploys\n**Mistake:**\n> Too soon\n\n**Rule Added:**\n> Wait for CI", ["Deploys: Wait for CI"]],
+		["## Deploys\n- Wait for CI\n- Tag it", ["Deploys: Wait for CI", "Deploys: Tag it"]],
+		["## Lessons\n_None yet._\n## Entries\n- Date:\n- Mistake:\n- Rule:", []],
+	])("%j", (text, expected) => {
+		expect(summaries(text)).toEqual(expected);
+	});
+
+	test("it is known by its labels under any name", () => {
+		expect(summaries("## Deploys\n- Mistake: Too soon\n- Rule: Wait", "log.md")).toEqual(["Deploys: Wait"]);
+	});
+});

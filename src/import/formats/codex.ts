@@ -1,12 +1,13 @@
 /** Codex's MEMORY.md: task groups, each with its folders, an index of past tasks, and what was learned in them. */
 
-import type { Heading, Note } from "../../markdown/notes.ts";
+import { type Heading, type Note, parseMarkdown } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
 import type { Owner, Part } from "../fact.ts";
-import { factOfNote } from "./notes.ts";
+import { factOfNote, readRecords } from "./notes.ts";
 
 const GROUP = /^Task Group\s*[:：]\s*/i;
 const INDEX = /^(?:rollout.summary.files|keywords)\b/i;
+const SUMMARY_SECTION = /^(?:user profile|user preferences|general tips)/i;
 const HEADER = /^[ \t]*(?:[-*] +)?(?:scope|applies_to) *:/i;
 const APPLIES_TO = /^[ \t]*(?:[-*] +)?applies_to *:(.*)/im;
 const TASK_REFERENCE = / ?\[Tasks? \d[^\]\n]{0,40}\]/g;
@@ -46,4 +47,13 @@ export function readGroup(group: Heading, notes: Note[]): Part[] {
 		if (!fact.summary) return { reason: "It is empty or struck out.", line, text };
 		return { ...fact, when: name, owner, formerly: factOfNote(note, fact.type) };
 	});
+}
+
+/** memory_summary.md, which Codex shows in every project. Its other sections are an index of past tasks. */
+export function readSummary(source: string): Part[] {
+	const parsed = parseMarkdown(source);
+	const sections = new Set(parsed.headings.filter(({ title }) => SUMMARY_SECTION.test(title)));
+	return readRecords(parsed, sections, "section of profile, preferences or tips", ({ title }, notes) =>
+		notes.map((note) => ({ ...factOfNote(note, typeUnder(title), []), isGlobal: true })),
+	);
 }
