@@ -6,7 +6,7 @@
  * the user can let a call past an enforced check.
  */
 
-import { basename } from "node:path";
+import { basename, relative } from "node:path";
 import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
 import { oneLine } from "../base/strings.ts";
@@ -19,7 +19,8 @@ import type { Entry } from "../store/entry.ts";
 import { Feed } from "../transcript/feed.ts";
 import type { Call } from "../transcript/turns.ts";
 import { confirm } from "../tui/dialog.ts";
-import { actionOf, type Write } from "./action.ts";
+import { plainLine } from "../tui/parts.ts";
+import { type Action, actionOf, type Write } from "./action.ts";
 import { isAsked, nameOfDeed } from "./conditions.ts";
 import type { Finding } from "./evaluator.ts";
 import { Evaluator } from "./evaluator.ts";
@@ -35,7 +36,10 @@ export type LessonRule = Rule & { lesson: Entry };
 type Breach = Finding<LessonRule>;
 
 /** The block that the model gets in place of the result, or the lessons that the call runs against. */
-export type Verdict = { held: string } | { overridden: string } | undefined;
+export type Verdict = ({ held: string } | { overridden: string }) & {
+	/** The command or file that matched, which may be a small part of the call. */
+	matched?: string;
+};
 
 function lessonsOf(findings: Breach[]): Entry[] {
 	return [...new Set(findings.map(({ rule }) => rule.lesson))];
@@ -125,7 +129,12 @@ export class Gate {
 	}
 
 	/** `forms` are the call as the model made it and, if that differs, as another extension has rewritten it. */
-	async judge(id: string, forms: [Call, ...Call[]], rules: LessonRule[], unseenOnFiles: Entry[]): Promise<Verdict> {
+	async judge(
+		id: string,
+		forms: [Call, ...Call[]],
+		rules: LessonRule[],
+		unseenOnFiles: Entry[],
+	): Promise<Verdict | undefined> {
 		const { cwd } = this.#session.ctx;
 		const [call, ...rewritten] = forms;
 		const action = await actionOf(call, cwd);
@@ -141,35 +150,38 @@ export class Gate {
 			actions.flatMap(({ writes }) => writes.map(({ path }) => path)),
 		);
 		const onFiles = unseenOnFiles.filter((entry) => changed.includes(entry) && !lessonsOf(findings).includes(entry));
+		const [first] = [...firm, ...unconsidered, ...soft];
+		const matched = first && ("path" in first.deed ? relative(cwd, first.deed.path) : nameOfDeed(first.deed));
 
 		this.#record(
 			[...firm, ...unconsidered].filter((finding) => heldIn(finding) !== this.#answer),
 			"held",
 		);
-		if (onFiles.length > 0 || unconsidered.length > 0 || !(await this.#userAllows(call, lessonsOf(firm)))) {
+		if (onFiles.length > 0 || unconsidered.length > 0 || !(await this.#userAllows(call, action, lessonsOf(firm)))) {
 			for (const finding of [...firm, ...soft]) this.#heldIn.set(keyOf(finding), this.#answer);
 			const byHeading = Map.groupBy(lessonsOf([...firm, ...soft]), headingFor);
 			const parts = [...byHeading].map(([heading, lessons]) => renderPart(heading, lessons));
 			const demands = new Set([...firm, ...soft].map(demandOf));
-			return { held: wrapBlock([...parts, ...demands, renderPart("held for file", onFiles)]) };
+			return { matched, held: wrapBlock([...parts, ...demands, renderPart("held for file", onFiles)]) };
 		}
 		evaluator.start(id, call, action);
 		if (firm.length + soft.length === 0) return undefined;
 		for (const finding of soft) this.#heldIn.set(keyOf(finding), "overridden");
 		this.#record([...firm, ...soft], "overridden");
 		for (const lesson of lessonsOf(soft)) await this.#session.inBackground(() => this.#disarmIfUseless(lesson));
-		return { overridden: wrapBlock([renderItems(lessonsOf([...firm, ...soft]))]) };
+		return { matched, overridden: wrapBlock([renderItems(lessonsOf([...firm, ...soft]))]) };
 	}
 
-	async #userAllows({ input }: Call, firm: Entry[]): Promise<boolean> {
+	async #userAllows({ input }: Call, { writes }: Action, firm: Entry[]): Promise<boolean> {
 		const { ctx, isSubagent } = this.#session;
 		if (firm.length === 0) return true;
 		if (!ctx.hasUI || isSubagent) return false;
-		const rules = firm.map((lesson) => `Your rule: ${oneLine(lesson.summary)} (${lesson.id})`);
+		const rules = firm.map((lesson) => `Your rule: ${plainLine(lesson.summary)} (${lesson.id})`);
+		const edits = writes.map(({ path, newText }) => `${path}\n${newText.replaceAll("\0", "\n…\n")}`);
 		return confirm(ctx, {
 			title: "Hindsight: let this call through?",
 			subject: safeText(rules.join("\n")),
-			details: safeText(String(input.command ?? input.path)),
+			details: safeText(String(input.command ?? edits.join("\n"))),
 			signal: ctx.signal,
 		});
 	}

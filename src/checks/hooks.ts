@@ -2,13 +2,13 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { lazily } from "../base/package.ts";
-import { clip, oneLine } from "../base/strings.ts";
+import { clipMiddle, oneLine } from "../base/strings.ts";
 import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import { lessonsOn, pathsOf, visitRepositories } from "../inject/file-lessons.ts";
 import type { Injector } from "../inject/injector.ts";
 import { draftsOf } from "../inject/injector.ts";
-import { itemLines } from "../recall/block.ts";
+import { lessonsIn } from "../recall/block.ts";
 import { isArmed } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
 import { isPromoted, isUsersOwn } from "../store/entry.ts";
@@ -18,6 +18,7 @@ import { textOf } from "../transcript/turns.ts";
 import { asCheckedCall } from "./checked-call.ts";
 import type { Gate, LessonRule } from "./gate.ts";
 
+const NAME_CHARS = 160;
 const MAY_WRITE = />|\s-\w*i|--in-place|\b(?:tee|cp|mv|rm|dd|truncate)\b/;
 
 /** Checks outlive `promote`: the rule has moved to AGENTS.md, and can be overlooked there as well. */
@@ -73,12 +74,13 @@ export function registerChecks(session: Session, transcript: Transcript, injecto
 			gate ??= new Gate(session, leafBeforeRun);
 			const verdict = await gate.judge(toolCallId, [call, ...rewritten], rules, onFiles);
 			if (!verdict) return undefined;
-			const name = clip(oneLine(transcript.mask(String(call.input.command ?? call.input.path))), 40);
+			const matched = verdict.matched ?? String(call.input.command ?? call.input.path);
+			const name = clipMiddle(oneLine(transcript.mask(matched)), NAME_CHARS);
 			if ("overridden" in verdict)
 				return void mark(pi, "hindsight-shown", { text: verdict.overridden, overridden: name });
 			injector.deliver(verdict.held, event, name);
 			if (session.ctx.mode === "rpc")
-				session.ctx.ui.notify(`Hindsight held ${name}: ${itemLines(verdict.held)[0]}`, "info");
+				session.ctx.ui.notify(`Hindsight held ${name}: ${lessonsIn(verdict.held)[0]?.summary}`, "info");
 			return { block: true, reason: verdict.held };
 		}),
 	);

@@ -9,8 +9,9 @@ import { writeCheck } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import { scopeName } from "../store/entry.ts";
 import { subjectTerms } from "../text/terms.ts";
+import { showList } from "../tui/list-screen.ts";
 import { saveCheck } from "./check.ts";
-import { asCompletions, completeIds, entriesHere, numbered } from "./describe.ts";
+import { allEntries, asCompletions, completeIds, entriesHere, numbered } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 import { UNCHANGED } from "./invocation.ts";
 import { showRows } from "./list.ts";
@@ -67,15 +68,22 @@ async function prefer(call: Invocation): Promise<string> {
 /** The ids that the user named, or the one that they pick from what their words find. Without any, the answer to give. */
 async function idsToForget(call: Invocation): Promise<string[] | string> {
 	const { session, text } = call;
-	const known = new Set([...session.store.live(), ...session.store.archived()].map((entry) => entry.id));
-	const isReference = (word: string): boolean => known.has(word) || /^(?:#?\d+\.?|(?:hint|user|rule)_\S+|)$/.test(word);
-	if (text.split(/[\s,]+/).every(isReference)) return call.ids;
+	if (call.rows.areIds(text)) return call.ids;
 	const found = await session.search(text, FORGET_CHOICES);
 	if (found.length === 0) return `No lesson matches "${safeText(text)}". See /hindsight list.`;
 	if (found.length === 1 && call.has("--yes")) return found.map((entry) => entry.id);
 	if (!session.ctx.hasUI) return showRows(call, "Which one? Answer with /forget <row>.", found);
 	const options = numbered(found, session);
-	const choice = await session.ctx.ui.select(call.has("--purge") ? "Erase which for good?" : "Forget which?", options);
+	const title = call.has("--purge") ? "Erase which for good?" : "Forget which?";
+	const choice =
+		session.ctx.mode === "tui"
+			? await showList<string>(session.ctx, ({ close }) => ({
+					title,
+					rows: options.map((label) => ({ value: label, label, about: label })),
+					confirmName: "choose",
+					onConfirm: ({ value }) => close(value),
+				}))
+			: await session.ctx.ui.select(title, options);
 	const picked = found[options.indexOf(choice ?? "")];
 	return picked ? [picked.id] : UNCHANGED;
 }
@@ -131,6 +139,11 @@ export const CHANGE_COMMANDS: Command[] = [
 			const ids = await idsToForget(call);
 			if (typeof ids === "string") return ids;
 			if (!call.has("--purge")) return `${await curator.forget(ids)}\n/hindsight undo brings it back.`;
+			// Only the TUI asks, so that a script needs no --yes.
+			if (session.ctx.mode === "tui") {
+				const lessons = ids.map((id) => allEntries(session).find((entry) => entry.id === id)?.summary ?? id);
+				if (!(await call.confirm("Erase this for good? It cannot be undone.", lessons.join("\n")))) return UNCHANGED;
+			}
 			await purge(session.store, ids);
 			call.features.injector.forgetLast();
 			const backups =

@@ -1,7 +1,7 @@
 /** Tells the user what checks do: to recorded calls, to one command, and not at all. Nothing here runs a command. */
 
 import { safeText } from "../base/secrets.ts";
-import { clip, count, oneLine } from "../base/strings.ts";
+import { clip, count } from "../base/strings.ts";
 import { actionOf } from "../checks/action.ts";
 import { asCheckedCall } from "../checks/checked-call.ts";
 import type { Finding } from "../checks/evaluator.ts";
@@ -12,19 +12,22 @@ import type { Session } from "../core/session.ts";
 import { HARMLESS_TOOLS } from "../inject/renderers.ts";
 import { type Check, conditionsOf } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
-import { stepsOf } from "../transcript/turns.ts";
-import { fileAndLine } from "./describe.ts";
+import { type Recorded, stepsOf } from "../transcript/turns.ts";
+import { fileAndLine, ruleLine } from "./describe.ts";
 import type { Features } from "./invocation.ts";
 
 const EXAMPLES = 5;
 
-export function inRecentSessions({ session, transcript }: Features, lesson: Entry, check: Check): string {
-	const { ctx, project, catalog } = session;
-	const root = catalog.rootOf(lesson);
-	if (!root) return "It is for another project, so it was not tried on these sessions.";
-	const current = { steps: stepsOf(transcript.turns()), cwd: ctx.cwd };
+/** This project's latest sessions, with the present one last. */
+export function recentSessions({ session: { ctx, project }, transcript }: Features): Recorded[] {
 	const others = otherSessions(ctx.sessionManager.getSessionFile(), project.root);
-	const sessions = [...others, current].filter(({ steps }) => steps.length > 0);
+	return [...others, { steps: stepsOf(transcript.turns()), cwd: ctx.cwd }].filter(({ steps }) => steps.length > 0);
+}
+
+export function inRecentSessions(features: Features, lesson: Entry, check: Check): string {
+	const root = features.session.catalog.rootOf(lesson);
+	if (!root) return "It is for another project, so it was not tried on these sessions.";
+	const sessions = recentSessions(features);
 	if (sessions.length === 0) return "There is no recent session here to try it on.";
 	const rule = { ...lesson, check, root, everywhere: !lesson.project };
 	const { calls, held, editingRuns, remindedRuns } = previewCheck(rule, sessions);
@@ -56,11 +59,13 @@ export async function tryCommand(session: Session, command: string): Promise<str
 	const findings = evaluator.holds(rules, action);
 	const lines = rules
 		.filter((rule) => evaluator.matched(rule, action).length > 0)
-		.flatMap(({ id, summary, lesson }) => {
+		.flatMap(({ id, lesson }) => {
 			const own = findings.filter(({ rule }) => rule.id === id);
 			const state = own.length === 0 ? "matches, but does not hold it now" : lesson.enforced ? "enforced" : "holds it";
-			const about = [id, fileAndLine(lesson, session), state].filter(Boolean);
-			return [`  ${oneLine(safeText(summary))} (${about.join(", ")})`, ...new Set(own.flatMap(wayPast).map(safeText))];
+			return [
+				`  ${ruleLine(lesson, fileAndLine(lesson, session), state)}`,
+				...new Set(own.flatMap(wayPast).map(safeText)),
+			];
 		});
 	if (findings.length === 0) return ["It would run. No check holds it.", ...lines].join("\n");
 	const isFirm = findings.some(({ rule }) => rule.lesson.enforced);

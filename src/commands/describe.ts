@@ -5,7 +5,6 @@ import { pathWithin } from "../base/paths.ts";
 import { masked, safeText } from "../base/secrets.ts";
 import { clip, count, oneLine, percent } from "../base/strings.ts";
 import { age } from "../base/time.ts";
-import type { CheckCounts } from "../checks/log.ts";
 import { CheckLog, describeCounts } from "../checks/log.ts";
 import type { Session } from "../core/session.ts";
 import { heldBack } from "../recall/standing.ts";
@@ -21,6 +20,7 @@ import {
 	staleDays,
 } from "../store/entry.ts";
 import { FIELDS, HEADER_KEYS, spellField } from "../store/fields.ts";
+import { plainLine } from "../tui/parts.ts";
 
 export function entriesHere(session: Session, all: boolean = false): Entry[] {
 	return session.store
@@ -47,89 +47,63 @@ export function fileAndLine({ location }: Entry, { project }: Session): string |
 	return location && `${pathWithin(project.root, location.path) ?? location.path}:${location.line}`;
 }
 
-/** A confidence that has never moved says nothing, so it is not shown. */
-export function label(entry: Entry): string {
-	if (entry.instruction) return "written";
-	if (entry.file === "USER.md" || (isPromoted(entry) && entry.from === "USER.md")) return "USER";
-	if (entry.confidence !== START_CONFIDENCE) return percent(entry.confidence);
-	return isTaught(entry) ? "taught" : "learned";
+export function isPreference(entry: Entry): boolean {
+	return !entry.instruction && (isPromoted(entry) ? entry.from : entry.file) === "USER.md";
 }
 
-export function bar(share: number, width: number = 10): string {
-	const filled = share > 0 ? Math.max(1, Math.round(share * width)) : 0;
-	return "█".repeat(filled) + "░".repeat(width - filled);
+/** The rule first, and then what is said about it. */
+export function ruleLine(entry: Entry, ...about: (string | undefined)[]): string {
+	const remarks = masked([entry.id, ...about].filter(Boolean)).join(", ");
+	return `${plainLine(safeText(entry.summary))} (${oneLine(remarks)})`;
 }
 
-export function ageOf(entry: Entry): string {
-	const time = confirmedAt(entry);
-	return time === undefined ? "" : age(time);
-}
-
-/** What sets one row of a list apart from the others. */
-export function traitsOf(entry: Entry, session: Session, counts?: CheckCounts): string[] {
+/** What sets a lesson apart, the most important first. A confidence that has never moved says nothing. */
+export function traitsOf(entry: Entry, session: Session): string[] {
+	if (entry.file === "ARCHIVE.md" && !isPromoted(entry)) return [entry.reason ?? "archived"];
+	const here = appliesTo(entry, session.project);
+	const held = here && heldBack(session.catalog.find(entry.id) ?? entry, session.project, session.settings);
+	const isRated = !entry.instruction && !isPreference(entry) && entry.confidence !== START_CONFIDENCE;
 	return [
 		entry.instruction && (fileAndLine(entry, session) ?? "its sentence is not loaded"),
-		entry.instruction && !entry.check && entry.declined?.includes("check") && "switched off",
-		isQuestion(entry) && "pending",
 		isPromoted(entry) && entry.reason,
-		entry.pinned && "pinned",
+		isQuestion(entry) && "pending",
+		entry.check && (entry.enforced ? "enforced" : entry.disarmed ? "check off" : "checked"),
+		entry.instruction && !entry.check && entry.declined?.includes("check") && "check off",
 		entry.watched && "watched",
-		isTaught(entry) && label(entry).endsWith("%") && "taught",
-		entry.repeated && `said ${count(entry.repeated + 1, "time")}`,
-		entry.check && (entry.enforced ? "enforced" : entry.disarmed ? "check disarmed" : "checked"),
-		counts?.stopped && `stopped ${count(counts.stopped, "time")}`,
+		entry.pinned && "pinned",
+		isPreference(entry) ? "preference" : !entry.instruction && isTaught(entry) && "taught",
+		isRated && percent(entry.confidence),
+		entry.project ? !here && entry.project : "global",
+		staleDays(entry) > 0 && `${age(confirmedAt(entry) ?? 0)} old`,
+		held && `held back: ${held}`,
 	].filter((trait) => typeof trait === "string");
 }
 
-function remarks(entry: Entry, session: Session, counts?: CheckCounts): string[] {
-	if (entry.file === "ARCHIVE.md")
-		return isPromoted(entry) ? traitsOf(entry, session, counts) : [entry.reason ?? "archived"];
-	const here = appliesTo(entry, session.project);
-	const held = here && heldBack(session.catalog.find(entry.id) ?? entry, session.project, session.settings);
-	return [
-		!entry.project && "global",
-		!here && entry.project,
-		...traitsOf(entry, session, counts),
-		staleDays(entry) > 0 && `${ageOf(entry)} old`,
-		held && `held back: ${held}`,
-	].filter((remark) => typeof remark === "string");
-}
-
 export function numbered(entries: readonly Entry[], session: Session): string[] {
-	const counts = new CheckLog(session.store).counts();
 	const width = String(entries.length).length;
-	return masked(entries).map((entry, index) => {
-		const about = [entry.id, ...remarks(entry, session, counts.get(entry.id))].join(", ");
-		return `${String(index + 1).padStart(width)}. [${label(entry)}] ${oneLine(`${entry.summary} (${about})`)}`;
-	});
+	return entries.map(
+		(entry, at) => `${String(at + 1).padStart(width)}. ${ruleLine(entry, ...traitsOf(entry, session))}`,
+	);
 }
 
 /** Everything about one lesson, with the evidence for it. */
-export function details(stored: Entry, session: Session): string {
-	const entry = masked(stored);
+export function details(entry: Entry, session: Session): string {
+	const { helped = 0, misled = 0, ignored = 0 } = entry;
 	const rated = session.store.history
 		.read()
 		.filter((change) => change.evidence?.some((item) => item.endsWith(` ${entry.id}`)));
+	const traits = traitsOf(entry, session).filter((trait) => trait !== "global");
 	const facts: [string, string | undefined][] = [
 		["id", `${entry.id} in ${entry.text ? entry.file : fileAndLine(entry, session)}`],
 		["scope", entry.project ?? "every project"],
-		[
-			"state",
-			remarks(entry, session)
-				.filter((remark) => remark !== "global")
-				.join(", "),
-		],
+		["state", traits.join(", ")],
+		["said", entry.repeated ? count(entry.repeated + 1, "time") : ""],
 		...HEADER_KEYS.flatMap((key): [string, string][] => {
 			const { label } = FIELDS[key];
 			return label ? [[label, spellField(entry[key])]] : [];
 		}),
 		["calls", entry.check && describeCounts(new CheckLog(session.store).counts().get(entry.id))],
-		[
-			"verdicts",
-			entry.instruction
-				? ""
-				: `${entry.helped ?? 0} helped, ${entry.misled ?? 0} misled, ${entry.ignored ?? 0} ignored`,
-		],
+		["verdicts", helped + misled + ignored > 0 ? `${helped} helped, ${misled} misled, ${ignored} ignored` : ""],
 		...rated
 			.slice(-3)
 			.map((change): [string, string] => [
@@ -140,14 +114,14 @@ export function details(stored: Entry, session: Session): string {
 		["session", entry.session && `pi --session ${entry.session}`],
 	];
 	const table = facts.filter(([, value]) => value).map(([name, value]) => `${name.padEnd(9)} ${oneLine(value ?? "")}`);
-	return [`[${label(entry)}] ${entry.summary}`, entry.detail, table.join("\n")].filter(Boolean).join("\n\n");
+	return [plainLine(entry.summary), entry.detail, table.join("\n")].filter(Boolean).join("\n\n");
 }
 
 export function asCompletions(entries: readonly Entry[]): AutocompleteItem[] {
 	return entries.map((entry) => ({
 		value: entry.id,
 		label: entry.id,
-		description: clip(oneLine(safeText(entry.summary)), 300),
+		description: clip(plainLine(safeText(entry.summary)), 300),
 	}));
 }
 

@@ -1,7 +1,7 @@
 import { count } from "../base/strings.ts";
 import { findEntry } from "../learn/curate.ts";
 import { appliesTo, type Entry } from "../store/entry.ts";
-import { allEntries, completeIds, details, label, listedHere, numbered } from "./describe.ts";
+import { allEntries, completeIds, details, isPreference, listedHere, numbered } from "./describe.ts";
 import type { Answer, Command, Invocation } from "./invocation.ts";
 
 const SEARCH_RESULTS = 20;
@@ -9,7 +9,7 @@ export const NO_LESSONS =
 	"No lessons yet. Pi learns as you work. For a head start: /hindsight learn, import or prefer <text>.";
 
 export function tally(entries: readonly Entry[]): string {
-	const stated = entries.filter((entry) => label(entry) === "USER").length;
+	const stated = entries.filter(isPreference).length;
 	const written = entries.filter((entry) => entry.instruction).length;
 	const rest = written > 0 ? `, ${written} from instructions` : "";
 	return `${entries.length} total: ${stated} user, ${entries.length - stated - written} learned${rest}`;

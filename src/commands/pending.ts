@@ -1,6 +1,6 @@
 /** `/hindsight pending`: the lessons that wait for the user's answer. */
 
-import { masked, safeText } from "../base/secrets.ts";
+import { safeText } from "../base/secrets.ts";
 import { oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import type { QuestionKind, Reply } from "../learn/questions.ts";
@@ -9,11 +9,12 @@ import type { Content, Entry } from "../store/entry.ts";
 import { isQuestion, scopeName } from "../store/entry.ts";
 import { spellField } from "../store/fields.ts";
 import { ask } from "../tui/dialog.ts";
-import { entriesHere, numbered } from "./describe.ts";
+import type { Key } from "../tui/list-screen.ts";
+import { entriesHere, numbered, ruleLine } from "./describe.ts";
 import type { Command, Invocation } from "./invocation.ts";
 import { askAboutReports } from "./watch.ts";
 
-function titleOf(entry: Entry): string {
+export function titleOf(entry: Entry): string {
 	const asks = entry.asks ?? [];
 	const isPreference = asks.includes("preference") || entry.file === "USER.md";
 	const scope = asks.includes("global") ? "every project" : scopeName(entry);
@@ -28,55 +29,65 @@ function titleOf(entry: Entry): string {
 	return titles[kindOf(entry)];
 }
 
-/** All that a yes would change. */
-function changesOf(entry: Entry, lesson: Entry | undefined): string[] {
-	const spell = (value: Content[keyof Content]): string => oneLine(spellField(value)) || "(none)";
-	if (!entry.amends) {
-		const detail = kindOf(entry) === "lesson" && entry.detail ? [`Detail: ${spell(entry.detail)}`] : [];
-		return [...detail, ...(entry.check ? [`Check: ${spell(entry.check)}`] : [])];
-	}
-	return amendedKeys(entry)
-		.filter((key) => key !== "quote" && key !== "unconfirmed")
-		.flatMap((key) => [
-			...(lesson?.[key] ? [`Old ${key}: ${spell(lesson[key])}`] : []),
+/** All that a yes would change, and the check that would be in force after it. */
+function changesOf(entry: Entry, { store }: Session): string[] {
+	const [lesson, replaced] = [entry.amends, entry.replaces].map((id) => store.live().find((old) => old.id === id));
+	const spell = (value: Content[keyof Content]): string => oneLine(safeText(spellField(value))) || "(none)";
+	const amended = amendedKeys(entry).filter((key) => key !== "quote" && key !== "unconfirmed");
+	const { check } = lesson ?? entry;
+	return [
+		check && !amended.includes("check") && `Check: ${spell(check)}`,
+		kindOf(entry) === "lesson" && entry.detail && `Detail: ${spell(entry.detail)}`,
+		...amended.flatMap((key) => [
+			lesson?.[key] && `Old ${key}: ${spell(lesson[key])}`,
 			`New ${key}: ${spell(entry[key])}`,
-		]);
+		]),
+		replaced && `It replaces: ${ruleLine(replaced)}`,
+	].filter((line): line is string => Boolean(line));
 }
 
-function questionOf(question: Entry, { store }: Session): string[] {
-	const entry = masked(question);
-	const [lesson, replaced] = [entry.amends, entry.replaces]
-		.map((id) => store.live().find((old) => old.id === id))
-		.map((old) => old && masked(old));
+function factsOf(entry: Entry, session: Session): string[] {
 	return [
-		titleOf(entry),
-		...changesOf(entry, lesson),
-		entry.quote && `You said: "${oneLine(entry.quote)}"`,
-		replaced && `It replaces: ${oneLine(replaced.summary)} (${replaced.id})`,
-		entry.doubt && `You are asked because ${entry.doubt}.`,
+		...changesOf(entry, session),
+		entry.quote && `You said: "${oneLine(safeText(entry.quote))}"`,
+		entry.doubt && `You are asked because ${safeText(entry.doubt)}.`,
 	].filter((line): line is string => Boolean(line));
+}
+
+/** Gives what was done, which is "" for later, and undefined if the user cancels. */
+async function askOne(call: Invocation, entry: Entry): Promise<string | undefined> {
+	const options = new Map<string, Reply | undefined>([
+		["Yes", "approve"],
+		["No, keep it as it is", "keep"],
+		["No, discard it", "reject"],
+		["Later", undefined],
+	]);
+	if (!entry.asks?.length) options.delete("No, keep it as it is");
+	if (kindOf(entry) !== "lesson") options.delete("No, discard it");
+	const details = factsOf(entry, call.session).join("\n");
+	const question = { title: titleOf(entry), subject: safeText(oneLine(entry.summary)), details };
+	const choice = await ask(call.session.ctx, question, [...options.keys()]);
+	if (choice === undefined) return undefined;
+	const reply = options.get(choice);
+	return reply ? call.curator.answer([entry.id], reply) : "";
+}
+
+/** One key says yes only if the browser's row shows all that a yes would do. */
+export function approveKey(call: Invocation, entry: Entry): Omit<Key, "key"> {
+	return changesOf(entry, call.session).length > 0
+		? { name: "answer", opensDialog: true, run: () => askOne(call, entry) }
+		: { name: "yes", run: () => call.curator.approve([entry.id]) };
 }
 
 async function askEach(call: Invocation): Promise<string> {
 	// The reports come first, as an answer to one can raise a question.
 	const done = await askAboutReports(call);
 	for (const entry of entriesHere(call.session).filter(isQuestion)) {
-		const [title = "", ...facts] = questionOf(entry, call.session);
-		const options = new Map<string, Reply | undefined>([
-			["Yes", "approve"],
-			["No, keep it as it is", "keep"],
-			["No, discard it", "reject"],
-			["Later", undefined],
-		]);
-		if (!entry.asks?.length) options.delete("No, keep it as it is");
-		if (kindOf(entry) !== "lesson") options.delete("No, discard it");
-		const question = { title, subject: safeText(oneLine(entry.summary)), details: facts.join("\n") };
-		const choice = await ask(call.session.ctx, question, [...options.keys()]);
-		if (choice === undefined) break;
-		const reply = options.get(choice);
-		if (reply) done.push(await call.curator.answer([entry.id], reply));
+		const outcome = await askOne(call, entry);
+		if (outcome === undefined) break;
+		done.push(outcome);
 	}
-	return done.join("\n") || "Nothing was changed.";
+	return done.filter(Boolean).join("\n") || "Nothing was changed.";
 }
 
 async function pending(call: Invocation): Promise<string> {
@@ -93,7 +104,7 @@ async function pending(call: Invocation): Promise<string> {
 		const lines = numbered(waiting, session);
 		const questions = waiting.flatMap((entry, row) => [
 			lines[row],
-			...questionOf(entry, session).map((line) => `   ${line}`),
+			...[titleOf(entry), ...factsOf(entry, session)].map((line) => `   ${line}`),
 		]);
 		return [
 			`${waiting.length} waiting. Answer with /hindsight pending approve|keep|reject <row|id|all>`,

@@ -36,6 +36,13 @@ export class Rows {
 		);
 	}
 
+	/** Whether the text is only ids and row numbers, and not words to look for. */
+	areIds(text: string): boolean {
+		const { store } = this.#session;
+		const known = new Set([...store.live(), ...store.archived()].map(({ id }) => id));
+		return text.split(/[\s,]+/).every((word) => known.has(word) || /^(?:#?\d+\.?|(?:hint|user|rule)_\S+|)$/.test(word));
+	}
+
 	idsIn(text: string): string[] {
 		const words = text.split(/[\s,]+/).filter(Boolean);
 		return (words.length > 0 ? words : [undefined]).map((word) => this.idOf(word));

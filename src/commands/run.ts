@@ -37,18 +37,21 @@ const COMMANDS: Command[] = [
 	...CONFIG_COMMANDS,
 ];
 
-/** In groups, so that it fits a screen of 80 by 24 above Pi's editor. */
-const OVERVIEW = `Usage: /hindsight [command]. Alone, it opens the browser.
-  See      list · search [--sessions] <words> · show <id> · why · stats
-           log · path
-  Change   prefer <text> · edit <id> · pin <id> · unpin <id> · scope <id>
-           /forget <id or words> [--purge] · clear · undo · redo
-           restore <id> · pending · watch <id> · unwatch <id> · reports
-  Check    check <id> <check>|none · check try <command> · enforce · unenforce
-  Improve  review [focus] · tidy · promote <id> · semantic on|off|status
-  Start    rules · learn [days] · import [path] · notes · project [link]
-  Switch   config · pause · resume · off · on · doctor · sync [url]
-An <id> may be a row number of the last list. More: /hindsight help <command>`;
+/** It fits a screen of 80 by 24 above Pi's editor. */
+const OVERVIEW = `Correct Pi as you work, and it remembers. Most days you need only these:
+  /hindsight                Browse, edit and pin what Pi has learned
+  /hindsight prefer <text>  Save a rule in your own words
+  /forget <id or words>     Remove a lesson
+  /hindsight undo           Take back the last change
+  /hindsight rules          Get checks for the rules in your AGENTS.md
+  /hindsight why            See which lessons your last prompt got
+A check stops a command or an edit that goes against a lesson.
+  Checks  check · enforce · unenforce · watch · unwatch · reports
+  See     list · search · show · stats · log · path · project
+  Change  pending · edit · pin · unpin · scope · redo · restore · clear
+  Learn   review · learn · import · tidy · promote · sync · notes · semantic
+  Switch  config · pause · resume · off · on · doctor
+Usage of one: /hindsight help <command>. An <id> may be a list's row number.`;
 
 function usage(command: Command | undefined): string {
 	if (!command) return OVERVIEW;

@@ -1,19 +1,21 @@
 import { safeText } from "../base/secrets.ts";
-import { clip, count, oneLine, percent, sum } from "../base/strings.ts";
-import { DAY, localDay } from "../base/time.ts";
+import { count, sum } from "../base/strings.ts";
+import { localDay } from "../base/time.ts";
 import type { CheckCounts } from "../checks/log.ts";
 import { CheckLog, describeCounts } from "../checks/log.ts";
+import type { Session } from "../core/session.ts";
 import { isArmed } from "../recall/standing.ts";
 import { costOf, tokensOf } from "../review/log.ts";
 import type { Entry } from "../store/entry.ts";
-import { FROM_COMMENT, isTaught } from "../store/entry.ts";
+import { appliesTo, FROM_COMMENT, isTaught } from "../store/entry.ts";
 import { TYPES } from "../store/fields.ts";
-import { bar, entriesHere, fileAndLine, listedHere } from "./describe.ts";
+import { fitted, plainLine } from "../tui/parts.ts";
+import { entriesHere, fileAndLine, listedHere } from "./describe.ts";
 import type { Command, Features } from "./invocation.ts";
-import { tally } from "./list.ts";
 
 const WEEKS = 4;
 const NAMED = 3;
+const BAR_COLUMNS = 30;
 const BANDS = { "80-100%": 0.8, "60-79%": 0.6, "30-59%": 0.3, "under 30%": 0 };
 
 type Counts = Record<string, number>;
@@ -30,6 +32,8 @@ interface Stats {
 	meanConfidence: number | null;
 	byConfidence: Counts;
 	learnedByWeek: Counts;
+	repeatedByWeek: Counts;
+	reviewsByWeek: Counts;
 	verdicts: Counts;
 	checks: CheckCounts & { count: number };
 	/** About watched rules. */
@@ -41,9 +45,30 @@ interface Stats {
 	reviews: { count: number; tokens: number; cost: number; tokensToday: number };
 }
 
-function countBy(entries: Entry[], keys: readonly string[], keyOf: (entry: Entry) => string | undefined): Counts {
-	const groups = Map.groupBy(entries, keyOf);
+function countBy<Item>(items: Item[], keys: readonly string[], keyOf: (item: Item) => string | undefined): Counts {
+	const groups = Map.groupBy(items, keyOf);
 	return Object.fromEntries(keys.map((key) => [key, groups.get(key)?.length ?? 0]));
+}
+
+/** By the day on which each week began, the latest first. */
+function byWeek(times: number[]): Counts {
+	const weeks = Array.from({ length: WEEKS }, (_, week) => localDay(7 * week + 6));
+	return countBy(times.filter(Number.isFinite), weeks, (time) => weeks.find((from) => localDay(0, time) >= from));
+}
+
+/** When the user had to say a lesson again. The first time for a rule of theirs in AGENTS.md makes its entry. */
+function repeatTimes({ store, project }: Session, all: boolean): number[] {
+	const changes = store.history.read();
+	const redone = new Set(changes.map(({ redoes }) => redoes));
+	const undone = new Set(changes.filter(({ id }) => !redone.has(id)).map(({ undoes }) => undoes));
+	const evidence = changes.flatMap(({ id, evidence = [] }) => (undone.has(id) ? [] : evidence));
+	const repeats = evidence.flatMap((item) => [...item.matchAll(/^repeated@(\d+) (\S+)$/g)]);
+	const byLesson = Map.groupBy(repeats, ([, , id]) => id);
+	const entries = [...store.live(), ...store.archived()].filter((entry) => all || appliesTo(entry, project));
+	return entries.flatMap(({ id, instruction, repeated = 0, created = "" }) => {
+		const times = byLesson.get(id)?.map(([, at]) => Number(at)) ?? [];
+		return instruction && repeated > times.length ? [Date.parse(created), ...times] : times;
+	});
 }
 
 function isProven(entry: Entry): boolean {
@@ -52,9 +77,6 @@ function isProven(entry: Entry): boolean {
 
 function gather({ session, dispatcher, inbox }: Features, entries: Entry[], all: boolean): Stats {
 	const learned = entries.filter((entry) => entry.file === "MEMORY.md" && !entry.instruction);
-	const weeks = Array.from({ length: WEEKS }, (_, week) => localDay(7 * week + 6));
-	const weekOf = (entry: Entry): string | undefined =>
-		weeks[Math.floor((Date.now() - Date.parse(entry.created ?? "")) / DAY / 7)];
 	const verdicts = (kind: "helped" | "misled" | "ignored"): number => sum(entries.map((entry) => entry[kind] ?? 0));
 	const named = (some: Entry[]): Named => some.map(({ id, summary }) => ({ id, summary: safeText(summary) }));
 	const reviews = dispatcher.queue.log
@@ -78,7 +100,9 @@ function gather({ session, dispatcher, inbox }: Features, entries: Entry[], all:
 			Object.keys(BANDS),
 			(entry) => Object.entries(BANDS).find(([, from]) => entry.confidence >= from)?.[0],
 		),
-		learnedByWeek: countBy(learned, weeks, weekOf),
+		learnedByWeek: byWeek(learned.map(({ created = "" }) => Date.parse(created))),
+		repeatedByWeek: byWeek(repeatTimes(session, all)),
+		reviewsByWeek: byWeek(reviews.map(({ at }) => at)),
 		verdicts: { helped: verdicts("helped"), misled: verdicts("misled"), ignored: verdicts("ignored") },
 		checks: {
 			count: listed.filter(isArmed).length,
@@ -114,46 +138,47 @@ function gather({ session, dispatcher, inbox }: Features, entries: Entry[], all:
 	};
 }
 
-function chart(title: string, counts: Counts): string[] {
-	const most = Math.max(...Object.values(counts));
-	if (most === 0) return [];
-	return Object.entries(counts).map(
-		([name, amount], row) => `${(row ? "" : title).padEnd(13)} ${name.padEnd(18)} ${bar(amount / most)} ${amount}`,
-	);
+/** The reviews tell a week without repeats from a week without work. */
+function weekly({ reviewsByWeek, learnedByWeek, repeatedByWeek }: Stats): string[] {
+	const most = Math.max(BAR_COLUMNS, ...Object.values(repeatedByWeek));
+	const rows = Object.entries(repeatedByWeek).flatMap(([week, repeated]) => {
+		const amounts = [reviewsByWeek[week] ?? 0, learnedByWeek[week] ?? 0, repeated];
+		const columns = [week, ...amounts.map((amount) => String(amount).padStart(8))];
+		return sum(amounts) > 0 ? [...columns, "█".repeat(Math.ceil((BAR_COLUMNS * repeated) / most))].join(" ") : [];
+	});
+	return rows.length > 0 ? ["Week from   Reviews  Learned Repeated", ...rows.reverse()] : [];
 }
 
 function names(title: string, entries: Named): string[] {
-	const lines = entries.slice(0, NAMED).map(({ id, summary }) => `  ${id} ${clip(oneLine(summary), 56)}`);
+	const lines = entries.slice(0, NAMED).map(({ id, summary }) => `  ${fitted(plainLine(summary), 56)} ${id}`);
 	return entries.length > 0 ? [`${title}: ${entries.length}`, ...lines] : [];
 }
 
 export const STATS_COMMAND: Command = {
 	name: "stats",
-	help: "Counts, verdicts and cost",
+	help: "Whether repeated corrections fall, and the cost",
 	flags: ["--all", "--json"],
 	run(call) {
 		const entries = entriesHere(call.session, call.has("--all")).filter(({ source }) => source !== FROM_COMMENT);
 		const stats = gather(call.features, entries, call.has("--all"));
 		if (call.has("--json")) return { json: stats };
-		const { byFile, meanConfidence, reports, reviews } = stats;
+		const { checks, reports, reviews } = stats;
 		const budget = call.session.settings.dailyReviewTokens;
 		return [
 			`${count(stats.taught, "lesson")} taught · ${count(stats.checks.stopped, "mistake")} stopped · ${count(stats.repeated, "correction")} repeated`,
-			`${tally(entries)} (USER.md ${byFile["USER.md"]}, MEMORY.md ${byFile["MEMORY.md"]})`,
-			`${count(stats.checks.count, "check")}: ${describeCounts(stats.checks)}`,
-			...stats.instructions.map((rule) => `  ${rule.at} ${clip(oneLine(rule.summary), 28)}: ${describeCounts(rule)}`),
+			...weekly(stats),
+			...(checks.count > 0 ? [`${count(checks.count, "check")}: ${describeCounts(checks)}`] : []),
+			...stats.instructions
+				.filter((rule) => rule.stopped + rule.overridden > 0)
+				.slice(0, NAMED)
+				.map((rule) => `  ${plainLine(rule.summary)} (${rule.at}): ${describeCounts(rule)}`),
 			...(reports.count > 0
 				? [`${count(reports.count, "report")} on watched rules: ${reports.fixed} fixed, ${reports.letStand} let stand`]
 				: []),
-			...(meanConfidence === null ? [] : [`Mean confidence of learned lessons: ${percent(meanConfidence)}`]),
-			...chart("Type", stats.byType),
-			...chart("Confidence", stats.byConfidence),
-			...chart("Week from", stats.learnedByWeek),
-			...chart("Verdicts", stats.verdicts),
 			...names("Often ignored (reword or pin them)", stats.oftenIgnored),
 			...names("Proven (share them with /hindsight promote)", stats.readyToPromote),
-			`${count(reviews.count, "review")}: ${count(reviews.tokens, "token")}, $${reviews.cost.toFixed(4)}`,
-			`Today's budget ${bar(Math.min(1, reviews.tokensToday / Math.max(budget, 1)))} ${reviews.tokensToday.toLocaleString("en-US")} of ${count(budget, "token")}`,
+			`${count(reviews.count, "review")} used ${count(reviews.tokens, "token")} and cost $${reviews.cost.toFixed(2)}.`,
+			`Today they have used ${reviews.tokensToday.toLocaleString("en-US")} of ${count(budget, "token")}.`,
 		].join("\n");
 	},
 };

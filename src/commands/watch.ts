@@ -31,15 +31,13 @@ function withTerms({ session }: Invocation, answer: string, watched: boolean): s
 /** A rule of an instruction file may have no id yet, so it can be named by its line or its words. */
 async function watch(call: Invocation, watched: boolean): Promise<string> {
 	const { session, text } = call;
-	const known = new Set(session.store.liveAndPromoted().map(({ id }) => id));
 	if (!text) {
 		const [rules, usage] = [watchedRules(session), `/hindsight ${watched ? "watch" : "unwatch"} ${RULE}`];
 		return rules.length > 0
 			? showRows(call, `Watched rules. Usage: ${usage}`, rules)
 			: `No rule is watched. Usage: ${usage}`;
 	}
-	const isReference = (word: string): boolean => known.has(word) || /^(?:#?\d+\.?|(?:hint|user|rule)_\S+|)$/.test(word);
-	if (text.split(/[\s,]+/).every(isReference)) return setWatched(call, call.ids, watched);
+	if (call.rows.areIds(text)) return setWatched(call, call.ids, watched);
 	refuseSubagent(call);
 	const [, name, line] = /^(.+\.md):(\d+)$/i.exec(text) ?? [];
 	for (const file of session.instructions.files) {

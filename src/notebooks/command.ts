@@ -4,7 +4,6 @@ import { pathWithin } from "../base/paths.ts";
 import { repositoryRoot } from "../base/project.ts";
 import { parseBoolean } from "../base/settings.ts";
 import { count, sum } from "../base/strings.ts";
-import { bar } from "../commands/describe.ts";
 import type { Command, Invocation } from "../commands/invocation.ts";
 import { recordTold } from "./announcement.ts";
 import { LAYOUT_NAMES, pagesOf, projectNotebook } from "./layouts.ts";
@@ -26,10 +25,7 @@ function overview({ books, session, report }: Notekeeper): string {
 	const sizes = (Object.keys(PARTS) as Part[]).map((part) => {
 		const budget = session.settings.notebookBudgets[part];
 		const size = sum(readPages(pagesOfPart(books, part), report).map(({ text }) => text.length + 1));
-		const state =
-			budget === 0
-				? "off"
-				: `${bar(Math.min(1, size / budget))} ${size} of ${budget}${size > budget ? ", over budget" : ""}`;
+		const state = budget === 0 ? "off" : `${size} of ${budget}${size > budget ? ", over budget" : ""}`;
 		return `${part.padEnd(10)} ${state}`;
 	});
 	return [...open, "", "Characters in the system prompt:", ...sizes].join("\n");

@@ -121,6 +121,21 @@ export function itemLines(block: string): string[] {
 	return Array.from(block.matchAll(ITEM), ([, label, summary]) => `[${label}] ${summary}`);
 }
 
+/** The lessons of a block, without the words around them that are meant for the model. */
+export function lessonsIn(block: string): { id: string; summary: string; detail: string }[] {
+	const ours = ["quote", "newer quote", "age"].map(
+		(heading) => `  ${injectionText(heading, { quote: "\n", age: "\n" })}`.split("\n")[0] ?? "",
+	);
+	return Array.from(block.matchAll(ITEM), ([, label, summary = "", id = "", rest = ""]) => ({
+		id,
+		summary: label === "withdrawn" ? `Withdrew ${id}` : summary,
+		detail: rest
+			.split("\n")
+			.filter((line) => !ours.some((start) => line.startsWith(start)))
+			.join("\n"),
+	}));
+}
+
 export function itemIds(block: string): string[] {
 	return Array.from(block.matchAll(ITEM), ([, , , id = ""]) => id);
 }

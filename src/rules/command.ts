@@ -1,14 +1,15 @@
 /** `/hindsight rules`: checks for the rules that the instruction files already have. */
 
-import { sliceByColumn, visibleWidth } from "@earendil-works/pi-tui";
 import { count, sum } from "../base/strings.ts";
-import { otherSessions, previewCheck } from "../checks/preview.ts";
+import { previewCheck } from "../checks/preview.ts";
+import { recentSessions } from "../commands/check-effects.ts";
 import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import { findRule, rulesOf } from "../instructions/rules.ts";
 import { INSTRUCTIONS_LIMIT } from "../review/instructions.ts";
 import { writeCheck } from "../store/check.ts";
 import { START_CONFIDENCE } from "../store/entry.ts";
-import { type Recorded, stepsOf } from "../transcript/turns.ts";
+import type { Recorded } from "../transcript/turns.ts";
+import { fitted, plainLine } from "../tui/parts.ts";
 import { showTickList } from "../tui/tick-list.ts";
 import { planReading } from "./planning.ts";
 import { nameOf, projectOf, Readings, sectionsOf } from "./sections.ts";
@@ -40,7 +41,7 @@ function withRecord(placed: PlacedCheck, sessions: Recorded[]): Offer {
 
 function offersOf(call: Invocation, readings: Readings): { offers: Offer[]; remarks: string[] } {
 	const { session } = call;
-	const { ctx, project, instructions } = session;
+	const { instructions } = session;
 	const findings = instructions.files.flatMap((file) =>
 		sectionsOf(file, session).map(({ key }) => ({ file, proposals: [], others: 0, ...readings.read(key) })),
 	);
@@ -53,10 +54,7 @@ function offersOf(call: Invocation, readings: Readings): { offers: Offer[]; rema
 		if (readings.isAccepted(one) || findRule(one.file.text, one.sentence)?.checks.length) return "checked";
 		return readings.isDeclined(one) && !call.has("--all") ? "declined" : "open";
 	});
-	const current = { steps: stepsOf(call.features.transcript.turns()), cwd: ctx.cwd };
-	const sessions = [...otherSessions(ctx.sessionManager.getSessionFile(), project.root), current].filter(
-		({ steps }) => steps.length > 0,
-	);
+	const sessions = recentSessions(call.features);
 	const others = sum(findings.map(({ others }) => others));
 	const remarks = [
 		others > 0 && `${count(others, "other takes", "others take")} judgement.`,
@@ -77,11 +75,8 @@ function offersOf(call: Invocation, readings: Readings): { offers: Offer[]; rema
 }
 
 function labelOf({ sentence, record }: Offer): string {
-	const plain = sentence.replace(/`|\*\*(?=\w)|(?<=[\w.:])\*\*/g, "");
-	if (!record) return plain;
-	const short =
-		visibleWidth(plain) > SENTENCE_COLUMNS ? `${sliceByColumn(plain, 0, SENTENCE_COLUMNS - 1, true)}…` : plain;
-	return `${short}${" ".repeat(SENTENCE_COLUMNS - visibleWidth(short))} ${record}`;
+	const plain = plainLine(sentence).replaceAll("`", "");
+	return record ? `${fitted(plain, SENTENCE_COLUMNS)} ${record}` : plain;
 }
 
 /** Only a line that the user unticks or leaves unticked on the screen counts as declined. */
@@ -93,7 +88,7 @@ async function choose(call: Invocation, offers: Offer[], remarks: string[], read
 		const rows = offers.map((item) => ({
 			item,
 			label: labelOf(item),
-			about: `${writeCheck(item.check)}\n${item.sentence}`,
+			about: `${writeCheck(item.check)}\n${plainLine(item.sentence)}`,
 		}));
 		return showTickList(session.ctx, {
 			title: () => title,
@@ -104,7 +99,7 @@ async function choose(call: Invocation, offers: Offer[], remarks: string[], read
 		});
 	}
 	const lines = offers.map(({ isTicked, sentence, check, record }) =>
-		`[${isTicked ? "x" : " "}] ${sentence}\n    ${writeCheck(check)}  ${record}`.trimEnd(),
+		`[${isTicked ? "x" : " "}] ${plainLine(sentence)}\n    ${writeCheck(check)}  ${record}`.trimEnd(),
 	);
 	const list = [...lines, ...remarks].join("\n");
 	// `share` shows its diff before it changes anything, and without a UI it stops there.

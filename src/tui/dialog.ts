@@ -22,6 +22,12 @@ export interface Question {
 /** The borders, the hints, and the line below the details. */
 const CHROME_LINES = 4;
 
+/** In a diff, only its colour tells the second row of a wrapped line from an unchanged line. */
+function withColours(text: string, theme: Theme): string {
+	if (!text.startsWith("--- ")) return text;
+	return text.replace(/^[+-].*/gm, (line) => theme.fg(line[0] === "+" ? "toolDiffAdded" : "toolDiffRemoved", line));
+}
+
 class Dialog implements Component {
 	readonly capturesViewportInput = true;
 	readonly #tui: TUI;
@@ -38,7 +44,7 @@ class Dialog implements Component {
 		this.#tui = tui;
 		this.#theme = theme;
 		this.#heading = new Text(`${title}\n${printable(question.subject ?? "")}`.trimEnd(), 1, 0);
-		this.#details = new Text(printable(question.details).trimEnd(), 1, 0);
+		this.#details = new Text(withColours(printable(question.details).trimEnd(), theme), 1, 0);
 		this.#answers = answers;
 		this.#done = done;
 	}

@@ -44,7 +44,7 @@ export interface List {
 	keys?: Key[];
 	/** What the hints call Enter. With `onConfirm` it does that, and Escape is called "cancel". */
 	confirmName: string;
-	onConfirm?(): void;
+	onConfirm?(selected: Row): void;
 }
 
 export interface ListContext<Result> {
@@ -124,7 +124,7 @@ class ListScreen implements Component, Focusable {
 		else if (cancels) this.leave();
 		else if (!confirms) this.#filter.handleInput(data);
 		// With no row in view, Enter would confirm what the user cannot see.
-		else if (this.#list.onConfirm && this.#filter.selected) this.#list.onConfirm();
+		else if (this.#list.onConfirm && this.#filter.selected) this.#list.onConfirm(this.#filter.selected);
 		else this.#page = this.#selectedPage();
 		this.#tui.requestRender();
 	}

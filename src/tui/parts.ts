@@ -8,9 +8,10 @@ import {
 	SelectList,
 	sliceByColumn,
 	Text,
+	truncateToWidth,
 	visibleWidth,
 } from "@earendil-works/pi-tui";
-import { count } from "../base/strings.ts";
+import { count, oneLine } from "../base/strings.ts";
 
 const LIST_KEYS = ["up", "down", "pageUp", "pageDown", "confirm", "cancel"] as const;
 
@@ -65,14 +66,24 @@ export class Pager {
 		this.#top = Math.min(this.#top, this.#last);
 		const below = this.#last - this.#top;
 		this.hasShownEnd ||= below === 0;
-		const place = below > 0 ? ` ↓ ${count(below, "more line")}` : this.#top > 0 ? " ↑ back" : "";
+		const place = below > 0 ? ` ↓ ${count(below, "more line")} (↓, PgDn, End)` : "";
 		return [...lines.slice(this.#top, this.#top + height), theme.fg("dim", place)];
 	}
 }
 
 /** `truncateToWidth` resets the colour before its own ellipsis, which would end the row's highlight early. */
-export function withEllipsis(text: string, width: number): string {
+function withEllipsis(text: string, width: number): string {
 	return visibleWidth(text) > width ? `${sliceByColumn(text, 0, width - 1, true)}…` : text;
+}
+
+/** Cuts or pads the text to exactly this many columns. */
+export function fitted(text: string, width: number): string {
+	return truncateToWidth(withEllipsis(text, width), width, "", true);
+}
+
+/** A rule for a row, without Markdown's bold. The stars of code and of file patterns stay. */
+export function plainLine(text: string): string {
+	return oneLine(text).replace(/(`[^`]*`)|(?<![\w/])\*\*(?![\s/.])(.+?)(?<![\s/])\*\*/g, "$1$2");
 }
 
 export interface Choice {

@@ -51,8 +51,8 @@ test("a second correction widens the lesson, arms it, puts it first, and offers 
 	await pi.prompt("hello");
 	expect(box.model.prompts.at(-1).system.match(/hint_\w+/g)).toEqual(["hint_reset", "hint_other"]);
 	expect(await pi.command("/hindsight stats")).toMatch(/^2 lessons taught · 1 mistake stopped · 1 correction repeated/);
-	expect(await pi.command("/hindsight list")).toContain(
-		"[taught] Never run db:reset (hint_reset, said 2 times, checked, stopped 1 time)",
+	expect(await pi.command("/hindsight show hint_reset")).toMatch(
+		/^Never run db:reset.*checked, taught\nsaid +2 times.*stopped 1 time/s,
 	);
 });
 
@@ -120,7 +120,7 @@ test("what the user taught is reworded only on their word, and retired only on t
 	});
 	await box.ask("go");
 	expect(box.store.entries("ARCHIVE.md")).toMatchObject([{ id: "hint_port", reason: "retired: AGENTS.md says it" }]);
-	expect(await box.command("/hindsight pending")).toMatch(/\[taught\].*Retire this lesson\?.*AGENTS.md says it/s);
+	expect(await box.command("/hindsight pending")).toMatch(/taught.*Retire this lesson\?.*AGENTS.md says it/s);
 	await box.command("/hindsight pending approve all");
 	expect(box.summaries()).toEqual([]);
 });

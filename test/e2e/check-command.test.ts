@@ -94,7 +94,7 @@ test("a promoted check is listed and can be changed, and an unreadable file says
 	box.config({ autoReflect: false });
 	box.seed("ARCHIVE.md", { ...RESET, check: { run: ["make reset"] }, reason: "promoted to AGENTS.md" });
 	const pi = await box.rpc();
-	expect(await pi.command("/hindsight list")).toContain("(hint_reset, promoted to AGENTS.md, checked)");
+	expect(await pi.command("/hindsight list")).toContain("(hint_reset, promoted to AGENTS.md, checked, global)");
 	await pi.command("/hindsight check 1 run: make wipe");
 	expect(box.store.promoted()[0].check).toEqual({ run: ["make wipe"] });
 	for (const file of ["MEMORY.md", "ARCHIVE.md"]) {
@@ -125,7 +125,7 @@ test("setting a check shows what it would have held, and try runs nothing", asyn
 	await pi.prompt("Go on");
 	expect(await tried()).toMatch(/It would run.*does not hold it now/s);
 	expect(existsSync(join(box.project, "b"))).toBe(false);
-	expect(await pi.command("/hindsight list")).not.toContain("stopped");
+	expect(await pi.command("/hindsight stats")).toContain("0 mistakes stopped");
 });
 
 test("enforce and doctor name the active tools that no check can hold", async ({ box }) => {

@@ -18,14 +18,14 @@ test("list, stats and path print to stdout, and no model is asked", async ({ box
 	expect(await box.command("/hindsight list")).toBe(
 		[
 			"3 total: 1 user, 2 learned",
-			"1. [USER] Answer briefly (user_brief, global)",
-			"2. [90%] Use pnpm, not npm (hint_high)",
-			"3. [50%] Lint before pushing (hint_low, global)\n",
+			"1. Answer briefly (user_brief, preference, global)",
+			"2. Use pnpm, not npm (hint_high, 90%)",
+			"3. Lint before pushing (hint_low, 50%, global)\n",
 		].join("\n"),
 	);
 	expect(await box.command("/forget 3")).toContain("Forgot hint_low");
 	expect(await box.command("/hindsight --all")).toContain("Use cargo (hint_other, example.com/other)");
-	expect(await box.command("/hindsight stats")).toMatch(/USER.md 1, MEMORY.md 1.*90%.*workflow +█+ 1/s);
+	expect(await box.command("/hindsight stats")).toMatch(/^1 lesson taught · 0 mistakes stopped[^█░]*$/);
 	expect(await box.command("/hindsight path")).toBe(`${box.store.path("MEMORY.md")}\n${box.store.path("USER.md")}\n`);
 	expect(await box.command("/hindsight lst")).toMatch(/no command "lst".*Usage/s);
 	expect(box.model.requests).toEqual([]);

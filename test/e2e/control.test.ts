@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { DAY, localDay } from "../../src/base/time.ts";
 import { gate, learns, once, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
@@ -13,7 +14,7 @@ test("why names a short form as the user typed it", async ({ box }) => {
 	expect(await box.command(["snapshot the db", "/hindsight why"])).toMatch(/matched: (?:db, snapshot|snapshot, db)/);
 });
 
-test("why gives the matched words, the near misses and the exact text", async ({ box }) => {
+test("why gives the matched words and the near misses, and none of the text for the model", async ({ box }) => {
 	box.config({ autoReflect: false });
 	box.seed(
 		"MEMORY.md",
@@ -24,13 +25,15 @@ test("why gives the matched words, the near misses and the exact text", async ({
 	await pi.prompt("Installing lodash with npm");
 	const answer = await pi.command("/hindsight why");
 	expect(answer).toMatch(/For .*hint_pnpm.*matched: .*Installing.*Near misses.*hint_weak.*confidence is below 30%/s);
-	expect(answer).toContain(box.model.prompts[0].last);
+	const forModel = box.model.prompts[0].last.split("\n").filter(Boolean);
+	expect(forModel[0]).toBe("<hindsight>");
+	expect(forModel.filter((line) => answer.includes(line))).toEqual([]);
 });
 
 test("search, show, edit, pin and --json work without the browser", async ({ box }) => {
 	box.seed("MEMORY.md", { id: "hint_pnpm", ...PNPM, session: "abc", ignored: 2, helped: 3, confidence: 0.9 });
 	const pi = await box.rpc();
-	expect(await pi.command("/hindsight search lockfile")).toContain("1. [90%] Use pnpm");
+	expect(await pi.command("/hindsight search lockfile")).toContain("1. Use pnpm, not npm (hint_pnpm, 90%");
 	expect(await pi.command("/hindsight show 1")).toMatch(/3 helped, 0 misled, 2 ignored.*pi --session abc/s);
 	expect(await pi.command("/hindsight stats")).toMatch(/Often ignored.*hint_pnpm.*promote.*hint_pnpm/s);
 	pi.answer = () => ({ value: "Use bun\n\nIt is faster." });
@@ -46,6 +49,19 @@ test("search, show, edit, pin and --json work without the browser", async ({ box
 	});
 	await pi.prompt("thanks");
 	expect(box.model.prompts[0].system).toContain("[90%] Use bun");
+});
+
+test("stats shows the repeated corrections of each week, but for one that was undone", async ({ box }) => {
+	box.seed("MEMORY.md", { id: "hint_pnpm", ...PNPM, repeated: 4 });
+	const repeat = (id, days) => {
+		const at = Date.now() - days * DAY;
+		return { id, at, notes: [], steps: [], evidence: [`repeated@${at} hint_pnpm`] };
+	};
+	const undo = { id: "f", at: Date.now(), notes: [], steps: [], undoes: "e" };
+	for (const change of [repeat("a", 16), repeat("b", 15), repeat("c", 15), repeat("d", 1), repeat("e", 0), undo])
+		box.store.history.append(change);
+	const stats = await box.command("/hindsight stats");
+	expect(stats).toMatch(new RegExp(`Repeated\n${localDay(20)} +0 +0 +3 ███\n${localDay(6)} +0 +0 +1 █\n`));
 });
 
 test("help fits one screen, and names every command", async ({ box }) => {
@@ -91,7 +107,7 @@ test("with approval a lesson waits, with a count, and replaces nothing until the
 	await until(() => pi.statuses.at(-1) === "hindsight: 1 pending");
 	await pi.prompt("install lodash");
 	expect([box.model.prompts[1].last, box.summaries()]).toEqual(["install lodash", ["Use npm", PNPM.summary]]);
-	expect(await pi.command("/hindsight pending")).toContain("1. [learned] Use pnpm");
+	expect(await pi.command("/hindsight pending")).toContain("1. Use pnpm");
 	await pi.command("/hindsight pending approve 1");
 	await pi.prompt("install zod");
 	expect([box.model.prompts[2].last, box.summaries()]).toEqual([expect.stringContaining(PNPM.summary), [PNPM.summary]]);

@@ -45,7 +45,9 @@ test("a comment holds a call, is shown with its line, and leaves the store alone
 	expect(JSON.stringify(pi.events).match(/AGENTS\.md:5: The check lacks/g)).toHaveLength(1);
 	for (const command of ["list", "why", "stats", "check try touch marker", "show 1"])
 		expect(await pi.command(`/hindsight ${command}`)).toContain("AGENTS.md:3");
-	expect(await pi.command("/hindsight stats")).toContain("Never touch the marker.: stopped 1 time, overridden 3 times");
+	expect(await pi.command("/hindsight stats")).toMatch(
+		/Never touch the marker. \(AGENTS.md:\d+\): stopped 1 time, overridden 3 times/,
+	);
 	expect(await pi.command("/hindsight pin 1")).toContain("Change it there");
 	expect(box.summaries()).toEqual([]);
 	rmSync(join(box.project, "marker"));

@@ -108,7 +108,7 @@ test("a doubtful replacement waits as a question, while the agent sees the newer
 	expect(box.store.live()[0].project).toBeUndefined();
 	await pi.command("/hindsight undo");
 	await pi.command("/hindsight pending keep all");
-	expect(await pi.command("/hindsight list")).toMatch(/with black.*\[taught\] Format Python with ruff/s);
+	expect(await pi.command("/hindsight list")).toMatch(/with black.*Format Python with ruff.*taught/s);
 });
 
 test("the reviewer is shown near and forgotten lessons, and a refusal is logged and announced", async ({ box }) => {

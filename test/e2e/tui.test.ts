@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { learns, once, PNPM, test } from "../support/fixtures.ts";
-import { until } from "../support/sandbox.ts";
+import { until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
 import { HAS_TMUX, Terminal } from "../support/terminal.ts";
 
@@ -32,13 +32,16 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 			const entry = () => box.store.entries("MEMORY.md").find(({ id }) => id === "hint_zh");
 			const terminal = await open(box, columns);
 			await terminal.enter("/hindsight");
-			await terminal.shows(/1000 total.*→ +1 learned global .*….*enter details.*undo/s);
+			await terminal.shows(/1000 total.*→ +1 Lesson 0 很长[^\n]*… +global.*enter details.*undo/s);
 			terminal.type("推送");
-			await terminal.shows(/→ 1000 +50% project +不要强制推送/);
+			await terminal.shows(/→ 1000 不要强制推送.*hint_zh, 50%/s);
 			terminal.press("Enter");
 			await terminal.shows(/pi --session abc/);
 			terminal.press("C-p");
 			await terminal.shows(/Pinned/);
+			terminal.press("C-o");
+			await terminal.shows(/\^o unwatch/);
+			expect(entry().watched).toBe(true);
 			terminal.press("C-g");
 			await terminal.shows(/applies everywhere/);
 			terminal.press("C-e");
@@ -77,9 +80,34 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		const screen = await terminal.shows(/↳ hindsight held make reset: Never reset the database.*\$ echo.*fi1ne.*Done/s);
 		expect(screen).not.toMatch(/\$ make reset|<hindsight>/);
 		await terminal.enter("/hindsight");
-		await terminal.shows(/checked, stopped 1 time.*\^f enforce/s);
+		await terminal.shows(/checked.*stopped 1 time.*\^f enforce/s);
 		terminal.press("C-f");
 		await terminal.shows(/Enforced hint_reset/);
+	});
+
+	test("a hold names the command that matched, and no tool's result shows the model's text", async ({ box }) => {
+		box.config({ autoReflect: false });
+		write(join(box.project, "AGENTS.md"), "- **Never** reset **/*.db. <!-- check: {run: [make reset]} -->\n");
+		box.seed("MEMORY.md", { id: "hint_db", summary: "Start compose first", error: "connect ECONNREFUSED" });
+		box.extension(
+			"shell",
+			`export default (pi) => pi.registerTool({
+				name: "run_shell", label: "Shell", description: "Runs a command",
+				parameters: { type: "object", properties: { command: { type: "string" } } },
+				async execute({}, { command }) {
+					if (command === "connect") throw new Error("connect ECONNREFUSED");
+					return { content: [{ type: "text", text: "all is well" }] };
+				},
+			});`,
+		);
+		const commands = ["echo getting everything ready for the next step && make reset", "connect", "ls"];
+		box.model.agent = inTurn(...commands.map((command) => call("run_shell", { command })));
+		const terminal = await open(box, 80, 50);
+		await terminal.enter("look around");
+		const shown = /held make reset: Never reset \*\*\/\*\.db.*ECONNREFUSED.*all is well.*Done/s;
+		expect(await terminal.shows(shown)).not.toContain("<hindsight>");
+		terminal.press("C-o");
+		expect(await terminal.shows(/Start compose first \(hint_db\)/)).not.toContain("<hindsight>");
 	});
 
 	test("a long hold is read whole, an override is marked, and the browser sets and tries a check", async ({ box }) => {
