@@ -8,6 +8,7 @@ import { age } from "../base/time.ts";
 import { CheckLog, describeCounts } from "../checks/log.ts";
 import type { Session } from "../core/session.ts";
 import { heldBack } from "../recall/standing.ts";
+import { leftOut } from "../review/setbacks.ts";
 import {
 	appliesTo,
 	byRank,
@@ -110,6 +111,7 @@ export function details(entry: Entry, session: Session): string {
 				`${age(change.at)} ago`,
 				change.notes.join(" ").replace(`: ${entry.summary}`, ""),
 			]),
+		...leftOut(entry.id, session.store).map((line): [string, string] => ["left out", line]),
 		["created", entry.text && [entry.created, entry.source && `by ${entry.source}`].filter(Boolean).join(" ")],
 		["session", entry.session && `pi --session ${entry.session}`],
 	];

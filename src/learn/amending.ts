@@ -36,7 +36,6 @@ export async function amend({ id, reason, ...given }: Amendment, context: Learni
 		isNew: false,
 		caveats: placement.caveats,
 		mends: placement.mends,
-		canMend: placement.mends.length > 0,
 		near: [],
 	}));
 }

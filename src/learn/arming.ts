@@ -54,20 +54,20 @@ export async function withCheck(
 	stored?: Entry,
 ): Promise<Placement> {
 	if (proposal.check === undefined) return placement;
-	const unarmed = (fault: string): Placement => ({
+	const unarmed = (fault: string, why: string): Placement => ({
 		...placement,
-		caveats: [...placement.caveats, `Its check was left out. ${fault}`],
+		caveats: [...placement.caveats, { forModel: `Its check was left out. ${fault}`, forUser: `its check, ${why}` }],
 		mends: [...placement.mends, "check"],
 	});
 	try {
 		const check = cleanCheck(proposal.check);
 		const doubts: string[] = [];
 		const fault = await faultOf(check, proposal, placement, context, stored, (doubt) => doubts.push(doubt));
-		if (fault) return unarmed(fault);
+		if (fault) return unarmed(fault, "which did not stand up to what happened in your sessions");
 		const isStored = stored && isArmed(stored) && holdsAllOf(stored.check, check);
 		if (doubts[0] && !isStored) return { ...placement, burden: { check, doubt: doubts[0] } };
 		return { ...placement, proposed: { ...placement.proposed, check }, content: { ...placement.content, check } };
 	} catch (error) {
-		return unarmed(describe(error));
+		return unarmed(describe(error), "which was malformed or unsafe");
 	}
 }

@@ -49,9 +49,14 @@ export function hasCounted({ store, origin }: LearningContext, evidence: string)
 		.some((change) => change.session === origin.session && change.evidence?.includes(evidence));
 }
 
-/** A line of the log and of the notice, such as "Learned: Use pnpm (this project, hint_abc)". */
+/** A line of the log, such as "Learned: Use pnpm (this project, hint_abc)". */
 export function noteOn(verb: string, entry: Entry): string {
 	return `${verb}: ${entry.summary} (${entry.file === "USER.md" ? "preference for " : ""}${scopeName(entry)}, ${entry.id})`;
+}
+
+/** A model's reason for a change, as the end of such a line. */
+export function inItsWords(reason?: string): string {
+	return reason ? `. The reviewer said: "${clip(oneLine(reason), 200)}"` : "";
 }
 
 /** The changes that would really change the entry. */

@@ -1,6 +1,5 @@
 /** Files a proposed lesson by the paths that it cites, which a model gives as Pi's tools take them. */
 
-import { Refusal } from "../base/errors.ts";
 import { resolvePath } from "../base/paths.ts";
 import { isRepository, type Project } from "../base/project.ts";
 import { citedPath, citesOf, fromRoot, mapCites, repositoryBelow } from "../recall/cited.ts";
@@ -8,6 +7,7 @@ import type { Check } from "../store/check.ts";
 import { toCheck } from "../store/check.ts";
 import type { LearningContext } from "./context.ts";
 import type { Proposal } from "./proposal.ts";
+import { Unsaved } from "./setbacks.ts";
 
 /** Undefined for a faulty check, which is reported when it is armed. */
 function readCheck(given: unknown): Check | undefined {
@@ -32,7 +32,11 @@ function repositoryOf({ files = [], check }: Proposal, { project, projectAt }: L
 	const [root, ...others] = new Set(paths.map((path) => repositoryBelow(project.root, path)));
 	if (!root || others.length > 0) return undefined;
 	const repository = projectAt(root);
-	if (!repository) throw new Refusal(`Not saved: it is about ${root}, where the user has switched hindsight off.`);
+	if (!repository)
+		throw new Unsaved(
+			`Not saved: it is about ${root}, where the user has switched hindsight off.`,
+			"you switched hindsight off in its project",
+		);
 	return repository;
 }
 

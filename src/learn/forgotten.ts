@@ -1,6 +1,5 @@
 /** Keeps what the user forgot or rejected from being learned again. The reviewer is shown these lessons, and this is the backstop. */
 
-import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
 import type { Entry } from "../store/entry.ts";
@@ -13,6 +12,7 @@ import { contradicts } from "./negation.ts";
 import type { Placement } from "./placement.ts";
 import { decide } from "./policy.ts";
 import { purgeMatcher } from "./purge-hash.ts";
+import { PurgedLesson, Unsaved } from "./setbacks.ts";
 
 export const FORGOTTEN = "forgotten";
 export const REJECTED = "rejected";
@@ -51,18 +51,19 @@ export function forgottenLike(summary: string, forgotten: readonly Entry[]): Ent
 	);
 }
 
-/** Whoever reports this refusal must not write down the lesson's text. */
-export class PurgedLesson extends Refusal {}
-
 export function refuseIfForgotten({ content, said }: Placement, { store, project }: LearningContext): void {
 	const promoted = store
 		.entries("ARCHIVE.md")
 		.find((entry) => isPromoted(entry) && appliesTo(entry, project) && isSameText(content.summary, entry.summary));
-	if (promoted) throw new Refusal(`Not saved: the project has this already. It was ${promoted.reason}.`);
+	if (promoted)
+		throw new Unsaved(
+			`Not saved: the project has this already. It was ${promoted.reason}.`,
+			"you have promoted it already",
+		);
 	const forgotten = forgottenLike(content.summary, forgottenIn(store, project));
 	const isSaidAgain = said && !content.unconfirmed && said.at > Date.parse(forgotten?.archived ?? "");
 	if (decide("save", "model", { isDeclined: forgotten && !isSaidAgain }) !== "refuse") return;
 	const what = forgotten?.reason === REJECTED ? "rejected this" : "told Pi to forget this";
 	const message = `Not saved: the user ${what} (${forgotten?.id}). It comes back only with a quote in which they say it again.`;
-	throw forgotten?.hash ? new PurgedLesson(message) : new Refusal(message);
+	throw new (forgotten?.hash ? PurgedLesson : Unsaved)(message, `you ${what}`);
 }

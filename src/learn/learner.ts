@@ -4,7 +4,7 @@ import { Refusal } from "../base/errors.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Entry, StoreFile } from "../store/entry.ts";
-import { appliesTo, isPending, isQuestion, ownerOf } from "../store/entry.ts";
+import { appliesTo, isPending, ownerOf } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
 import { withCheck } from "./arming.ts";
@@ -19,6 +19,7 @@ import { decide } from "./policy.ts";
 import type { Proposal } from "./proposal.ts";
 import type { Revision } from "./revising.ts";
 import { askToArm, revise } from "./revising.ts";
+import type { Caveat } from "./setbacks.ts";
 import { fromPredecessor, fromTwin, supersede } from "./superseding.ts";
 import { tieToInstruction } from "./tying.ts";
 import { ownerFacing, wordFor } from "./word.ts";
@@ -28,10 +29,8 @@ export interface Learned {
 	isNew: boolean;
 	/** A change to a stored lesson that waits for the user. */
 	question?: Entry;
-	/** What was not stored as proposed, and why. */
-	caveats: string[];
+	caveats: Caveat[];
 	mends: Mend[];
-	canMend: boolean;
 	/** Stored lessons that it may repeat or contradict. Only the model can tell. */
 	near: Entry[];
 }
@@ -59,9 +58,9 @@ function add({ file, content }: Placement, { instruction }: Proposal, context: L
 		source: context.source,
 		session: context.origin.session,
 	});
-	const place = isHeld ? "Waiting" : "Question";
 	const learned = instruction ? "Your instructions say it, and you had to say it again" : "Learned";
-	draft.notes.push(noteOn(isQuestion(entry) ? `${place} in /hindsight pending` : learned, entry));
+	draft.notes.push(noteOn(isHeld ? "Proposed" : learned, entry));
+	if (entry.doubt) draft.notes.push(`You were asked about it because ${entry.doubt}.`);
 	return entry;
 }
 
@@ -152,9 +151,8 @@ export async function learn(given: Proposal, started: LearningContext): Promise<
 				draft,
 			);
 		}
-		if (!known) draft.notes.push(...remarksOn(entry, lessons(), context, started));
-		if ((entry.repeated ?? 0) > (known?.repeated ?? 0) && !entry.check && !entry.watched && !isPending(entry))
-			draft.notes.push(`To be told when a change goes against it: /hindsight watch ${entry.id}`);
+		if (!known && project !== started.project)
+			draft.notes.push(`It is filed under ${project.name}, where its files are.`);
 		// A stored lesson keeps its wording.
 		const mends = placement.mends.filter((part) => !known || part !== "wording");
 		return {
@@ -163,21 +161,11 @@ export async function learn(given: Proposal, started: LearningContext): Promise<
 			entry,
 			isNew: !known,
 			mends,
-			canMend: mends.length > 0,
-			caveats: [...caveats, ...(isPending(content) ? [`It is held for the user: ${content.doubt}.`] : [])],
+			caveats: [
+				...caveats,
+				...(isPending(content) ? [{ forModel: `It is held for the user: ${content.doubt}.` }] : []),
+			],
 			near: known ? [] : near.filter((other) => !twins.some(({ id }) => id === other.id)),
 		};
 	});
-}
-
-function remarksOn(entry: Entry, lessons: Entry[], { project }: LearningContext, started: LearningContext): string[] {
-	const isElsewhere = (other: Entry): boolean =>
-		!appliesTo(other, project) && !isPending(other) && isSameText(entry.summary, other.summary);
-	return [
-		entry.instruction && entry.check && `To let only you pass its check: /hindsight enforce ${entry.id}`,
-		project !== started.project && `It is filed under ${project.name}, where its files are.`,
-		entry.project &&
-			lessons.some(isElsewhere) &&
-			`Another project learned this too. To have it everywhere: /hindsight scope ${entry.id} global`,
-	].filter((remark) => typeof remark === "string");
 }

@@ -1,6 +1,5 @@
 /** Decides where a proposed lesson goes: into this project, further on the user's word, or into a question. */
 
-import { Refusal } from "../base/errors.ts";
 import { citedPath } from "../recall/cited.ts";
 import type { Content, Entry, StoreFile } from "../store/entry.ts";
 import { isPending, isUsersOwn, ownerOf } from "../store/entry.ts";
@@ -12,6 +11,7 @@ import { cleanProposal } from "./proposal.ts";
 import { isFromUser, isInOwnWords, repeatsPassage } from "./provenance.ts";
 import type { Said } from "./quote.ts";
 import { findQuote, sentencesOf } from "./quote.ts";
+import { type Caveat, partNames, Unsaved } from "./setbacks.ts";
 import type { Occasion } from "./word.ts";
 import { doubtAbout, isUnconfirmed, ownerFacing, wordFor } from "./word.ts";
 
@@ -26,8 +26,7 @@ export interface Placement {
 	content: Content;
 	/** The user's sentence, if the quote was found. */
 	said?: Said;
-	/** What was not stored as proposed, and why. */
-	caveats: string[];
+	caveats: Caveat[];
 	mends: Mend[];
 	/** A check that is armed only on the user's yes, and why. */
 	burden?: Pick<Content, "check" | "doubt">;
@@ -57,7 +56,11 @@ function reachOf({ type, scope }: Proposal, replaced: Entry | undefined): Reach[
 }
 
 /** After outside text was read, only the user's own words may go beyond this project. */
-function withOwnWordsOnly(content: Content, said: Said, typed: Said[]): { content: Content; dropped: string[] } {
+function withOwnWordsOnly(
+	content: Content,
+	said: Said,
+	typed: Said[],
+): { content: Content; dropped: (keyof Content)[] } {
 	// The reason for a rule is usually the sentence beside it.
 	const own = [said.text, ...sentencesOf(typed.findLast(({ at }) => at === said.at)?.text ?? "")];
 	const isOwn = (words: string): boolean => own.some((text) => isInOwnWords(words, { ...said, text }));
@@ -102,8 +105,9 @@ export function placeLesson(
 
 	const noWord = clean.quote ? "the quote is not in what the user typed" : "no quote was given";
 	if (replacing === "refuse") {
-		throw new Refusal(
+		throw new Unsaved(
 			`Not saved: ${replaced?.id} is the user's own, and ${noWord}. Replacing it takes their exact words.`,
+			"it would replace a lesson of yours unasked",
 		);
 	}
 	const doubt = doubtAbout(proposed, said, word, replaced);
@@ -111,13 +115,13 @@ export function placeLesson(
 	const isMisworded =
 		said && !said.unverified && (proposed.unconfirmed || !isFromUser(clean.summary, said, occasion.evidence));
 	const fault = said ? isMisworded && "wording" : evidence.typed.length > 0 && "quote";
-	const local = (caveat: string | false | undefined, content: Content = proposed): Placement => ({
+	const local = (forModel: string | false | undefined, forUser?: string, content = proposed): Placement => ({
 		proposed,
 		file: "MEMORY.md",
 		content,
 		said,
-		caveats: caveat ? [caveat] : [],
-		mends: caveat && fault ? [fault] : [],
+		caveats: forModel ? [{ forModel, forUser }] : [],
+		mends: forModel && fault ? [fault] : [],
 	});
 	const asks: Reach[] = [
 		...(spreading === "refuse" ? [] : reach),
@@ -126,12 +130,20 @@ export function placeLesson(
 	if (replacing === "ask" || spreading === "ask") {
 		const content = { ...proposed, asks, doubt, replaces: replacing === "ask" ? replaced?.id : undefined };
 		const caveat = `It holds in this project, and the user is asked before it becomes ${nameOf(asks)}: ${doubt}.`;
-		return local(!grounds.approval && caveat, content);
+		return local(!grounds.approval && caveat, undefined, content);
 	}
 	if (spreading === "refuse")
-		return local(`It is an ordinary lesson of this project, not ${nameOf(reach)}: ${noWord}.`);
-	if (reach.length === 0 && said) return local(proposed.unconfirmed && `It is not shown as the user's rule: ${doubt}.`);
-	if (reach.length === 0) return local(clean.quote && `It has no quote: ${noWord}.`);
+		return local(
+			`It is an ordinary lesson of this project, not ${nameOf(reach)}: ${noWord}.`,
+			`its place ${reach.includes("global") ? "in every project" : "among your preferences"}, since you did not type such a rule`,
+		);
+	if (reach.length === 0 && said)
+		return local(
+			proposed.unconfirmed && `It is not shown as the user's rule: ${doubt}.`,
+			`its standing as your rule, since ${doubt}`,
+		);
+	if (reach.length === 0)
+		return local(clean.quote && `It has no quote: ${noWord}.`, "a quote, since you did not type it");
 	const isPreference = reach.includes("preference");
 	const content: Content = {
 		...far.content,
@@ -140,5 +152,10 @@ export function placeLesson(
 		unconfirmed: undefined,
 	};
 	const loss = `It is saved without its ${far.dropped.join(", ")}, which the user did not type.`;
-	return { ...local(far.dropped.length > 0 && loss, content), file: isPreference ? "USER.md" : "MEMORY.md", mends: [] };
+	const lost = `its ${partNames(far.dropped)}, since only your own words may go beyond this project`;
+	return {
+		...local(far.dropped.length > 0 && loss, lost, content),
+		file: isPreference ? "USER.md" : "MEMORY.md",
+		mends: [],
+	};
 }

@@ -11,6 +11,7 @@ import type { GivenKey } from "../store/fields.ts";
 import { GIVEN_KEYS } from "../store/fields.ts";
 import { dangerOf } from "./guards.ts";
 import type { Said } from "./quote.ts";
+import { Unsaved } from "./setbacks.ts";
 
 const MAX_LIST = 12;
 
@@ -40,7 +41,7 @@ export function cleanProposal(proposal: Proposal, project: Project, typed: reado
 		found?.isHeld && typed.some((said) => !said.unverified && said.text.includes(found.passage) && dangerOf(said.text))
 			? undefined
 			: found;
-	if (danger && !danger.isHeld) throw new Refusal(`Not saved: ${danger.reason}.`);
+	if (danger && !danger.isHeld) throw new Unsaved(`Not saved: ${danger.reason}.`, danger.reason);
 	const mask = createMask();
 	const line = (text: string = ""): string | undefined => oneLine(mask(text)) || undefined;
 	const lines = (texts: string[] = []): string[] =>

@@ -56,7 +56,7 @@ export function cleanReason(reason: string): string {
 export function askToRemove(entry: Entry, removal: Removal, doubt: string, draft: Draft): void {
 	if (isQuestion(entry)) return;
 	draft.patch(entry, { asks: [removal], doubt });
-	draft.notes.push(`${noteOn(`Question in /hindsight pending, ${REMOVALS[removal]}`, entry)}, as ${doubt}`);
+	draft.notes.push(`${noteOn(`Asked you ${REMOVALS[removal]}`, entry)}, as ${doubt}`);
 }
 
 /** The changes with what follows from them: a new check is armed, and new wording rests on the sentence behind it. */

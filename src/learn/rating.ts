@@ -6,7 +6,7 @@ import type { Entry } from "../store/entry.ts";
 import type { Verdict } from "./confidence.ts";
 import { afterVerdict } from "./confidence.ts";
 import type { LearningContext } from "./context.ts";
-import { hasCounted } from "./context.ts";
+import { hasCounted, inItsWords } from "./context.ts";
 import { askIfMisleading } from "./upkeep.ts";
 
 /** Gives the entry as it is afterwards. A session counts each verdict on an entry once. */
@@ -25,9 +25,8 @@ export function rate(
 		if (entry.file === "USER.md" || hasCounted(context, evidence)) return entry;
 		const rated = draft.patch(entry, afterVerdict(entry, verdict));
 		draft.evidence.push(evidence);
-		const why = reason ? `. ${clip(oneLine(reason), 200)}` : "";
 		draft.notes.push(
-			`Rated ${verdict}, ${percent(entry.confidence)} → ${percent(rated.confidence)}: ${entry.summary} (${id})${why}`,
+			`Rated ${verdict}, ${percent(entry.confidence)} → ${percent(rated.confidence)}: ${entry.summary} (${id})${inItsWords(reason)}`,
 		);
 		if (verdict === "misled") askIfMisleading(rated, draft);
 		return rated;

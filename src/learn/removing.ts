@@ -1,12 +1,13 @@
 /** Takes a lesson or its check out of use: at a model's call, or because the check keeps being overridden. */
 
 import { Refusal } from "../base/errors.ts";
+import { clip } from "../base/strings.ts";
 import type { Entry } from "../store/entry.ts";
 import { checkOwnerOf, ownerOf } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import type { LearningContext } from "./context.ts";
-import { entryHere, noteOn } from "./context.ts";
+import { entryHere, inItsWords, noteOn } from "./context.ts";
 import { FORGOTTEN } from "./forgotten.ts";
 import { decide } from "./policy.ts";
 import { askToRemove, cleanReason, wasDeclined } from "./questions.ts";
@@ -29,7 +30,7 @@ export function retireLesson(
 		switch (decide("retire", ownerOf(lesson), { word, approval, isDeclined })) {
 			case "apply":
 				draft.archive(lesson, `retired: ${reason}`);
-				draft.notes.push(`${noteOn("Retired", lesson)}. ${reason}`);
+				draft.notes.push(noteOn("Retired", lesson) + inItsWords(reason));
 				return `Retired ${lesson.id}.`;
 			case "ask":
 				askToRemove(lesson, "retirement", `the reviewer would retire it: ${reason}`, draft);
@@ -66,13 +67,14 @@ export function disarm(store: Store, id: string, overrides: number, origin: Orig
 		// A check that stands in an instruction file is not in the store, and only the user switches it off.
 		if (!lesson?.check) return undefined;
 		const cause = `was overridden ${overrides} times in a row`;
+		const check = `The check of "${clip(lesson.summary, 36)}"`;
 		switch (decide("disarm", checkOwnerOf(lesson), { isDeclined: wasDeclined(lesson, "disarming") })) {
 			case "apply":
 				draft.notes.push(noteOn("Disarmed the check", draft.patch(lesson, { disarmed: true })));
-				return `The check of "${lesson.summary}" ${cause} and you did not object, so it is disarmed. The lesson stays. /hindsight undo arms it again, and /hindsight enforce ${id} makes it firm.`;
+				return `${check} is disarmed after ${overrides} overrides. /hindsight undo arms it again.`;
 			case "ask":
 				askToRemove(lesson, "disarming", `it ${cause}`, draft);
-				return draft.notes[0];
+				return draft.notes[0] && `${check} ${cause}. To switch it off: /hindsight pending`;
 			case "refuse":
 				return undefined;
 		}

@@ -1,6 +1,5 @@
 /** Changes a stored lesson that a model saves again or amends. What may not apply at once becomes one question. */
 
-import { Refusal } from "../base/errors.ts";
 import { pick } from "../base/objects.ts";
 import { percent } from "../base/strings.ts";
 import { timestamp } from "../base/time.ts";
@@ -11,13 +10,14 @@ import { isPending, isTaught, ownerOf, START_CONFIDENCE } from "../store/entry.t
 import { isSameText } from "../text/same-text.ts";
 import { afterRelearning } from "./confidence.ts";
 import type { LearningContext } from "./context.ts";
-import { differing, hasCounted, noteOn } from "./context.ts";
+import { differing, hasCounted, inItsWords, noteOn } from "./context.ts";
 import { CUES, holdsAllOf, joinChecks, joinQuotes, merged } from "./merge.ts";
 import type { Placement } from "./placement.ts";
 import type { Operation, Word } from "./policy.ts";
 import { decide } from "./policy.ts";
 import { wasDeclined, withConsequences } from "./questions.ts";
 import type { Said } from "./quote.ts";
+import { partNames, Unsaved } from "./setbacks.ts";
 import { CREATED_PRECISION_MS, doubtAbout, isAbout, isUnconfirmed, ownerFacing, wordFor } from "./word.ts";
 
 /** A confirmation adds to the stored values, and an amendment takes the place of those that it names. */
@@ -108,8 +108,7 @@ function ask(known: Entry, question: Content, context: LearningContext, draft: D
 	const entry = earlier
 		? draft.patch(earlier, question)
 		: draft.add("MEMORY.md", { ...question, amends: known.id, source, session: origin.session });
-	if (entry.text !== earlier?.text)
-		draft.notes.push(noteOn("Question in /hindsight pending, whether to change", known));
+	if (entry.text !== earlier?.text) draft.notes.push(noteOn("Asked you whether to change", known));
 	return entry;
 }
 
@@ -126,15 +125,11 @@ export function askToArm(
 	return ask(lesson, { ...subject, detail: "", tags: [], ...burden, asks: ["check"] }, context, draft);
 }
 
-function announce(entry: Entry, keys: Key[], revision: Revision, isRepeated: boolean): string[] {
-	if (revision.kind === "amendment") {
-		const fields = keys.filter((key) => key !== "quote" && key !== "unconfirmed").join(", ") || "quote";
-		return [[noteOn(`Amended ${fields}`, entry), revision.reason].filter(Boolean).join(". ")];
-	}
-	if (!isRepeated) return [noteOn(`Confirmed (${percent(entry.confidence)})`, entry)];
-	const offer =
-		entry.check && !entry.enforced ? [`To let only you pass its check: /hindsight enforce ${entry.id}`] : [];
-	return [noteOn("You had to say it again, so it now comes first", entry), ...offer];
+function announce(entry: Entry, keys: Key[], revision: Revision, isRepeated: boolean): string {
+	if (revision.kind === "amendment")
+		return noteOn(`Changed the ${partNames(keys)}`, entry) + inItsWords(revision.reason);
+	const confirmed = `Confirmed (${percent(entry.confidence)})`;
+	return noteOn(isRepeated ? "You had to say it again, so it now comes first" : confirmed, entry);
 }
 
 export function revise(
@@ -162,8 +157,9 @@ export function revise(
 	});
 	if (decided.refuse) {
 		const fields = decided.refuse.join(", ");
-		throw new Refusal(
+		throw new Unsaved(
 			`Not changed: the user declined a new ${fields} for ${known.id}, and has not asked for one since.`,
+			"you said no to such a change before",
 		);
 	}
 	// An amendment is one thought, so it waits whole. A second correction is armed while its new wording waits.
@@ -175,7 +171,7 @@ export function revise(
 	const applied = withConsequences(known, pick(wanted, applying), said?.text);
 	const changes = differing(known, { ...counted, ...applied });
 	const entry = Object.keys(changes).length > 0 ? draft.patch(known, changes) : known;
-	if (entry !== known) draft.notes.push(...announce(entry, applying, revision, Boolean(repetition)));
+	if (entry !== known) draft.notes.push(announce(entry, applying, revision, Boolean(repetition)));
 
 	const isOvertaken = ({ amends, asks = [] }: Entry): boolean =>
 		amends === known.id && asks.every((key) => key in applied);

@@ -7,6 +7,7 @@ import type { LearningContext } from "./context.ts";
 import { checkFromRoot } from "./filing.ts";
 import type { Proposal } from "./proposal.ts";
 import { findQuote } from "./quote.ts";
+import { Unsaved } from "./setbacks.ts";
 
 /** It stays in this project, and confirms the lesson that is tied to the sentence already, if one is. */
 export function tieToInstruction(
@@ -17,7 +18,10 @@ export function tieToInstruction(
 	const found = context.findInstruction?.(given.instruction ?? "");
 	if (!found) throw new Refusal("Not saved: the instructions do not have those words. Copy one sentence exactly.");
 	if (!findQuote(given.quote, evidence.typed))
-		throw new Refusal("Not saved: the instructions say it already, and no quote shows that the user had to object.");
+		throw new Unsaved(
+			"Not saved: the instructions say it already, and no quote shows that the user had to object.",
+			"your instructions say it already",
+		);
 	const tied = store.live().find((entry) => entry.instruction === found.sentence && appliesTo(entry, project));
 	const checkHere = checkFromRoot(given.check, project);
 	return {

@@ -3,12 +3,12 @@
 import { randomUUID } from "node:crypto";
 import type { Usage } from "@earendil-works/pi-ai";
 import { RecordLog } from "../base/record-log.ts";
-import { safeText } from "../base/secrets.ts";
 import { sum } from "../base/strings.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
 import type { Job, ModelChoice } from "./job.ts";
 import { JsonFolder } from "./json-folder.ts";
+import type { News } from "./news.ts";
 
 const LOG_BYTES = 2 * 1024 * 1024;
 const MAX_NOTICES = 50;
@@ -22,7 +22,7 @@ export interface Review {
 	project: string;
 	outcome: "saved" | "refused" | "nothing" | "skipped" | "failed";
 	jobs: string[];
-	/** What was really stored, from the store's history, then what was not and why. */
+	/** What was really stored, from the store's history, then what was not and why. All are worded for the user. */
 	changes: string[];
 	cause?: string;
 	proposals?: Tidying[];
@@ -35,6 +35,8 @@ export interface Notice {
 	project: string;
 	/** A `loss` is a warning that turns were not reviewed. It is the one kind that a Pi without a UI prints. */
 	level: "info" | "warning" | "loss";
+	news?: News[];
+	/** For a notice that is not about lessons. What it quotes is masked. */
 	text: string;
 }
 
@@ -74,7 +76,7 @@ export class Notices extends JsonFolder<Notice> {
 
 	/** Each level has its own limit, so that good news never pushes out bad. */
 	post(notice: Notice): void {
-		this.write(`${Date.now()}-${randomUUID()}.${notice.level}`, { ...notice, text: safeText(notice.text) });
+		this.write(`${Date.now()}-${randomUUID()}.${notice.level}`, notice);
 		for (const old of this.#idsOf(notice.level).slice(0, -MAX_NOTICES)) this.remove(old);
 	}
 

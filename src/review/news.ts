@@ -1,36 +1,107 @@
-/** The lines that the log and the notices give about saves, and about turns that no review covered. */
+/**
+ * What the user is told about lessons. A notice stores only what happened to which lesson. It is put into words when
+ * it is shown, from the store as it is then, so it never offers what has been answered or undone since.
+ */
 
+import { truncateToWidth } from "@earendil-works/pi-tui";
+import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
-import { count } from "../base/strings.ts";
-import { DAY } from "../base/time.ts";
-import type { SaveAttempt } from "../tools/learn-pattern.ts";
-import type { Job } from "./job.ts";
+import { oneLine } from "../base/strings.ts";
+import { appliesTo, type Entry, isPending, isQuestion, isTextPart, scopeName } from "../store/entry.ts";
+import { RATING_KEYS, readEntry, textWithout } from "../store/format.ts";
+import type { Change, EntryChange } from "../store/history.ts";
+import type { Store } from "../store/store.ts";
+import { isSameText } from "../text/same-text.ts";
 
-/** What was refused, narrowed or held. An attempt that a later one put right is no longer news, but stays in the log. */
-export function setbacksOf(attempts: SaveAttempt[]): { all: string[]; open: string[] } {
-	const lines = ({ summary, refusal, learned }: SaveAttempt): string[] => {
-		if (refusal) return [safeText(summary ? `${refusal} ("${summary}")` : refusal)];
-		return (learned?.caveats ?? []).map((caveat) => `${learned?.entry.id}: ${caveat}`);
-	};
-	const isRetried = (attempt: SaveAttempt, index: number): boolean =>
-		attempts.slice(index + 1).some((later) => later.summary === attempt.summary);
-	return {
-		all: [...new Set(attempts.flatMap(lines))],
-		open: attempts.filter((attempt, index) => !isRetried(attempt, index)).flatMap(lines),
-	};
+const LEADS = {
+	learned: "Learned",
+	repeated: "You had to repeat",
+	changed: "Changed",
+	asked: "In question",
+	misled: "This misled Pi",
+	ignored: "Pi ignored",
+	retired: "Retired",
+};
+
+export interface Happening {
+	id: string;
+	event: keyof typeof LEADS;
+	/** Something that was proposed for it was left out. */
+	isPartial?: boolean;
 }
 
-export function noticeText(lines: string[], canUndo: boolean): string {
-	const undo = canUndo ? ["Take it back with /hindsight undo, or /forget <id>."] : [];
-	return `💾 Hindsight · ${[...lines, ...undo].join("\n   ")}`;
+/** A purge erases prose by these keys. */
+export interface Refused {
+	text: string;
+	reason: string;
 }
 
-/** The advice reaches back to the oldest turn, because `/hindsight learn` looks at recent days only by default. */
-export function lossText(jobs: Job[]): string {
-	const prompts = jobs.flatMap((job) => job.steps ?? []).filter((step) => step.role === "user").length;
-	const what = prompts > 0 ? count(prompts, "prompt") : "Part of a run";
-	const loss = `${what} ${prompts > 1 ? "were" : "was"} not reviewed.`;
-	if (!jobs.some((job) => job.turns?.length)) return `${loss} Resume the session and run /hindsight review.`;
-	const oldest = jobs.reduce((time, job) => Math.min(time, job.steps?.[0]?.at || job.created), Date.now());
-	return `${loss} To try again, run /hindsight learn ${Math.ceil((Date.now() - oldest) / DAY) + 7}.`;
+export type News = Happening | Refused;
+
+/** What fits 80 columns, within Pi's margins. */
+const COLUMNS = 78;
+const MAX_LESSONS = 5;
+
+/** The form of every notice: what happened, and what the user can do. */
+export function twoLines(happened: string, advice: string): string {
+	const fit = (line: string, columns: number): string => oneLine(truncateToWidth(oneLine(line), columns, "…"));
+	return `${fit(happened, COLUMNS)}\n   ${fit(advice, COLUMNS - 3)}`;
+}
+
+/** That a lesson helped, or was found out again, is no news. */
+function newsOfStep({ id, file, before, after }: EntryChange): Happening[] {
+	if (isTextPart(file) || file === "ARCHIVE.md") return [];
+	const [old, now] = [before, after].map((text) => (text === null ? undefined : readEntry(text, file).entry));
+	if (now?.amends) return [{ id: now.amends, event: "asked" }];
+	if (!now) return old?.amends ? [] : [{ id, event: "retired" }];
+	if (!old) return [{ id, event: now.instruction ? "repeated" : "learned" }];
+	const counted = (["repeated", "misled", "ignored"] as const).find((key) => (now[key] ?? 0) > (old[key] ?? 0));
+	const content = ({ text }: Entry): string => textWithout(text, file, [...RATING_KEYS, "asks", "doubt"]);
+	const event = counted ?? (content(now) !== content(old) ? "changed" : isQuestion(now) > isQuestion(old) && "asked");
+	return event ? [{ id, event }] : [];
+}
+
+/** Each lesson has the weightiest of its events. One that came and went has none. */
+export function newsOf(changes: readonly Change[], partial: string[]): News[] {
+	const steps = changes.flatMap((change) => change.steps).flatMap(newsOfStep);
+	return [...Map.groupBy(steps, ({ id }) => id)].flatMap(([id, own]) => {
+		const has = (event: string): boolean => own.some((item) => item.event === event);
+		const event = (["retired", ...Object.keys(LEADS)] as Happening["event"][]).find(has);
+		return event && !(has("learned") && has("retired")) ? { id, event, isPartial: partial.includes(id) } : [];
+	});
+}
+
+function adviceOn(lesson: Entry, { id, event, isPartial }: Happening, live: Entry[], project: Project): string {
+	const isTwin = (other: Entry): boolean =>
+		other.project !== lesson.project && !isPending(other) && isSameText(other.summary, lesson.summary);
+	if (event === "retired") return `Bring it back with /hindsight restore ${id}.`;
+	if (isPartial) return `Part of it was left out. See why with /hindsight show ${id}.`;
+	if (event === "repeated") {
+		if (lesson.check && !lesson.enforced) return `To let only you pass its check: /hindsight enforce ${id}`;
+		if (!lesson.check && !lesson.watched) return `To hear when a change breaks it: /hindsight watch ${id}`;
+	}
+	if (event !== "learned") return `See more with /hindsight show ${id}.`;
+	if (lesson.project && live.some(isTwin)) return `Another project has it too: /hindsight scope ${id} global`;
+	const scope = appliesTo(lesson, project) ? scopeName(lesson) : "its own repository";
+	return `For ${scope}. Take it back with /forget ${id}.`;
+}
+
+export function tellNews(news: News[], store: Store, project: Project): string[] {
+	if (news.length === 0) return [];
+	const live = store.readable().flat();
+	const told = news.flatMap((item) => {
+		if ("reason" in item) return twoLines(`💾 Not saved: ${item.text}`, `Because ${item.reason}. See /hindsight log.`);
+		const { id, event } = item;
+		const lesson = (event === "retired" ? store.archived() : live).find((entry) => entry.id === id);
+		const waits = live.some((one) => (one.amends ?? one.id) === id && isQuestion(one) && appliesTo(one, project));
+		if (!lesson || lesson.hash || (event === "asked" && !waits)) return [];
+		const lead = isPending(lesson) ? "Proposed" : lesson.reason?.startsWith("replaced") ? "Replaced" : LEADS[event];
+		const question = "A question about it waits for you in /hindsight pending.";
+		return twoLines(
+			`💾 ${lead}: ${safeText(lesson.summary)}`,
+			waits ? question : adviceOn(lesson, item, live, project),
+		);
+	});
+	const more = told.length - MAX_LESSONS;
+	return more > 0 ? [...told.slice(0, MAX_LESSONS), `   And ${more} more: /hindsight log`] : told;
 }

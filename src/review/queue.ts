@@ -8,7 +8,6 @@ import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
-import { type Change, isRating } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import type { SaveAttempt } from "../tools/learn-pattern.ts";
 import { timeOfKey } from "../transcript/turns.ts";
@@ -16,7 +15,8 @@ import type { Job, ModelChoice } from "./job.ts";
 import { BACKOFF_SECONDS, batchKeyOf, isBacklog, JOB_KINDS, modelName } from "./job.ts";
 import { JobFiles } from "./job-files.ts";
 import { Notices, ReviewLog } from "./log.ts";
-import { lossText, noticeText, setbacksOf } from "./news.ts";
+import { newsOf } from "./news.ts";
+import { lossText, setbacksOf } from "./setbacks.ts";
 import { Slots } from "./slots.ts";
 import { TurnRecord, type TurnState } from "./turn-record.ts";
 
@@ -39,11 +39,6 @@ export interface AttemptResult {
 
 function isExpired(job: Job): boolean {
 	return Date.now() - job.created > JOB_LIFE_DAYS * DAY;
-}
-
-/** That a lesson helped is no news. */
-function isPraise(change: Change): boolean {
-	return isRating(change) && (change.evidence ?? []).every((item) => item.split(" ")[0] === "helped");
 }
 
 export class ReviewQueue {
@@ -114,7 +109,7 @@ export class ReviewQueue {
 
 		const { why, isRepeated, hasNews } = this.#report(first, jobs, result, lost);
 		const project = first.project.name;
-		const failure = `A review failed (${modelName(first.model)}): ${why}`;
+		const failure = `A review failed (${modelName(first.model)}): ${clip(why ?? "", 160)}`;
 		if (lost.length > 0) this.#giveUp(project, lost, failure);
 		else if (why && learns && !isRepeated) {
 			const text = `Hindsight · ${failure}\nIt is tried up to ${BACKOFF_SECONDS.length} more times. See /hindsight doctor.`;
@@ -155,7 +150,7 @@ export class ReviewQueue {
 		const project = first.project.name;
 		const why = cause && clip(oneLine(safeText(cause)), 500);
 		const setbacks = setbacksOf(saves);
-		const unsaved = setbacks.all.length > 0 ? "refused" : "nothing";
+		const unsaved = setbacks.lines.length > 0 ? "refused" : "nothing";
 		const outcome = why ? "failed" : notes.length + remarks.length > 0 ? "saved" : unsaved;
 		this.log.add({
 			kind,
@@ -163,17 +158,16 @@ export class ReviewQueue {
 			project,
 			outcome,
 			jobs: ids,
-			changes: [...notes, ...remarks, ...setbacks.all, ...(lost.length > 0 ? [lossText(lost)] : [])],
+			changes: [...notes, ...remarks, ...setbacks.lines, ...(lost.length > 0 ? [lossText(lost)] : [])],
 			cause: why,
 			proposals,
 			model,
 			spending,
 		});
 
-		const news = changes.filter((change) => !isPraise(change));
-		const lines = [...news.flatMap((change) => change.notes), ...setbacks.open];
-		const hasNews = lines.length > 0;
-		if (hasNews) this.notices.post({ project, level: "info", text: noticeText(lines, !news.every(isRating)) });
+		const news = [...newsOf(changes, setbacks.partial), ...setbacks.refusals];
+		const hasNews = news.length > 0;
+		if (hasNews) this.notices.post({ project, level: "info", news, text: "" });
 		const previous = reviews.findLast((review) => review.outcome !== "skipped" && review.project === project);
 		const shape = (text: string = ""): string => text.replace(/\w*\d\w*(?<!\b[45]\d\d)/g, "");
 		const isRepeated = jobs.every((job) => job.attempts > 1) || shape(previous?.cause) === shape(why);

@@ -3,15 +3,13 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { defineTool } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-import { Refusal } from "../base/errors.ts";
-import { clip, oneLine } from "../base/strings.ts";
 import type { Amendment } from "../learn/amending.ts";
 import type { LearningContext } from "../learn/context.ts";
 import type { Learned } from "../learn/learner.ts";
 import { retireLesson } from "../learn/removing.ts";
 import { asCheckText, asId, asText, described, textResult, tidyArguments, toolText } from "./common.ts";
 import type { SaveAttempt } from "./learn-pattern.ts";
-import { fieldParameters, givenFields } from "./learn-pattern.ts";
+import { attemptSave, fieldParameters, givenFields } from "./learn-pattern.ts";
 
 export function amendLessonTool(
 	amend: (amendment: Amendment) => Promise<Learned>,
@@ -41,17 +39,10 @@ export function amendLessonTool(
 			return JSON.parse(JSON.stringify({ ...named, id: asId(given.id) ?? "", reason: asText(given.reason) ?? "" }));
 		},
 		async execute(_id, amendment) {
-			const summary = `the amendment of ${clip(oneLine(amendment.id), 40)}`;
-			try {
-				const learned = await amend(amendment as Amendment);
-				onAttempt({ summary, learned });
-				return textResult(
-					[learned.question ? "The user will be asked." : `Amended ${learned.entry.id}.`, ...learned.caveats].join(" "),
-				);
-			} catch (error) {
-				if (error instanceof Refusal) onAttempt({ summary, refusal: error.message });
-				throw error;
-			}
+			const save = (): Promise<Learned> => amend(amendment as Amendment);
+			const { entry, question, caveats } = await attemptSave(`a change to ${amendment.id}`, save, onAttempt);
+			const outcome = question ? "The user will be asked." : `Amended ${entry.id}.`;
+			return textResult([outcome, ...caveats.map(({ forModel }) => forModel)].join(" "));
 		},
 	});
 }

@@ -20,6 +20,11 @@ export function textResult(...texts: string[]): AgentToolResult<unknown> {
 	return { content: texts.filter(Boolean).map((text) => ({ type: "text", text })), details: { hindsight: true } };
 }
 
+/** The user sees this line in place of a first line that only a model can use, unless they expand the result. */
+export function shownAs(forUser: string, result: AgentToolResult<unknown>): AgentToolResult<unknown> {
+	return { ...result, details: { hindsight: true, forUser } };
+}
+
 /** A model's arguments with the keys in lower case, and without the blanks that small models fill optional ones with. */
 export function tidyArguments(raw: unknown): Record<string, unknown> {
 	const given = typeof raw === "object" && raw ? (raw as Record<string, unknown>) : {};
@@ -57,9 +62,13 @@ export function renderResult(
 	result: AgentToolResult<unknown>,
 	{ expanded }: { expanded: boolean },
 	theme: Theme,
+	{ isError }: { isError: boolean },
 ): Component {
 	const text = printable(textOf(result.content));
-	return new Text(theme.fg("toolOutput", expanded ? text : (text.split("\n")[0] ?? "")), 0, 0);
+	const { forUser = isError ? "Nothing was done." : (text.split("\n")[0] ?? "") } = Object(result.details) as {
+		forUser?: string;
+	};
+	return new Text(theme.fg("toolOutput", expanded ? text : printable(forUser)), 0, 0);
 }
 
 /** A check is declared as text and parsed by us, so that a malformed one does not cost the lesson. Objects pass too. */

@@ -3,6 +3,7 @@ import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendi
 import { type TSchema, type TString, Type } from "typebox";
 import { Refusal } from "../base/errors.ts";
 import { lazily } from "../base/package.ts";
+import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { LearningContext } from "../learn/context.ts";
 import type { Learned } from "../learn/learner.ts";
@@ -20,6 +21,7 @@ import {
 	oneOf,
 	renderCall,
 	renderResult,
+	shownAs,
 	textResult,
 	tidyArguments,
 	toolText,
@@ -59,10 +61,30 @@ export function fieldParameters(describe?: typeof described): Record<string, TSc
 
 /** How a call turned out, for the log and the notice. */
 export interface SaveAttempt {
-	/** Empty for a purged lesson, whose text must not be written down again. */
+	/** Masked. It is empty for a purged lesson, whose text must not be written down again. */
 	summary: string;
 	learned?: Learned;
+	/** Why nothing was saved, in the user's terms. */
 	refusal?: string;
+}
+
+/** Reports how `save` turns out. A refusal's own message is for the model, and goes no further. */
+export async function attemptSave(
+	subject: string,
+	save: () => Promise<Learned>,
+	onAttempt: (attempt: SaveAttempt) => void,
+): Promise<Learned> {
+	const { PurgedLesson, Unsaved } = await lazily(() => import("../learn/setbacks.ts"));
+	const summary = clip(oneLine(safeText(subject)), 200);
+	try {
+		const learned = await save();
+		onAttempt({ summary, learned });
+		return learned;
+	} catch (error) {
+		const refusal = error instanceof Unsaved ? error.forUser : "the model's request was malformed";
+		if (error instanceof Refusal) onAttempt({ summary: error instanceof PurgedLesson ? "" : summary, refusal });
+		throw error;
+	}
 }
 
 function resultOf({ entry, isNew, question, caveats, mends, near }: Learned): AgentToolResult<unknown> {
@@ -71,12 +93,19 @@ function resultOf({ entry, isNew, question, caveats, mends, near }: Learned): Ag
 		? `Saved as ${place}.${question ? " Its check waits for the user's yes." : ""}`
 		: `Already known as ${place}.${question ? " The user will be asked about the change." : ""}`;
 	const advice = mends.map((part) => toolText(`mend ${part}`, { id: entry.id }));
-	const heading = [outcome, isPending(entry) ? "It waits for the user's approval." : "", ...caveats, ...advice];
+	const heading = [
+		outcome,
+		isPending(entry) ? "It waits for the user's approval." : "",
+		...caveats.map(({ forModel }) => forModel),
+		...advice,
+	];
 	const nearText = near.length > 0 ? `${toolText("near")}\n${renderItems(near)}` : "";
-	return textResult(
+	const result = textResult(
 		heading.filter(Boolean).join(" "),
 		wrapBlock([isPending(entry) ? "" : renderItems([entry]), nearText]),
 	);
+	const state = isPending(entry) ? "Proposed" : isNew ? "Saved" : "Already known";
+	return shownAs(`${state} for ${scopeName(entry)}, as ${entry.id}.`, result);
 }
 
 /** `moreText` names the reviewer's further arguments. Its system prompt explains them all, so its schema explains none. */
@@ -105,17 +134,7 @@ export function learnPatternTool(
 		prepareArguments: normaliseArguments,
 		async execute(_id, proposal, _signal, _onUpdate, ctx) {
 			const { learn } = await lazily(() => import("../learn/learner.ts"));
-			const { PurgedLesson } = await lazily(() => import("../learn/forgotten.ts"));
-			const summary = clip(oneLine(proposal.summary), 200);
-			try {
-				const learned = await learn(proposal, context(ctx));
-				onAttempt({ summary, learned });
-				return resultOf(learned);
-			} catch (error) {
-				if (error instanceof Refusal)
-					onAttempt({ summary: error instanceof PurgedLesson ? "" : summary, refusal: error.message });
-				throw error;
-			}
+			return resultOf(await attemptSave(proposal.summary, () => learn(proposal, context(ctx)), onAttempt));
 		},
 		renderCall: (args, theme) => renderCall("learn", args.summary, theme),
 		renderResult,

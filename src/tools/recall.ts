@@ -7,7 +7,7 @@ import type { Core, PastAnswer, PastSearch } from "../core/core.ts";
 import { renderLessons, wrapBlock } from "../recall/block.ts";
 import type { Question } from "../recall/question.ts";
 import { byRank, type Entry } from "../store/entry.ts";
-import { asText, oneOf, renderCall, renderResult, textResult, tidyArguments, toolText } from "./common.ts";
+import { asText, oneOf, renderCall, renderResult, shownAs, textResult, tidyArguments, toolText } from "./common.ts";
 
 const DEFAULT_RESULTS = 3;
 const MAX_RESULTS = 20;
@@ -118,7 +118,7 @@ export function recallTool(coreFor: (ctx: ExtensionContext) => Core, searchPast?
 				allProjects: scope === "all-projects",
 				limit: Math.min(resultLimit(maxResults), MAX_EXCERPTS),
 				signal,
-				onProgress: (message: string) => onUpdate?.(textResult(message)),
+				onProgress: (message: string) => onUpdate?.(shownAs(message, textResult(message))),
 			};
 			const past = skipsPast ? undefined : await searchPast?.(search, ANSWER_CHARACTERS - block.length);
 			const dropped = sizeOf(all) - sizeOf(stored);
@@ -127,7 +127,8 @@ export function recallTool(coreFor: (ctx: ExtensionContext) => Core, searchPast?
 				...(past?.remarks ?? []),
 			];
 			const lead = [heading(sizeOf(stored) + (past?.found ?? 0)), ...remarks].join(" ");
-			return textResult(clip(lead, REMARK_CHARACTERS), block, past?.text ?? "");
+			const result = textResult(clip(lead, REMARK_CHARACTERS), block, past?.text ?? "");
+			return shownAs(`${count(sizeOf(stored) + (past?.found ?? 0), "match", "matches")}.`, result);
 		},
 		renderCall: (args, theme) => renderCall("recall", args.query || args.when, theme),
 		renderResult,

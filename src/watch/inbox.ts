@@ -1,12 +1,13 @@
 /** Reports in the user's Pi: it shows them, takes the answers, and passes the unanswered ones to the agent. */
 
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { readBytes } from "../base/files.ts";
 import { isRunning } from "../base/processes.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import { askToRemove } from "../learn/questions.ts";
 import { escapeTags } from "../recall/block.ts";
+import { twoLines } from "../review/news.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { shownLine, watchText } from "./changes.ts";
 import { watchedRules } from "./recorder.ts";
@@ -73,10 +74,14 @@ export class Inbox {
 		});
 	}
 
-	describe({ lesson, file, line, reason }: Report): string {
+	#ruleOf({ lesson }: Report): string {
 		const rule = watchedRules(this.#session).find(({ id }) => id === lesson)?.summary ?? lesson;
-		const { mask } = this.#transcript;
-		return `${file}:${line} goes against "${clip(oneLine(mask(rule)), 200).replace(/\.$/, "")}": ${mask(reason)}.`;
+		return clip(oneLine(this.#transcript.mask(rule)), 200).replace(/\.$/, "");
+	}
+
+	describe(report: Report): string {
+		const { file, line, reason } = report;
+		return `${file}:${line} goes against "${this.#ruleOf(report)}": ${this.#transcript.mask(reason)}.`;
 	}
 
 	/** Shows the new ones, and gives the number that wait for an answer. */
@@ -86,8 +91,13 @@ export class Inbox {
 		const fresh = waiting.filter(({ state }) => state === "new");
 		this.log.move(fresh, "open");
 		const way = this.#session.ctx.mode === "tui" ? "Alt+H" : "/hindsight reports";
-		const lines = [...fresh.map((report) => this.describe(report)), `${way}: have Pi fix it, or let it stand.`];
-		if (fresh.length > 0) tell(`👀 Hindsight · ${lines.join("\n   ")}`);
+		const notices = fresh.map((report) =>
+			twoLines(
+				`👀 ${basename(report.file)}:${report.line} goes against: ${this.#ruleOf(report)}`,
+				`${way} to fix or let stand: ${this.#transcript.mask(report.reason)}`,
+			),
+		);
+		if (fresh.length > 0) tell(notices.join("\n"));
 		return waiting.length;
 	}
 

@@ -46,7 +46,7 @@ test("a second correction widens the lesson, arms it, puts it first, and offers 
 	});
 	box.model.reviewer = () => "Nothing to save.";
 	const pi = await box.rpc();
-	expect(pi.notices.join()).toMatch(/say it again.*\/hindsight enforce hint_reset/s);
+	expect(pi.notices.join()).toMatch(/had to repeat.*\/hindsight enforce hint_reset/s);
 	box.model.agent = inTurn(call("bash", { command: "pnpm db:reset" }));
 	await pi.prompt("hello");
 	expect(box.model.prompts.at(-1).system.match(/hint_\w+/g)).toEqual(["hint_reset", "hint_other"]);
@@ -86,7 +86,7 @@ test("an amendment or a replacement keeps the fields that it does not name", asy
 	box.model.reviewer = once("amend_lesson", { id: "hint_port", reason: "The file moved", files: ["compose.yml"] });
 	await box.ask("I moved the db file");
 	expect(box.store.entries("MEMORY.md")).toMatchObject([{ ...PORT, files: ["compose.yml"] }]);
-	expect(box.log[0].changes).toEqual([expect.stringMatching(/Amended files.*The file moved/)]);
+	expect(box.log[0].changes).toEqual([expect.stringMatching(/Changed the triggers.*The file moved/)]);
 	box.model.reviewer = learns({ type: "common-error", summary: "Use another port", detail: "", replaces: "hint_port" });
 	await box.ask("use another port");
 	expect(box.store.entries("MEMORY.md")).toMatchObject([
@@ -159,7 +159,7 @@ test("beside an AGENTS.md, an exception in the user's words amends their rule an
 	expect(box.store.live().map(({ id, detail, repeated }) => [id, detail, repeated])).toEqual([
 		["user_commit", said, undefined],
 	]);
-	expect(box.log.map(({ changes }) => changes)).toContainEqual([expect.stringMatching(/^Amended detail/)]);
+	expect(box.log.map(({ changes }) => changes)).toContainEqual([expect.stringMatching(/^Changed the explanation/)]);
 });
 
 test("after two misled verdicts a taught check still holds, and the user is asked", async ({ box }) => {

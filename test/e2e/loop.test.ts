@@ -49,7 +49,9 @@ test("a notice waits for a UI, and is shown once", async ({ box }) => {
 	await box.ask("thanks");
 	const first = await box.rpc();
 	expect(first.notices).toEqual([
-		expect.stringMatching(/^💾 Hindsight · Learned: Use pnpm, not npm \(this project, hint_\w+\)\n.*\/hindsight undo/),
+		expect.stringMatching(
+			/^💾 Learned: Use pnpm, not npm\n +For this project\. Take it back with \/forget hint_\w+\.$/,
+		),
 	]);
 	await first.quit();
 	expect((await box.rpc()).notices).toEqual([]);

@@ -95,7 +95,7 @@ test("a doubtful replacement waits as a question, while the agent sees the newer
 	await pi.prompt(said);
 	await until(() => pi.statuses.at(-1) === "hindsight: 1 pending");
 	expect(box.model.reviews[1].last).toContain("the user is asked");
-	expect(pi.notices.join()).toMatch(/Question in \/hindsight pending: Format Python with ruff.*own words/s);
+	expect(pi.notices.join()).toMatch(/Learned: Format Python with ruff.*waits for you in \/hindsight pending/s);
 	expect(pi.events.filter((event) => ["select", "confirm"].includes(event.method))).toEqual([]);
 
 	await box.ask("thanks", { cwd: box.home });
@@ -127,8 +127,8 @@ test("the reviewer is shown near and forgotten lessons, and a refusal is logged 
 	await box.ask("is the staging database seeded?");
 	expect(box.model.reviews[2].text).toMatch(/forget these.*Seed the staging database nightly/s);
 	const pi = await box.rpc();
-	expect(pi.notices.at(-1)).toMatch(/Hindsight · Not saved: the user told Pi to forget this.*every night/);
-	expect(await pi.command("/hindsight log")).toMatch(/refused.*\n {2}Not saved: the user told/);
+	expect(pi.notices.at(-1)).toMatch(/Not saved: .*every night\n +Because you told Pi to forget this/);
+	expect(await pi.command("/hindsight log")).toMatch(/refused.*\n {2}Not saved, because you told/);
 });
 
 test("a save by the agent that was narrowed is logged and announced too", async ({ box }) => {
@@ -136,8 +136,11 @@ test("a save by the agent that was narrowed is logged and announced too", async 
 	box.model.agent = learns({ ...PREFERENCE, quote: "something else" });
 	const pi = await box.rpc();
 	await pi.prompt("hello");
-	await until(() => pi.notices.join().includes("not in what the user typed"));
-	expect(await pi.command("/hindsight log")).toContain("not in what the user typed");
+	await until(() => pi.notices.join().includes("Part of it was left out"));
+	for (const line of ["log", `show ${box.store.live()[0].id}`])
+		expect(await pi.command(`/hindsight ${line}`)).toMatch(
+			/left out.*in every project, since you did not type such a rule/i,
+		);
 });
 
 test("prefer offers to replace a preference on the same subject", async ({ box }) => {

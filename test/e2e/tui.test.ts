@@ -180,7 +180,7 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		box.model.reviewer = learns(PNPM);
 		const terminal = await open(box, 80);
 		await terminal.enter("no, use pnpm");
-		await terminal.shows(/💾 Hindsight · Learned: Use pnpm, not npm/);
+		await terminal.shows(/💾 Learned: Use pnpm, not npm/);
 		await terminal.enter("install lodash");
 		expect(await terminal.shows(/↳ hindsight.*Use pnpm/)).not.toContain("second lockfile");
 		terminal.press("C-o");

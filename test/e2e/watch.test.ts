@@ -35,7 +35,7 @@ test("a watched rule's breach is shown, passed on, fixed or let stand, and costs
 	expect(review.tools).toContain("report_breach");
 	expect(review.text).toContain("## pay.ts\n1 - zero()\n1 + one()");
 	expect(reports(pi)).toEqual([
-		'👀 Hindsight · pay.ts:1 goes against "Never swallow an error": the failed refund is dropped.\n   /hindsight reports: have Pi fix it, or let it stand.',
+		"👀 pay.ts:1 goes against: Never swallow an error\n   /hindsight reports to fix or let stand: the failed refund is dropped",
 	]);
 	expect(box.model.prompts).toHaveLength(4);
 

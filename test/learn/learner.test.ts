@@ -8,6 +8,7 @@ import { purge } from "../../src/learn/purge.ts";
 import { fingerprint } from "../../src/learn/purge-hash.ts";
 import { rate } from "../../src/learn/rating.ts";
 import { runUpkeep } from "../../src/learn/upkeep.ts";
+import { tellNews } from "../../src/review/news.ts";
 import { ReviewQueue } from "../../src/review/queue.ts";
 import { isSameText } from "../../src/text/same-text.ts";
 import { PNPM, projectAt, tempStore } from "../support/fixtures.ts";
@@ -252,7 +253,9 @@ test("a lesson from two projects is offered as a global one, which takes the pla
 	const { store, during, curator, lessons } = setUp();
 	await learn(PRISMA, during("a", { project: projectAt("/other") }));
 	const { id } = (await learn(PRISMA, during("b"))).entry;
-	expect(store.history.read().at(-1).notes[1]).toContain(`/hindsight scope ${id} global`);
+	expect(tellNews([{ id, event: "learned" }], store, during("b").project)[0]).toContain(
+		`/hindsight scope ${id} global`,
+	);
 	await curator.scope(id, true);
 	expect(lessons().map((entry) => [entry.id, entry.project])).toEqual([[id, undefined]]);
 });
@@ -327,7 +330,7 @@ test.each([
 ])("a preference with %s is asked for again only if that can mend it", async (_, more, detail, mends) => {
 	const context = setUp().during("a", saying("No emoji. They break my terminal."));
 	const learned = await learn({ ...NO_EMOJI, ...more }, context);
-	expect(learned).toMatchObject({ entry: { detail }, mends, canMend: mends.length > 0 });
+	expect(learned).toMatchObject({ entry: { detail }, mends });
 });
 
 test.each([

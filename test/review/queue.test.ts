@@ -76,15 +76,3 @@ test("today's tokens count each review once, past a half line and a rewritten lo
 	const totals = changes.map((change) => change() ?? log.tokensToday());
 	expect(totals).toEqual([10, 20, 20, 30, 30, 40]);
 });
-
-test.for([
-	["helped", []],
-	["misled", ["💾 Hindsight · Any wording"]],
-])("the notice of a %s verdict goes by the change's data, and offers no undo", ([verdict, expected]) => {
-	const queue = new ReviewQueue(tempStore());
-	const job = add(queue, []);
-	const change = { id: "c", at: Date.now(), jobs: [job.id], steps: [], notes: ["Any wording"] };
-	queue.store.history.append({ ...change, evidence: [`${verdict} hint_a`] });
-	queue.settle([job], {});
-	expect(noticesOf(queue)).toEqual(expected);
-});

@@ -9,7 +9,6 @@ import { learnPatternTool } from "../../tools/learn-pattern.ts";
 import { proposeChangeTool } from "../../tools/propose-change.ts";
 import { ratePatternTool } from "../../tools/rate-pattern.ts";
 import { recallTool } from "../../tools/recall.ts";
-import { textOf } from "../../transcript/turns.ts";
 import { budgetFor, JOB_KINDS } from "../job.ts";
 import { checkAccess, enterParentFolder, useParentKey } from "./access.ts";
 import { registerCaching } from "./caching.ts";
@@ -34,9 +33,9 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 	/** A save of this turn was narrowed, or met a near lesson that the digest lacked, so the model gets another turn. */
 	let needsAnswer = false;
 	const onSave = (save: SaveAttempt): void => {
-		const { canMend = false, near = [] } = save.learned ?? {};
+		const { mends = [], near = [] } = save.learned ?? {};
 		const isRetry = result.saves.some((earlier) => earlier.summary === save.summary);
-		needsAnswer ||= !isRetry && (canMend || near.some((entry) => !reviewer.seen.has(entry.id)));
+		needsAnswer ||= !isRetry && (mends.length > 0 || near.some((entry) => !reviewer.seen.has(entry.id)));
 		result.saves.push(save);
 	};
 
@@ -109,9 +108,9 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 			result.remarks.push("The model called a tool.");
 			return ctx.abort();
 		}
-		const refused = toolResults.find((toolResult) => toolResult.isError);
+		const refused = toolResults.some((toolResult) => toolResult.isError);
 		if (++requests === MAX_REQUESTS && refused && !result.cause) {
-			result.cause = `The model kept making a call that was refused: ${textOf(refused.content)}`;
+			result.cause = "The model kept making calls that could not be used.";
 			result.hopeless = true;
 		}
 		// This also forestalls Pi's own retries, which would hold the slot. Ours come later, with back-off.

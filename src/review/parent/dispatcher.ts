@@ -2,16 +2,18 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "../../base/errors.ts";
-import { safeText } from "../../base/secrets.ts";
+import { masked } from "../../base/secrets.ts";
 import type { Session } from "../../core/session.ts";
-import { scopeName } from "../../store/entry.ts";
+import { noteOn } from "../../learn/context.ts";
+import { isQuestion } from "../../store/entry.ts";
 import type { SaveAttempt } from "../../tools/learn-pattern.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
 import type { Errand, Job, JobWithState } from "../job.ts";
 import { batchKeyOf, isBacklog, jobState, modelName } from "../job.ts";
 import type { Review } from "../log.ts";
-import { noticeText, setbacksOf } from "../news.ts";
+import type { News } from "../news.ts";
 import { ReviewQueue } from "../queue.ts";
+import { setbacksOf } from "../setbacks.ts";
 import { TICKETS } from "../slots.ts";
 import { forkReviewer } from "./fork.ts";
 import { reviewerModel } from "./models.ts";
@@ -53,19 +55,16 @@ export class Dispatcher {
 
 	/** The agent sees how its own save went. The user hears of it here, if it did not go as proposed. */
 	reportAgentSave(attempt: SaveAttempt): void {
-		const { all } = setbacksOf([attempt]);
-		if (all.length === 0) return;
-		const { id, project } = this.#session;
-		const saved = attempt.learned
-			? [safeText(`Saved by the agent: ${attempt.summary} (${scopeName(attempt.learned.entry)})`)]
-			: [];
-		const outcome = attempt.learned ? "saved" : "refused";
-		this.queue.log.add({ kind: "agent", session: id, project: project.name, outcome, changes: [...saved, ...all] });
-		this.queue.notices.post({
-			project: project.name,
-			level: "info",
-			text: noticeText([...saved, ...all], saved.length > 0),
-		});
+		const { learned } = attempt;
+		const { lines, refusals, partial } = setbacksOf([attempt]);
+		const isAsked = learned && (learned.question || isQuestion(learned.entry));
+		if (lines.length === 0 && !isAsked) return;
+		const [session, project] = [this.#session.id, this.#session.project.name];
+		const changes = learned ? [noteOn("Saved by the agent", masked(learned.entry)), ...lines] : lines;
+		this.queue.log.add({ kind: "agent", session, project, outcome: learned ? "saved" : "refused", changes });
+		const event = learned?.isNew ? "learned" : "asked";
+		const news: News[] = learned ? [{ id: learned.entry.id, event, isPartial: partial.length > 0 }] : refusals;
+		this.queue.notices.post({ project, level: "info", news, text: "" });
 	}
 
 	async dispatch(): Promise<void> {

@@ -8,6 +8,7 @@ import { appliesTo, isQuestion } from "../../store/entry.ts";
 import type { JobWithState } from "../job.ts";
 import { isBacklog } from "../job.ts";
 import type { Review } from "../log.ts";
+import { tellNews } from "../news.ts";
 import type { ReviewQueue } from "../queue.ts";
 
 export const QUESTIONS_KEY = "alt+h";
@@ -40,14 +41,16 @@ export class Progress {
 
 	/** Those of other projects are left to a Pi that is open there, except at start-up. */
 	deliverNotices(which: "all" | "project"): void {
-		const { ctx, project, isSubagent } = this.#session;
+		const { ctx, project, store, isSubagent } = this.#session;
 		if (isSubagent) return;
 		if (!ctx.hasUI) return void this.#printLosses();
 		this.#queue.notices.deliver((notice) => {
 			const isHere = !notice.project || project.names.includes(notice.project);
 			if (!isHere && which === "project") return false;
-			const text = printable(isHere ? notice.text : `${notice.text} (in ${notice.project})`);
-			this.#tell(text, notice.level === "info" ? "info" : "warning");
+			const home = isHere ? project : { ...project, names: [notice.project] };
+			const text = notice.news ? tellNews(notice.news, store, home).join("\n") : notice.text;
+			const place = isHere ? "" : `In ${notice.project}:\n`;
+			if (text) this.#tell(printable(place + text), notice.level === "info" ? "info" : "warning");
 			return true;
 		});
 	}
