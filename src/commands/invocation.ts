@@ -28,7 +28,8 @@ export interface Features {
 
 export const UNCHANGED = "Nothing was changed.";
 
-export type Answer = string | { json: unknown } | undefined;
+/** `verbatim` is for an answer that quotes conversations, and names no command of ours. */
+export type Answer = string | { verbatim: string } | { json: unknown } | undefined;
 
 export interface Command {
 	name: string;
@@ -53,11 +54,12 @@ async function printOut(text: string): Promise<void> {
 
 /** Every answer leaves through here. What it quotes has to be masked by then. `sendMessage` would reach the model. */
 export async function say(
-	{ ctx }: Session,
+	{ ctx, named }: Session,
 	answer: NonNullable<Answer>,
 	level: "info" | "error" = "info",
 ): Promise<void> {
-	const text = typeof answer === "string" ? printable(answer) : JSON.stringify(masked(answer.json), null, 2);
+	const said = typeof answer === "string" ? { verbatim: named(answer) } : answer;
+	const text = "json" in said ? JSON.stringify(masked(said.json), null, 2) : printable(said.verbatim);
 	if (ctx.hasUI) ctx.ui.notify(text, level);
 	else if (ctx.mode === "print") await printOut(text);
 	else console.error(text);
@@ -108,7 +110,7 @@ export class Invocation {
 	async confirm(title: string, details: string): Promise<boolean> {
 		if (this.has("--yes")) return true;
 		const { ctx } = this.session;
-		const shown = safeText(details);
+		const shown = this.session.named(safeText(details));
 		if (!ctx.hasUI) throw new Error(`${title}\n${shown}\nNothing was changed. Add --yes to go ahead.`);
 		return confirm(ctx, { title, details: shown });
 	}
@@ -122,7 +124,7 @@ export class Invocation {
 			try {
 				return await save(text);
 			} catch (error) {
-				heading = `${title}\nNot saved. ${describe(error)}`;
+				heading = `${title}\nNot saved. ${this.session.named(describe(error))}`;
 			}
 		}
 	}

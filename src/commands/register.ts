@@ -1,4 +1,5 @@
 import { lazily } from "../base/package.ts";
+import { COMMANDS } from "../core/command-names.ts";
 import { QUESTIONS_KEY } from "../review/parent/progress.ts";
 import type { Command, Features } from "./invocation.ts";
 import type { CommandRunner } from "./run.ts";
@@ -18,11 +19,7 @@ export function registerCommands(features: Features, loadFeatureCommands: () => 
 			await (await runner()).run("pending ask");
 		},
 	});
-	const descriptions = {
-		hindsight: "See and steer what Pi has learned",
-		forget: "Make Pi forget a lesson, by id, row number or words",
-	};
-	for (const [name, description] of Object.entries(descriptions)) {
+	for (const [name, description] of Object.entries(COMMANDS)) {
 		const lead = name === "forget" ? "forget " : "";
 		session.pi.registerCommand(name, {
 			description,

@@ -8,7 +8,7 @@ import type { Choice } from "../recall/choose.ts";
 import { writeCheck } from "../store/check.ts";
 import { termsOfToken, tokens } from "../text/terms.ts";
 import { fileAndLine, listedHere, ruleLine } from "./describe.ts";
-import type { Command, Invocation } from "./invocation.ts";
+import type { Answer, Command, Invocation } from "./invocation.ts";
 
 const NEAR_MISSES = 3;
 const WORDS = 8;
@@ -27,7 +27,7 @@ function explain({ item, terms, relevance, similarity, leftOut }: Choice, prompt
 	return `  ${lines.filter(Boolean).join("\n    ")}`;
 }
 
-function why({ session, features }: Invocation): string {
+function why({ session, features }: Invocation): Answer {
 	const { last } = features.injector;
 	if (!session.switches.inject) return "Pi is shown no lessons here. See /hindsight config.";
 	if (!last) return "There has been no prompt since this session was opened.";
@@ -61,7 +61,7 @@ function why({ session, features }: Invocation): string {
 			...missed.map((choice) => explain(choice, prompt)),
 		],
 	];
-	return sections.flatMap((lines) => (lines ? lines.join("\n") : [])).join("\n\n");
+	return { verbatim: sections.flatMap((lines) => (lines ? lines.join("\n") : [])).join("\n\n") };
 }
 
 export const WHY_COMMAND: Command = { name: "why", help: "What the last prompt got, and why", run: why };

@@ -6,6 +6,7 @@ import { lazily } from "../base/package.ts";
 import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { mayBeMisfiled } from "../recall/cited.ts";
+import { nameCommands } from "./command-names.ts";
 import { Core } from "./core.ts";
 import { lastMark, mark } from "./marks.ts";
 import { watchForSubagent } from "./subagent.ts";
@@ -184,7 +185,9 @@ export class Session extends Core {
 		const isTaken = this.pi.getAllTools().some(({ name }) => name === tool.name);
 		const name = isTaken ? `hindsight_${tool.name}` : tool.name;
 		this.#toolNames.set(tool.name, name);
-		this.pi.registerTool({ ...tool, name });
+		const execute: ToolDefinition["execute"] = (...call) =>
+			tool.execute(...call).catch((cause) => Promise.reject(new Error(this.named(describe(cause)), { cause })));
+		this.pi.registerTool({ ...tool, name, execute });
 	}
 
 	/** The names under which our tools were registered. */
@@ -207,6 +210,14 @@ export class Session extends Core {
 		throw new Error("Hindsight is paused in this session, so nothing is saved. Go on with /hindsight resume.");
 	}
 
+	/** Every message passes through this as it leaves, so that it names our commands as Pi does. */
+	readonly named = (text: string): string =>
+		nameCommands(text, this.pi, () =>
+			[...this.store.readable().flat(), ...this.store.archived(), ...this.instructions.entries()].flatMap((entry) =>
+				Object.values(entry).filter((value) => typeof value === "string"),
+			),
+		);
+
 	/** Each warning is given once a session. */
 	warn(message: string): void {
 		// One full disk fails many jobs, whose messages differ only in the job's name.
@@ -215,8 +226,8 @@ export class Session extends Core {
 		this.#warned.add(kind);
 		const text = `hindsight: ${safeText(message)}`;
 		try {
-			if (!this.#closed && this.ctx.hasUI) this.ctx.ui.notify(text, "warning");
-			else console.error(text);
+			if (!this.#closed && this.ctx.hasUI) this.ctx.ui.notify(this.named(text), "warning");
+			else console.error(this.#closed ? text : this.named(text));
 		} catch {
 			// A program that embeds Pi can dispose of a session with no shutdown event, and `ctx` then throws.
 			this.close();

@@ -31,7 +31,7 @@ function printed(call: Invocation, results: Results): Answer {
 	const texts = excerpts.map(
 		(excerpt) => `${renderExcerpt(excerpt, call.has("--all"))}\npi --session ${excerpt.session}`,
 	);
-	return [[heading, ...remarksOn(results)].join(" "), ...texts].join("\n\n");
+	return { verbatim: [[heading, ...remarksOn(results)].join(" "), ...texts].join("\n\n") };
 }
 
 async function searchSessions(call: Invocation, history: PastSessions): Promise<Answer> {

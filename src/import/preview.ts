@@ -22,7 +22,7 @@ function destinationOf({ content, file }: Addition, project: Project): string {
 }
 
 function marksOf({ content, replaces }: Addition): string {
-	const held = content.doubt ? "(held in /hindsight pending) " : "";
+	const held = content.doubt ? "(waits for your yes) " : "";
 	return `${held}${content.check ? "(with a check) " : ""}${replaces ? "(was an ordinary lesson) " : ""}`;
 }
 

@@ -92,7 +92,7 @@ async function choose(call: Invocation, offers: Offer[], remarks: string[], read
 		}));
 		return showTickList(session.ctx, {
 			title: () => title,
-			rows: [...rows, ...remarks.map((label) => ({ label }))],
+			rows: [...rows, ...remarks.map((remark) => ({ label: session.named(remark) }))],
 			unticked: offers.filter(({ isTicked }) => !isTicked),
 			confirmName: "accept",
 			onDecline: (declined) => declined.forEach((offer) => void readings.decline(offer)),

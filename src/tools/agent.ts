@@ -50,7 +50,9 @@ export function registerAgentTools(
 		return session;
 	}, searchPast);
 	const tools =
-		session.mode === "on" ? [learnPatternTool(context, onSave), forgetLessonTool(context), recall] : [recall];
+		session.mode === "on"
+			? [learnPatternTool(context, onSave), forgetLessonTool(context, session.named), recall]
+			: [recall];
 	const register = session.hook((_event: unknown): undefined => {
 		if (session.toolNames.length > 0) return;
 		for (const tool of tools) session.addTool(tool);

@@ -6,7 +6,10 @@ import { safeText } from "../base/secrets.ts";
 import type { LearningContext } from "../learn/context.ts";
 import { asId, described, renderCall, renderResult, textResult, toolText } from "./common.ts";
 
-export function forgetLessonTool(context: (ctx: ExtensionContext) => LearningContext): ToolDefinition {
+export function forgetLessonTool(
+	context: (ctx: ExtensionContext) => LearningContext,
+	named: (text: string) => string,
+): ToolDefinition {
 	return defineTool({
 		name: "forget_lesson",
 		label: "Forget lesson",
@@ -15,7 +18,7 @@ export function forgetLessonTool(context: (ctx: ExtensionContext) => LearningCon
 		async execute(_id, { id, quote }, _signal, _onUpdate, ctx) {
 			const { forgetOnRequest } = await lazily(() => import("../learn/removing.ts"));
 			const entry = await forgetOnRequest(asId(id) ?? "", quote, context(ctx));
-			return textResult(`Forgot ${entry.id}: ${safeText(entry.summary)}. /hindsight undo brings it back.`);
+			return textResult(`Forgot ${entry.id}: ${safeText(entry.summary)}. ${named("/hindsight undo")} brings it back.`);
 		},
 		renderCall: (args, theme) => renderCall("forget", args.id, theme),
 		renderResult,

@@ -6,7 +6,7 @@
 import { type ExtensionContext, rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, type Focusable, type KeyId, matchesKey, Text, type TUI } from "@earendil-works/pi-tui";
 import { describe } from "../base/errors.ts";
-import { safeText } from "../base/secrets.ts";
+import { printable } from "../base/strings.ts";
 import { type Choice, FilterList, framed, isPressed, joinWithin, Pager, selectHint } from "./parts.ts";
 
 /** The lines that the frame, the filter, the hints and Pi's footer take. */
@@ -40,6 +40,8 @@ export interface List {
 	/** Shown in place of a list with no rows. */
 	empty?: string;
 	warning?: string;
+	/** Names our commands as Pi does, in what a key answers. */
+	named?(message: string): string;
 	/** The keys that need no row. */
 	keys?: Key[];
 	/** What the hints call Enter. With `onConfirm` it does that, and Escape is called "cancel". */
@@ -97,7 +99,7 @@ class ListScreen implements Component, Focusable {
 			const outcome = key.run();
 			// A key that needs no waiting is finished before the next one is read.
 			const message = outcome instanceof Promise ? await outcome : outcome;
-			this.#message = typeof message === "string" ? message : "";
+			this.#message = typeof message === "string" ? printable(message) : "";
 			const before = this.#filter.selected?.value;
 			this.#list = this.#build(key.key);
 			this.#filter.setChoices(this.#list.rows, before);
@@ -149,7 +151,10 @@ class ListScreen implements Component, Focusable {
 		const wrapped = (color: "dim" | "warning", text: string = ""): readonly string[] =>
 			new Text(text && theme.fg(color, text), 1, 0).render(width);
 		const about = wrapped("dim", this.#filter.selected?.about);
-		const notice = wrapped("warning", safeText(this.#message) || this.#list.warning).slice(0, this.#height);
+		const notice = wrapped("warning", (this.#list.named?.(this.#message) ?? this.#message) || this.#list.warning).slice(
+			0,
+			this.#height,
+		);
 		// A long message covers the end of the list, so that the screen keeps its height.
 		const body = [
 			...this.#body(width).slice(0, this.#height + 3 - notice.length),

@@ -80,7 +80,8 @@ export function browse(call: Invocation): Promise<undefined> {
 		return {
 			title: `Hindsight · ${tally(entries)}`,
 			rows: rowsOf(call, entries, context),
-			empty: NO_LESSONS,
+			empty: call.session.named(NO_LESSONS),
+			named: call.session.named,
 			confirmName: "details",
 			keys: [
 				{ key: "ctrl+t", name: "try", opensDialog: true, run: () => tryOut(call) },

@@ -60,7 +60,9 @@ export class Dispatcher {
 		const isAsked = learned && (learned.question || isQuestion(learned.entry));
 		if (lines.length === 0 && !isAsked) return;
 		const [session, project] = [this.#session.id, this.#session.project.name];
-		const changes = learned ? [noteOn("Saved by the agent", masked(learned.entry)), ...lines] : lines;
+		const changes = learned
+			? [noteOn(learned.isNew ? "Learned" : "Already known", masked(learned.entry)), ...lines]
+			: lines;
 		this.queue.log.add({ kind: "agent", session, project, outcome: learned ? "saved" : "refused", changes });
 		const event = learned?.isNew ? "learned" : "asked";
 		const news: News[] = learned ? [{ id: learned.entry.id, event, isPartial: partial.length > 0 }] : refusals;

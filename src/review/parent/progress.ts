@@ -32,8 +32,9 @@ export class Progress {
 		this.#queue = queue;
 	}
 
-	#tell(text: string, level: "info" | "warning"): void {
-		const { pi, ctx } = this.#session;
+	#tell(message: string, level: "info" | "warning"): void {
+		const { pi, ctx, named } = this.#session;
+		const text = named(printable(message));
 		// In the TUI one status line overwrites the one before it, while a session entry stays.
 		if (ctx.mode === "tui" && level === "info") mark(pi, "hindsight-notice", { text });
 		else ctx.ui.notify(text, level);
@@ -50,7 +51,7 @@ export class Progress {
 			const home = isHere ? project : { ...project, names: [notice.project] };
 			const text = notice.news ? tellNews(notice.news, store, home).join("\n") : notice.text;
 			const place = isHere ? "" : `In ${notice.project}:\n`;
-			if (text) this.#tell(printable(place + text), notice.level === "info" ? "info" : "warning");
+			if (text) this.#tell(place + text, notice.level === "info" ? "info" : "warning");
 			return true;
 		});
 	}
@@ -60,7 +61,7 @@ export class Progress {
 		const { notices } = this.#queue;
 		notices.deliver((notice) => {
 			if (!this.#session.project.names.includes(notice.project)) return false;
-			console.error(printable(notice.text));
+			console.error(this.#session.named(printable(notice.text)));
 			notices.post({ ...notice, level: "warning" });
 			return true;
 		}, "loss");
