@@ -12,20 +12,23 @@ const WORD = /[\p{L}\p{M}\p{N}-]+/gu;
 const START = /^|(?<=[\u3040-\u9fff])(?=.)/g;
 const PURGED = "(purged)";
 
+function plain(word: string): string {
+	return word.normalize("NFKC").toLowerCase();
+}
+
 /** A hash tells how many words the summary had, so each run of that many is tried. */
-function eraseWords(text: string, exact: ReadonlySet<string>, length: number): string {
+function eraseWords(text: string, exact: ReadonlySet<string>, lengths: number[]): string {
 	const found = [...text.matchAll(WORD)];
-	const plain = (word: string): string => word.normalize("NFKC").toLowerCase();
 	const words = found.map(([word]) => plain(word));
 	let [kept, from] = ["", 0];
 	for (const [at, { 0: word, index }] of found.entries()) {
-		const last = found[at + length - 1];
-		if (!last || index < from || word.length > LONGEST_SUMMARY) continue;
-		const rest = words.slice(at + 1, at + length);
-		const start = word
-			.matchAll(START)
-			.find((it) => exact.has(hash([plain(word.slice(it.index)), ...rest].join(" "), 16)));
-		if (start) [kept, from] = [kept + text.slice(from, index + start.index) + PURGED, last.index + last[0].length];
+		if (word.length > LONGEST_SUMMARY) continue;
+		for (const { index: start } of word.matchAll(START)) {
+			const run = (length: number): string => [plain(word.slice(start)), ...words.slice(at + 1, at + length)].join(" ");
+			const length = index + start >= from && lengths.find((one) => exact.has(hash(run(one), 16)));
+			const last = length && found[at + length - 1];
+			if (last) [kept, from] = [kept + text.slice(from, index + start) + PURGED, last.index + last[0].length];
+		}
 	}
 	return kept + text.slice(from);
 }
@@ -35,14 +38,12 @@ export function eraserOf(hashes: string[]): (text: string) => string {
 	if (hashes.length === 0) return (text) => text;
 	const parts = hashes.map((stored) => stored.split("-"));
 	const exact = new Set(parts.map(([words = ""]) => words));
-	const lengths = [...new Set(parts.flatMap(([, , length]) => Number(length) || []))];
+	const lengths = [...new Set(parts.flatMap(([, , length]) => Number(length) || []))].sort((a, b) => a - b);
 	// The hashes of release 1.0 tell no length, so for them a sentence is also tried without its first words.
 	const skips = parts.some(({ length }) => length === 1) ? [0, 1, 2, 3] : [0];
 	const isPurged = (sentence: string): boolean =>
 		sentence.length <= LONGEST_SUMMARY &&
 		skips.some((skip) => hashes.some(purgeMatcher(sentence.split(" ").slice(skip).join(" "))));
 	return (text) =>
-		lengths
-			.reduce((rest, length) => eraseWords(rest, exact, length), text)
-			.replace(SENTENCE, (sentence) => (isPurged(sentence) ? PURGED : sentence));
+		eraseWords(text, exact, lengths).replace(SENTENCE, (sentence) => (isPurged(sentence) ? PURGED : sentence));
 }
