@@ -10,12 +10,14 @@ import { pick } from "../base/objects.ts";
 import { erasePurged } from "../learn/purge.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
-import { mergeSnapshots } from "./merge.ts";
+import { type Merge, mergeSnapshots } from "./merge.ts";
 import type { Fetched, Remote } from "./remote.ts";
 import { headline } from "./report.ts";
 import { refuseSecrets } from "./secrets.ts";
 import {
 	differingFiles,
+	holdsEntries,
+	keyOf,
 	readSources,
 	type Snapshot,
 	type Sources,
@@ -64,15 +66,31 @@ async function receive(store: Store, origin: Origin, sources: Sources, plan: Pla
 	return isApplied ? store.history.read().flatMap((change) => (change.sync === sync ? change.id : [])) : undefined;
 }
 
-/** A file that is missing was lost, so it counts as unchanged since the last sync. To delete is to edit a file. */
-function withLostFiles(store: Store, ours: Snapshot, base: Snapshot): { snapshot: Snapshot; notices: string[] } {
-	const had = toSources(base);
-	const lost = SYNCED_FILES.filter((file) => had[file] && !existsSync(store.path(file)));
+/** Pi makes these anew when they are missing, so an empty one counts as missing too. */
+const MADE_ANEW: string[] = ["USER.md", "MEMORY.md"];
+
+/** A missing file was lost and not edited, so it counts as unchanged since the last sync. */
+function withLostFiles(store: Store, sources: Sources, ours: Snapshot, base: Snapshot): Merge {
+	const missing = SYNCED_FILES.filter(
+		(file) => !sources[file] && (MADE_ANEW.includes(file) || !existsSync(store.path(file))),
+	);
 	const ids = new Set(ours.entries.map(({ id }) => id));
-	const entries = base.entries.filter(({ id, file }) => lost.some((name) => name === file) && !ids.has(id));
+	// An undo may have taken a file's last lesson away.
+	const lastSteps = new Map(store.history.read().flatMap(({ steps }) => steps.map((step) => [keyOf(step), step])));
+	const entries = base.entries.filter(
+		(entry) =>
+			missing.some((file) => file === entry.file) && !ids.has(entry.id) && lastSteps.get(keyOf(entry))?.after !== null,
+	);
+	const lost = missing.filter((file) =>
+		holdsEntries(file) ? entries.some((entry) => entry.file === file) : base.texts[file],
+	);
+	const notice = (file: string): string =>
+		MADE_ANEW.includes(file)
+			? `${file} was missing or empty here, so it comes back. To remove its lessons everywhere, use /forget.`
+			: `${file} was missing here, so it comes back. To clear it everywhere, empty it.`;
 	return {
 		snapshot: { entries: [...ours.entries, ...entries], texts: { ...ours.texts, ...pick(base.texts, lost) } },
-		notices: lost.map((file) => `${file} was missing here, so it comes back. To clear it everywhere, empty it.`),
+		notices: lost.map(notice),
 	};
 }
 
@@ -112,7 +130,7 @@ export async function exchange(
 		const isAncestor = last !== undefined && hasReached(fetched.clock, last.clock);
 		const [ours, theirs] = [toSnapshot(sources), toSnapshot(fetched.sources)];
 		const common = baseSnapshot(last, changes);
-		const whole = withLostFiles(store, ours, common);
+		const whole = withLostFiles(store, sources, ours, common);
 		const { snapshot, notices } = mergeSnapshots({ base: common, ours: whole.snapshot, theirs, isAncestor });
 		const plan: Plan = {
 			...{

@@ -42,6 +42,8 @@ const ADVICE: [said: RegExp, next: string][] = [
 		"Git cannot ask for a login here. Make `git ls-remote <url>` work in a terminal without a question, through an ssh agent or a credential helper, then try again.",
 	],
 ];
+/** It is about a working copy, which the user does not have here. */
+const GITS_ADVICE = /^hint:.*\n?|^remote: error: By default.*\n(?:remote:.*\n)*/gm;
 const USUAL_ADVICE = "Check the URL, the network and your right to write there, then try again.";
 
 /** A vector clock: the number of each machine's latest push that the repository holds. */
@@ -77,7 +79,7 @@ function parseClock(text: string): Clock {
 
 function explain(action: string, url: string, error: unknown): never {
 	if (!(error instanceof GitFailure)) throw error;
-	const said = withoutCredentials(error.message, url).replace(/^hint:.*\n?/gm, "");
+	const said = withoutCredentials(error.message, url).replace(GITS_ADVICE, "");
 	const next = ADVICE.find(([pattern]) => pattern.test(said))?.[1] ?? USUAL_ADVICE;
 	throw new Error(
 		`Could not ${action} ${shownUrl(url)}. Your lessons are as they were.\n${clipMiddle(said, 800)}\n${next}`,

@@ -202,7 +202,10 @@ test("git asks for no login, no token is shown, and a URL is never an option", a
 	expect(fs.existsSync(asked)).toBe(false);
 });
 
-test("an emptied file, a secret, a read-only Pi and an agent's Pi each stop the sync", async ({ box, url }) => {
+test("a file without its lessons, a secret, a read-only Pi and an agent's Pi each stop the sync", async ({
+	box,
+	url,
+}) => {
 	box.seed(
 		"MEMORY.md",
 		...Array.from({ length: 11 }, (_, index) => ({ id: `hint_${index}`, summary: `Rule ${index}` })),
@@ -212,7 +215,7 @@ test("an emptied file, a secret, a read-only Pi and an agent's Pi each stop the 
 	expect(await box.command(setUp, { env: { PI_HINDSIGHT: "read" } })).toContain("Nothing is saved");
 	const pi = await box.rpc();
 	await pi.command(setUp);
-	write(box.store.path("MEMORY.md"), "");
+	write(box.store.path("MEMORY.md"), "# Lessons\n");
 	expect(await pi.command("/hindsight sync")).toBe("Nothing was changed.");
 	expect(questions(pi)).toEqual([expect.stringContaining("Delete 11 lessons?")]);
 	write(box.store.path("REVIEW.md"), `Log in with ghp_${"a1B2".repeat(9)}\n`);

@@ -46,7 +46,7 @@ describe("one lesson, changed on both sides", () => {
 
 	test.each([
 		["forgets", (a) => a.curator.forget(["hint_a"]), "forgotten"],
-		["deletes", (a) => a.write("MEMORY.md", ""), "deleted on another machine"],
+		["deletes", (a) => a.write("MEMORY.md", "# Lessons\n"), "deleted on another machine"],
 	])("an edit is kept in the archive when the other side %s the lesson", async (_name, remove, reason) => {
 		const [a, b] = await pair();
 		await remove(a);
