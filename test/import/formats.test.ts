@@ -213,7 +213,7 @@ describe("a log of lessons", () => {
 			"The seed script: Pass the database by name.",
 			"Apply coupons in the gateway.",
 			"Close the period before an export.",
-			"Fonts are served by us",
+			"Fonts are served by us: The shop must work without third parties.",
 			"Habits: **Small commits**: one change each",
 			"Habits: **Lint first**: it is quick",
 		]);
@@ -227,8 +227,11 @@ describe("a log of lessons", () => {
 
 	test.each([
 		["## 部署\n**问题**：忘了迁移\n**规则**：先迁移", ["部署: 先迁移"]],
-		["## Eka\n- Virhe: a\n- Ohje: b\n## Toka\n- Virhe: c\n- Ohje: d", ["Eka", "Toka"]],
+		["## Eka\n- Virhe: a\n- Ohje: b\n## Toka\n- Virhe: c\n- Ohje: d", ["Eka: b", "Toka: d"]],
 		["## Deploys\n**Mistake:**\n> Too soon\n\n**Rule Added:**\n> Wait for CI", ["Deploys: Wait for CI"]],
+		["## Lessons\n- **Mistake**: a\n  **Rule**: Wait\n- **Mistake**: b\n  **Rule**: Tag", ["Wait", "Tag"]],
+		["## Deploys\nIt broke.\n\n**Rules violated:**\n1. Ask\n\n**Prevention:**\n- Wait\n- Tag", ["Deploys: Wait"]],
+		["## Dates\n**Problem:** Late\n\n**Fix:**\n```sh\ndate -u\n```", ["Dates"]],
 		["## Deploys\n- Wait for CI\n- Tag it", ["Deploys: Wait for CI", "Deploys: Tag it"]],
 		["## Lessons\n_None yet._\n## Entries\n- Date:\n- Mistake:\n- Rule:", []],
 	])("%j", (text, expected) => {
