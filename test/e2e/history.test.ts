@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -399,9 +398,7 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		await terminal.shows(/200k/);
 		await terminal.enter("/hindsight search --sessions Adyen");
 		await terminal.shows(/Past sessions · 2 matches.*user: .*Adyen.*enter excerpt.*\^r resume/s);
-		const styled = execFileSync("tmux", ["-S", join(box.home, "tmux"), "capture-pane", "-p", "-e"], {
-			encoding: "utf8",
-		});
+		const styled = terminal.colouredScreen;
 		expect(styled.replaceAll("\x1b", "")).toMatch(/with (\[[\d;]+m)*\[(1;)?4m(\[[\d;]+m)*Adyen\[/);
 		terminal.type("settles");
 		await terminal.shows(/→ [^\n]*We go with/);
