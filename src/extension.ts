@@ -62,7 +62,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 		session,
 		transcript,
 		(search, budget) => history.recall(search, budget),
-		(attempt) => dispatcher.reportAgentSave(attempt),
+		(attempt) => dispatcher.agentSaves.push(attempt),
 	);
 	registerTypedWords(session);
 	for (const feature of [transcript, notebooks, history, injector, inbox, recorder, scheduler]) feature.register();

@@ -143,6 +143,16 @@ test("a save by the agent that was narrowed is logged and announced too", async 
 		);
 });
 
+test("a save that the agent put right at once is logged, and not announced", async ({ box }) => {
+	box.config({ autoReflect: false });
+	const lesson = { ...PNPM, check: "{run: [npm install]}" };
+	box.model.agent = inTurn(...[{ ...lesson, replaces: "hint_none" }, lesson].map((one) => call("learn_pattern", one)));
+	const pi = await box.rpc();
+	await pi.prompt("hello");
+	expect(await pi.command("/hindsight log")).toMatch(/saved, from the agent.*Not saved.*on a first try/s);
+	expect(pi.notices.join()).not.toContain("💾");
+});
+
 test("prefer offers to replace a preference on the same subject", async ({ box }) => {
 	box.seed(
 		"USER.md",

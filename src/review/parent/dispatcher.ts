@@ -24,6 +24,8 @@ const POLL_MS = 500;
 
 export class Dispatcher {
 	readonly queue: ReviewQueue;
+	/** The agent's own saves in this run. */
+	readonly agentSaves: SaveAttempt[] = [];
 	readonly #session: Session;
 	readonly #progress: Progress;
 	#timer?: NodeJS.Timeout;
@@ -32,7 +34,12 @@ export class Dispatcher {
 		this.#session = session;
 		this.queue = new ReviewQueue(session.store);
 		this.#progress = new Progress(session, this.queue, announceReports);
-		if (session.mode !== "off") markRuns(session);
+		if (session.mode === "off") return;
+		markRuns(session);
+		session.pi.on(
+			"agent_end",
+			session.hook(() => this.#reportAgentSaves()),
+		);
 	}
 
 	/** This project's jobs, oldest first. */
@@ -53,20 +60,22 @@ export class Dispatcher {
 		await this.dispatch();
 	}
 
-	/** The agent sees how its own save went. The user hears of it here, if it did not go as proposed. */
-	reportAgentSave(attempt: SaveAttempt): void {
-		const { learned } = attempt;
-		const { lines, refusals, partial } = setbacksOf([attempt]);
-		const isAsked = learned && (learned.question || isQuestion(learned.entry));
-		if (lines.length === 0 && !isAsked) return;
+	/** The user saw each call, so this tells only of refusals, losses and questions, once the agent has had its retries. */
+	#reportAgentSaves(): void {
+		const attempts = this.agentSaves.splice(0);
+		const { lines, refusals, partial } = setbacksOf(attempts);
+		const notable = attempts
+			.flatMap(({ learned }) => learned ?? [])
+			.filter(({ entry, question }) => question || isQuestion(entry) || partial.includes(entry.id));
+		if (lines.length + notable.length === 0) return;
 		const [session, project] = [this.#session.id, this.#session.project.name];
-		const changes = learned
-			? [noteOn(learned.isNew ? "Learned" : "Already known", masked(learned.entry)), ...lines]
-			: lines;
-		this.queue.log.add({ kind: "agent", session, project, outcome: learned ? "saved" : "refused", changes });
-		const event = learned?.isNew ? "learned" : "asked";
-		const news: News[] = learned ? [{ id: learned.entry.id, event, isPartial: partial.length > 0 }] : refusals;
-		this.queue.notices.post({ project, level: "info", news, text: "" });
+		const notes = notable.map(({ entry, isNew }) => noteOn(isNew ? "Learned" : "Already known", masked(entry)));
+		const outcome = attempts.some(({ learned }) => learned) ? "saved" : "refused";
+		this.queue.log.add({ kind: "agent", session, project, outcome, changes: [...notes, ...lines] });
+		const news = [...Map.groupBy(notable, ({ entry }) => entry.id)].map(
+			([id, [first]]): News => ({ id, event: first?.isNew ? "learned" : "asked", isPartial: partial.includes(id) }),
+		);
+		this.queue.notices.post({ project, level: "info", news: [...news, ...refusals], text: "" });
 	}
 
 	async dispatch(): Promise<void> {
