@@ -88,7 +88,8 @@ export function numbered(entries: readonly Entry[], session: Session): string[] 
 }
 
 /** Everything about one lesson, with the evidence for it. */
-export function details(entry: Entry, session: Session): string {
+export function details(stored: Entry, session: Session): string {
+	const entry = masked(stored);
 	const { helped = 0, misled = 0, ignored = 0 } = entry;
 	const rated = session.store.history
 		.read()

@@ -29,7 +29,10 @@ const WAYS_IN = {
 			"speak",
 			`export default (pi) => pi.registerCommand("speak", { handler: async () => pi.sendUserMessage("${WORDS}") });`,
 		);
-		await (await box.rpc()).prompt("/speak");
+		const pi = await box.rpc();
+		await pi.prompt("/speak");
+		// A run in which nothing was typed is reviewed only when the session ends.
+		await pi.quit();
 		await box.idle();
 	},
 };
@@ -101,7 +104,7 @@ test("a doubtful replacement waits as a question, while the agent sees the newer
 	await box.ask("thanks", { cwd: box.home });
 	expect(box.model.prompts.at(-1).system).toMatch(/with black.*\n.*Since then the user said: "we switched/);
 	expect(await pi.command("/hindsight pending")).toMatch(
-		/with ruff.*You said: "we switched.*It replaces: Format Python with black/s,
+		/with ruff.*It replaces: Format Python with black.*You said: "we switched/s,
 	);
 	await pi.command("/hindsight pending approve 1");
 	expect(box.store.live()).toMatchObject([{ file: "USER.md", summary: "Format Python with ruff", quote: said }]);

@@ -119,7 +119,7 @@ test.skipIf(!HAS_TMUX)(
 		const terminal = new Terminal(box, 80);
 		await terminal.shows(/200k/);
 		await terminal.enter("write it");
-		await terminal.shows(/pay\.ts:1 goes against.*Alt\+H: have Pi fix it.*1 report \(alt\+h\)/s);
+		await terminal.shows(/pay\.ts:1 goes against.*Alt\+H to fix.*1 report \(alt\+h\)/s);
 		terminal.press("M-h");
 		await terminal.shows(/Let it stand/);
 		box.model.agent = () => "It is mended.";
