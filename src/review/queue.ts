@@ -109,7 +109,7 @@ export class ReviewQueue {
 
 		const { why, isRepeated, hasNews } = this.#report(first, jobs, result, lost);
 		const project = first.project.name;
-		const failure = `A review failed (${modelName(first.model)}): ${clip(why ?? "", 160)}`;
+		const failure = `A review failed (${modelName(first.model)}): ${why}`;
 		if (lost.length > 0) this.#giveUp(project, lost, failure);
 		else if (why && learns && !isRepeated) {
 			const text = `Hindsight · ${failure}\nIt is tried up to ${BACKOFF_SECONDS.length} more times. See /hindsight doctor.`;

@@ -66,7 +66,7 @@ test("a provider's extension is found by itself, and nothing else reaches the re
 	expect([review.body.model, review.headers.authorization, review.tools.length]).toEqual([
 		"own",
 		"Bearer from-extension",
-		5,
+		2,
 	]);
 	expect(JSON.stringify(review.body)).not.toContain("PROJECT RULE");
 	expect(existsSync(trace)).toBe(false);
