@@ -37,6 +37,7 @@ function list(call: Invocation): Answer {
 		session.store.entries("ARCHIVE.md").filter((entry) => call.has("--all") || appliesTo(entry, session.project));
 	const entries = call.has("--archived") ? archive().reverse() : listedHere(session, call.has("--all"));
 	if (call.has("--json")) return asJson(call, entries);
+	if (call.has("--archived") && entries.length === 0) return showRows(call, "Nothing is archived.", entries);
 	if (call.has("--archived"))
 		return showRows(call, `${entries.length} archived. Bring one back with /hindsight restore.`, entries);
 	return showRows(call, entries.length > 0 ? tally(entries) : NO_LESSONS, entries);

@@ -1,6 +1,6 @@
 /** The table of commands, and what finds and completes them. */
 
-import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { type AutocompleteItem, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
 import { CHANGE_COMMANDS } from "./change.ts";
@@ -21,6 +21,7 @@ import { WATCH_COMMANDS } from "./watch.ts";
 import { WHY_COMMAND } from "./why.ts";
 
 const MAX_COMPLETIONS = 50;
+const MARGINS = 2;
 
 const COMMANDS: Command[] = [
 	...LIST_COMMANDS,
@@ -57,6 +58,13 @@ function usage(command: Command | undefined): string {
 	if (!command) return OVERVIEW;
 	const parts = [command.name, command.args, ...(command.flags ?? []).map((flag) => `[${flag}]`)];
 	return `${command.help}.\nUsage: /hindsight ${parts.filter(Boolean).join(" ")}`;
+}
+
+/** Pi wraps to the left edge, where the rest of a long row would look like the next row. */
+function withHangingIndent(text: string, width: number): string {
+	return text.replace(/^( *\d+\. | {1,8})(.+)/gm, (_line, lead: string, rest: string) => {
+		return lead + wrapTextWithAnsi(rest, width - lead.length).join(`\n${" ".repeat(lead.length)}`);
+	});
 }
 
 export class CommandRunner {
@@ -100,7 +108,9 @@ export class CommandRunner {
 	async run(line: string): Promise<void> {
 		const { session, dispatcher } = this.#features;
 		try {
-			const answer = await this.#answer(line);
+			let answer = await this.#answer(line);
+			if (typeof answer === "string" && !session.closed && session.ctx.mode === "tui")
+				answer = withHangingIndent(answer, Math.max(process.stdout.columns - MARGINS, 20));
 			if (answer && !session.closed) await say(session, answer);
 			if (!session.closed && session.ctx.hasUI) await session.inBackground(() => dispatcher.dispatch());
 		} catch (error) {

@@ -134,7 +134,7 @@ class ListScreen implements Component, Focusable {
 	#body(width: number): readonly string[] {
 		if (this.#list.rows.length === 0) return new Text(this.#list.empty, 1, 0).render(width);
 		if (!this.#page) return this.#filter.render(width);
-		return this.#page.pager.render(this.#theme, this.#page.text.render(width), this.#height + 1);
+		return this.#page.pager.render(this.#theme, this.#page.text.render(width), this.#height + this.#aboutLines + 1);
 	}
 
 	#hints(width: number): string {
@@ -150,16 +150,14 @@ class ListScreen implements Component, Focusable {
 		const theme = this.#theme;
 		const wrapped = (color: "dim" | "warning", text: string = ""): readonly string[] =>
 			new Text(text && theme.fg(color, text), 1, 0).render(width);
-		const about = wrapped("dim", this.#filter.selected?.about);
-		const notice = wrapped("warning", (this.#list.named?.(this.#message) ?? this.#message) || this.#list.warning).slice(
-			0,
-			this.#height,
-		);
+		const about = wrapped("dim", this.#page ? "" : this.#filter.selected?.about).slice(0, this.#aboutLines);
+		const message = wrapped("warning", this.#list.named?.(this.#message) ?? this.#message).slice(0, this.#height);
+		const foot = message.length > 0 ? message : [...about, ...wrapped("warning", this.#list.warning)];
 		// A long message covers the end of the list, so that the screen keeps its height.
+		const footLines = Math.max(foot.length, 1 + (this.#page ? 0 : this.#aboutLines));
 		const body = [
-			...this.#body(width).slice(0, this.#height + 3 - notice.length),
-			...Array.from({ length: this.#aboutLines }, (_, line) => about[line] ?? ""),
-			...(notice.length > 0 ? notice : [""]),
+			...this.#body(width).slice(0, this.#height + this.#aboutLines + 3 - footLines),
+			...Array.from({ length: footLines }, (_, line) => foot[line] ?? ""),
 		];
 		return framed(theme, width, this.#list.title, body, this.#hints(width - 2));
 	}

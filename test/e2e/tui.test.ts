@@ -113,8 +113,10 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 	test("a long hold is read whole, an override is marked, and the browser sets and tries a check", async ({ box }) => {
 		box.config({ autoReflect: false });
 		const summary = "Never touch the staging database, which the whole team shares";
-		box.seed("MEMORY.md", { id: "hint_db", summary, project: box.project });
+		box.seed("MEMORY.md", { id: "hint_db", summary, project: box.project, confidence: 0.9, pinned: true });
 		const terminal = await open(box, 80);
+		await terminal.enter("/hindsight search staging");
+		await terminal.shows(/\n 1\. Never touch.*\n {4}\S.*90%\)/);
 		await terminal.enter("/hindsight");
 		await terminal.shows(/\^k check.*\^t try/s);
 		terminal.press("C-k");
