@@ -61,10 +61,14 @@ function usage(command: Command | undefined): string {
 }
 
 /** Pi wraps to the left edge, where the rest of a long row would look like the next row. */
-function withHangingIndent(text: string, width: number): string {
-	return text.replace(/^( *\d+\. | {1,8})(.+)/gm, (_line, lead: string, rest: string) => {
-		return lead + wrapTextWithAnsi(rest, width - lead.length).join(`\n${" ".repeat(lead.length)}`);
-	});
+function withHangingIndent(answer: NonNullable<Answer>): NonNullable<Answer> {
+	const width = Math.max(process.stdout.columns - MARGINS, 20);
+	const wrap = (text: string): string =>
+		text.replace(/^( *\d+\. | {1,8})(.+)/gm, (_line, lead: string, rest: string) => {
+			return lead + wrapTextWithAnsi(rest, width - lead.length).join(`\n${" ".repeat(lead.length)}`);
+		});
+	if (typeof answer === "string") return wrap(answer);
+	return "verbatim" in answer ? { verbatim: wrap(answer.verbatim) } : answer;
 }
 
 export class CommandRunner {
@@ -108,10 +112,9 @@ export class CommandRunner {
 	async run(line: string): Promise<void> {
 		const { session, dispatcher } = this.#features;
 		try {
-			let answer = await this.#answer(line);
-			if (typeof answer === "string" && !session.closed && session.ctx.mode === "tui")
-				answer = withHangingIndent(answer, Math.max(process.stdout.columns - MARGINS, 20));
-			if (answer && !session.closed) await say(session, answer);
+			const answer = await this.#answer(line);
+			if (answer && !session.closed)
+				await say(session, session.ctx.mode === "tui" ? withHangingIndent(answer) : answer);
 			if (!session.closed && session.ctx.hasUI) await session.inBackground(() => dispatcher.dispatch());
 		} catch (error) {
 			if (!session.closed) await say(session, describe(error), "error");

@@ -76,7 +76,8 @@ class ListScreen implements Component, Focusable {
 		this.#theme = theme;
 		this.#build = build;
 		this.#list = build();
-		this.#aboutLines = this.#list.rows.some((row) => row.about) ? ABOUT_LINES : 0;
+		const room = Math.min(ABOUT_LINES, Math.floor(tui.terminal.rows / 8));
+		this.#aboutLines = this.#list.rows.some((row) => row.about) ? room : 0;
 		this.#height = Math.min(Math.max(tui.terminal.rows - CHROME_LINES - this.#aboutLines, 4), 20);
 		this.#filter = new FilterList(this.#height);
 		this.#filter.setChoices(this.#list.rows, this.#list.selected);

@@ -51,6 +51,7 @@ test("a second correction widens the lesson, arms it, puts it first, and offers 
 	await pi.prompt("hello");
 	expect(box.model.prompts.at(-1).system.match(/hint_\w+/g)).toEqual(["hint_reset", "hint_other"]);
 	expect(await pi.command("/hindsight stats")).toMatch(/^2 lessons taught · 1 mistake stopped · 1 correction repeated/);
+	expect(await pi.command("/hindsight stats")).toMatch(/Repeated\n.* 1 █\n/s);
 	expect(await pi.command("/hindsight show hint_reset")).toMatch(
 		/^Never run db:reset.*checked, taught\nsaid +2 times.*stopped 1 time/s,
 	);
