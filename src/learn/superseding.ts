@@ -17,11 +17,11 @@ function reachesAsFar(old: Entry, successor: Entry): boolean {
 	return (old.file === successor.file || old.file === "USER.md") && (!old.project || successor.project !== undefined);
 }
 
-/** A successor says something else, so it takes over only the pin and the cues that it does not name. */
+/** A successor says something else, so it takes over only the pin, the watch and the cues that it does not name. */
 export function fromPredecessor(successor: Entry, old: Entry, { root }: Project): Partial<Content> {
 	const files = old.files?.filter((name) => existsSync(resolve(root, name)));
 	const cues = reachesAsFar(old, successor) ? CUES.filter((key) => !successor[key]?.length) : [];
-	return merged(successor, { ...old, files }, [...cues, "pinned"]);
+	return merged(successor, { ...old, files }, [...cues, "pinned", "watched"]);
 }
 
 /** Text from one project does not travel with a twin that reaches further. A check's demands are such text. */
@@ -30,6 +30,7 @@ export function fromTwin(successor: Entry, twin: Entry): Partial<Content> {
 	return merged(successor, (twin.check?.needs ?? twin.check?.reads) ? { ...twin, check: undefined } : twin, [
 		"check",
 		"pinned",
+		"watched",
 		"repeated",
 	]);
 }
