@@ -5,8 +5,7 @@ import { tolerate } from "../base/errors.ts";
 import { BAD_PATH, toolPath, withoutLinks } from "../base/paths.ts";
 import type { Call } from "../transcript/turns.ts";
 import { asCheckedCall, type Change, changesOf } from "./checked-call.ts";
-import type { Command, Script } from "./shell.ts";
-import { readScript } from "./shell.ts";
+import { type Command, readScript, type Script } from "./shell.ts";
 
 export { asCheckedCall };
 

@@ -3,8 +3,7 @@
 import { toolPath, withoutLinks } from "../base/paths.ts";
 import { failuresIn } from "../transcript/errors.ts";
 import type { Call } from "../transcript/turns.ts";
-import type { Action } from "./action.ts";
-import { pastActionOf } from "./action.ts";
+import { type Action, pastActionOf } from "./action.ts";
 import type { Deed } from "./conditions.ts";
 import type { Command } from "./shell.ts";
 

@@ -2,8 +2,7 @@
 
 import { patternWords } from "../store/check.ts";
 import { lists, RUNS_SCRIPTS, SUBCOMMANDS, subcommandsOf, synonymsOf, unbundled } from "./programs.ts";
-import type { Command } from "./shell.ts";
-import { programName } from "./shell.ts";
+import { type Command, programName } from "./shell.ts";
 
 /** After these options of git comes prose, where `push` is only a mention. */
 const GIT_PROSE = /^(?:-[a-z]*m|--message|--grep)$/;

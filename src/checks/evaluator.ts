@@ -6,17 +6,13 @@
  * call costs no more than an early one, and a check that arrives in mid-session still sees all that came before.
  */
 
-import type { Check, Condition } from "../store/check.ts";
-import { writeCheck } from "../store/check.ts";
+import { type Check, type Condition, writeCheck } from "../store/check.ts";
 import type { RawStep } from "../transcript/messages.ts";
 import type { Call } from "../transcript/turns.ts";
 import type { Action } from "./action.ts";
-import type { Outcome, Reading } from "./calls.ts";
-import { inOrder, PastCall } from "./calls.ts";
-import type { Context, Deed, Progress, Watch } from "./conditions.ts";
-import { NOTHING, watchFor } from "./conditions.ts";
-import type { Rule } from "./match.ts";
-import { Matcher, Place } from "./match.ts";
+import { inOrder, type Outcome, PastCall, type Reading } from "./calls.ts";
+import { type Context, type Deed, NOTHING, type Progress, type Watch, watchFor } from "./conditions.ts";
+import { Matcher, Place, type Rule } from "./match.ts";
 
 export interface Finding<R extends Rule = Rule> {
 	rule: R;

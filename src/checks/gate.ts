@@ -22,10 +22,8 @@ import { confirm } from "../tui/dialog.ts";
 import { plainLine } from "../tui/parts.ts";
 import { type Action, actionOf, type Write } from "./action.ts";
 import { isAsked, nameOfDeed } from "./conditions.ts";
-import type { Finding } from "./evaluator.ts";
-import { Evaluator } from "./evaluator.ts";
-import type { CheckEvent } from "./log.ts";
-import { CheckLog } from "./log.ts";
+import { Evaluator, type Finding } from "./evaluator.ts";
+import { type CheckEvent, CheckLog } from "./log.ts";
 import type { Rule } from "./match.ts";
 import { uncommittedIn } from "./uncommitted.ts";
 

@@ -6,15 +6,12 @@ import { clipMiddle, oneLine } from "../base/strings.ts";
 import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import { lessonsOn, pathsOf, visitRepositories } from "../inject/file-lessons.ts";
-import type { Injector } from "../inject/injector.ts";
-import { draftsOf } from "../inject/injector.ts";
+import { draftsOf, type Injector } from "../inject/injector.ts";
 import { lessonsIn } from "../recall/block.ts";
 import { isArmed } from "../recall/standing.ts";
-import type { Entry } from "../store/entry.ts";
-import { isPromoted, isUsersOwn } from "../store/entry.ts";
+import { type Entry, isPromoted, isUsersOwn } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import type { Call } from "../transcript/turns.ts";
-import { textOf } from "../transcript/turns.ts";
+import { type Call, textOf } from "../transcript/turns.ts";
 import { asCheckedCall } from "./checked-call.ts";
 import type { Gate, LessonRule } from "./gate.ts";
 

@@ -3,10 +3,8 @@
 import { createMask } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { neighbouringSessions } from "../transcript/session-file.ts";
-import type { Call, Recorded } from "../transcript/turns.ts";
-import { stepsOf } from "../transcript/turns.ts";
-import type { Action } from "./action.ts";
-import { asCheckedCall, pastActionOf } from "./action.ts";
+import { type Call, type Recorded, stepsOf } from "../transcript/turns.ts";
+import { type Action, asCheckedCall, pastActionOf } from "./action.ts";
 import type { Deed } from "./conditions.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { Rule } from "./match.ts";

@@ -7,15 +7,12 @@ import { existsSync } from "node:fs";
 import { toolPath } from "../base/paths.ts";
 import { oneLine, percent } from "../base/strings.ts";
 import type { CheckToTry } from "../learn/context.ts";
-import type { Check } from "../store/check.ts";
-import { conditionsOf } from "../store/check.ts";
+import { type Check, conditionsOf } from "../store/check.ts";
 import type { Call, Recorded } from "../transcript/turns.ts";
-import type { Write } from "./action.ts";
-import { pastActionOf } from "./action.ts";
+import { pastActionOf, type Write } from "./action.ts";
 import { nameOfDeed } from "./conditions.ts";
 import type { Rule } from "./match.ts";
-import type { TriedCall } from "./preview.ts";
-import { nameOfCall, otherSessions, previewCheck } from "./preview.ts";
+import { nameOfCall, otherSessions, previewCheck, type TriedCall } from "./preview.ts";
 import type { Command } from "./shell.ts";
 
 export interface Recording extends Recorded {

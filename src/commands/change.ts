@@ -6,14 +6,12 @@ import { count, printable } from "../base/strings.ts";
 import { findEntry, refuseInstructions } from "../learn/curate.ts";
 import { purge } from "../learn/purge.ts";
 import { writeCheck } from "../store/check.ts";
-import type { Entry } from "../store/entry.ts";
-import { scopeName } from "../store/entry.ts";
+import { type Entry, scopeName } from "../store/entry.ts";
 import { subjectTerms } from "../text/terms.ts";
 import { showList } from "../tui/list-screen.ts";
 import { saveCheck } from "./check.ts";
 import { allEntries, asCompletions, completeIds, entriesHere, numbered } from "./describe.ts";
-import type { Command, Invocation } from "./invocation.ts";
-import { UNCHANGED } from "./invocation.ts";
+import { type Command, type Invocation, UNCHANGED } from "./invocation.ts";
 import { showRows } from "./list.ts";
 
 const FORGET_CHOICES = 8;

@@ -11,13 +11,11 @@ import { count, oneLine, sum } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import { belongsToProject } from "../core/project-folders.ts";
 import type { Session } from "../core/session.ts";
-import type { JobWithState } from "../review/job.ts";
-import { isBacklog } from "../review/job.ts";
+import { isBacklog, type JobWithState } from "../review/job.ts";
 import type { TurnSource } from "../review/parent/scheduler.ts";
 import { clipStep, isWorthReviewing, portionsWithin } from "../review/steps.ts";
 import { readSessionFile } from "../transcript/session-file.ts";
-import type { Turn } from "../transcript/turns.ts";
-import { stepsOf } from "../transcript/turns.ts";
+import { stepsOf, type Turn } from "../transcript/turns.ts";
 import type { Command, Features, Invocation } from "./invocation.ts";
 
 const DEFAULT_DAYS = 30;

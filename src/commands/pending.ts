@@ -3,10 +3,8 @@
 import { safeText } from "../base/secrets.ts";
 import { oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
-import type { QuestionKind, Reply } from "../learn/questions.ts";
-import { amendedKeys, kindOf, REPLIES } from "../learn/questions.ts";
-import type { Content, Entry } from "../store/entry.ts";
-import { isQuestion, scopeName } from "../store/entry.ts";
+import { amendedKeys, kindOf, type QuestionKind, REPLIES, type Reply } from "../learn/questions.ts";
+import { type Content, type Entry, isQuestion, scopeName } from "../store/entry.ts";
 import { spellField } from "../store/fields.ts";
 import { ask } from "../tui/dialog.ts";
 import type { Key } from "../tui/list-screen.ts";

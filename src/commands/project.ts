@@ -2,15 +2,13 @@
 
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import type { Project } from "../base/project.ts";
-import { ownNames } from "../base/project.ts";
+import { ownNames, type Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, count, oneLine } from "../base/strings.ts";
 import { lessonsByName, otherNames } from "../core/other-names.ts";
 import type { Session } from "../core/session.ts";
 import { isDisabled } from "../core/switches.ts";
-import type { Link, LinkChange } from "../store/links.ts";
-import { LINKS_FILE, linkedNames, makeLink, partners, readName } from "../store/links.ts";
+import { LINKS_FILE, type Link, type LinkChange, linkedNames, makeLink, partners, readName } from "../store/links.ts";
 import type { Answer, Command, Invocation } from "./invocation.ts";
 
 const USAGE = "Usage: /hindsight project [link <name> | unlink <name>]";

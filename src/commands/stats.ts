@@ -1,13 +1,11 @@
 import { safeText } from "../base/secrets.ts";
 import { count, sum } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
-import type { CheckCounts } from "../checks/log.ts";
-import { CheckLog, describeCounts } from "../checks/log.ts";
+import { type CheckCounts, CheckLog, describeCounts } from "../checks/log.ts";
 import type { Session } from "../core/session.ts";
 import { isArmed } from "../recall/standing.ts";
 import { costOf, tokensOf } from "../review/log.ts";
-import type { Entry } from "../store/entry.ts";
-import { appliesTo, FROM_COMMENT, isTaught } from "../store/entry.ts";
+import { appliesTo, type Entry, FROM_COMMENT, isTaught } from "../store/entry.ts";
 import { TYPES } from "../store/fields.ts";
 import { fitted, plainLine } from "../tui/parts.ts";
 import { entriesHere, fileAndLine, listedHere } from "./describe.ts";

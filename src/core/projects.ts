@@ -4,13 +4,11 @@ import { isDeepStrictEqual } from "node:util";
 import { type Checkout, identifyCheckout } from "../base/checkouts.ts";
 import { describe } from "../base/errors.ts";
 import { fileVersion, readJson, readText, replaceFile } from "../base/files.ts";
-import type { Project, Repository } from "../base/project.ts";
-import { findRepository, identifyProject, ownNames } from "../base/project.ts";
+import { findRepository, identifyProject, ownNames, type Project, type Repository } from "../base/project.ts";
 import { askForRemotes, type GitAnswer, versionOf } from "../base/remotes.ts";
 import type { Settings } from "../base/settings.ts";
 import { localDay } from "../base/time.ts";
-import type { Link } from "../store/links.ts";
-import { LINKS_FILE, linkedNames, parseLinks, partners } from "../store/links.ts";
+import { LINKS_FILE, type Link, linkedNames, parseLinks, partners } from "../store/links.ts";
 import type { Store } from "../store/store.ts";
 import { isDisabled } from "./switches.ts";
 

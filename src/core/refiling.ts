@@ -1,8 +1,7 @@
 /** Corrects stored lessons whose paths start at the subfolder where Pi ran, or at a folder above their repository. */
 
 import { join } from "node:path";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { listFolder, realTarget } from "../base/files.ts";
 import { pathWithin, resolvePath } from "../base/paths.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";

@@ -10,8 +10,7 @@ import { nameCommands } from "./command-names.ts";
 import { Core } from "./core.ts";
 import { lastMark, mark } from "./marks.ts";
 import { watchForSubagent } from "./subagent.ts";
-import type { Mode, Switches } from "./switches.ts";
-import { isOff, parseMode, resolveSwitches } from "./switches.ts";
+import { isOff, type Mode, parseMode, resolveSwitches, type Switches } from "./switches.ts";
 
 const IDLE_MS = 500;
 

@@ -6,8 +6,7 @@ import type { Session } from "../core/session.ts";
 import { isDisabled } from "../core/switches.ts";
 import { repositoryBelow } from "../recall/cited.ts";
 import { heldBack } from "../recall/standing.ts";
-import type { Entry } from "../store/entry.ts";
-import { appliesTo, byRank } from "../store/entry.ts";
+import { appliesTo, byRank, type Entry } from "../store/entry.ts";
 
 const FILE_TOOLS = ["read", "edit", "write"];
 const MAX_WORDS = 300;

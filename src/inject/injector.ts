@@ -17,8 +17,7 @@ import type { Catalog } from "../recall/catalog.ts";
 import type { Entry } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { MESSAGE_TYPE, textOf } from "../transcript/turns.ts";
-import type { NotesBriefing, PromptBriefing } from "./briefing.ts";
-import { briefPrompt, briefResult, stableSections } from "./briefing.ts";
+import { briefPrompt, briefResult, type NotesBriefing, type PromptBriefing, stableSections } from "./briefing.ts";
 import { Reminders } from "./reminders.ts";
 
 type Given = PromptBriefing & { withResults: string[]; reminded: Entry[] };

@@ -5,8 +5,7 @@
 
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import type { BeforeAgentStartEvent, Skill } from "@earendil-works/pi-coding-agent";
-import { loadSkillsFromDir } from "@earendil-works/pi-coding-agent";
+import { type BeforeAgentStartEvent, loadSkillsFromDir, type Skill } from "@earendil-works/pi-coding-agent";
 import { safeText } from "../base/secrets.ts";
 import { findWholeRule } from "../instructions/rules.ts";
 import type { Entry } from "../store/entry.ts";

@@ -5,8 +5,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { convertToLlm, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
+import { convertToLlm, type ExtensionContext, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
 import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";

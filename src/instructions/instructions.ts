@@ -7,8 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 import { clip, hash, oneLine } from "../base/strings.ts";
 import { FORGOTTEN } from "../learn/forgotten.ts";
 import type { Catalog } from "../recall/catalog.ts";
-import type { Entry, Location } from "../store/entry.ts";
-import { appliesTo, FROM_COMMENT, isPending, isPromoted } from "../store/entry.ts";
+import { appliesTo, type Entry, FROM_COMMENT, isPending, isPromoted, type Location } from "../store/entry.ts";
 import { type ContextFile, type InstructionFile, instructionFiles } from "./files.ts";
 import { findRule, MAY_HAVE_CHECK, type Rule, rulesOf, wordsOf } from "./rules.ts";
 

@@ -141,7 +141,7 @@ export function findRule(source: string, quote: string): Rule | undefined {
 }
 
 /** What could end the comment, a table's cell or a tag is written as an escape, which only a quoted pattern can need. */
-export function commentFor(check: Check): string {
+function commentFor(check: Check): string {
 	const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
 	return `<!-- check: ${writeCheck(check).replace(/[<|`‘’]|(?<=[-!–—])>/g, escaped)} -->`;
 }

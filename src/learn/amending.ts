@@ -3,8 +3,7 @@
 import { Refusal } from "../base/errors.ts";
 import { isPending, isUsersOwn } from "../store/entry.ts";
 import { withCheck } from "./arming.ts";
-import type { LearningContext } from "./context.ts";
-import { entryHere } from "./context.ts";
+import { entryHere, type LearningContext } from "./context.ts";
 import { checkFromRoot } from "./filing.ts";
 import { refuseIfForgotten } from "./forgotten.ts";
 import type { Learned } from "./learner.ts";

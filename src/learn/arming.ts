@@ -3,8 +3,7 @@
 import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
 import { isArmed } from "../recall/standing.ts";
-import type { Check } from "../store/check.ts";
-import { CHANGED_FILE, toCheck } from "../store/check.ts";
+import { CHANGED_FILE, type Check, toCheck } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import type { LearningContext } from "./context.ts";
 import { dangerOf } from "./guards.ts";

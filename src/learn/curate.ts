@@ -3,8 +3,7 @@
 import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { count } from "../base/strings.ts";
-import type { Check } from "../store/check.ts";
-import { writeCheck } from "../store/check.ts";
+import { type Check, writeCheck } from "../store/check.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Content, Entry } from "../store/entry.ts";
 import { FROM_COMMENT, isPending, isPromoted, START_CONFIDENCE, scopeName } from "../store/entry.ts";
@@ -12,8 +11,7 @@ import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
 import { FORGOTTEN } from "./forgotten.ts";
-import type { Reply } from "./questions.ts";
-import { answer } from "./questions.ts";
+import { answer, type Reply } from "./questions.ts";
 import { archiveFor, fromTwin, supersede } from "./superseding.ts";
 import { revert } from "./undo.ts";
 

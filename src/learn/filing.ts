@@ -3,8 +3,7 @@
 import { resolvePath } from "../base/paths.ts";
 import { isRepository, type Project } from "../base/project.ts";
 import { citedPath, citesOf, fromRoot, mapCites, repositoryBelow } from "../recall/cited.ts";
-import type { Check } from "../store/check.ts";
-import { toCheck } from "../store/check.ts";
+import { type Check, toCheck } from "../store/check.ts";
 import type { LearningContext } from "./context.ts";
 import type { Proposal } from "./proposal.ts";
 import { Unsaved } from "./setbacks.ts";

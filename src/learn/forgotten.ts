@@ -2,8 +2,7 @@
 
 import type { Project } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
-import type { Entry } from "../store/entry.ts";
-import { appliesTo, isPromoted } from "../store/entry.ts";
+import { appliesTo, type Entry, isPromoted } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
 import { subjectTerms } from "../text/terms.ts";

@@ -3,8 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { pick } from "../base/objects.ts";
 import type { Check } from "../store/check.ts";
-import type { Content } from "../store/entry.ts";
-import { ERROR_SEPARATOR } from "../store/entry.ts";
+import { type Content, ERROR_SEPARATOR } from "../store/entry.ts";
 import { splitList } from "../store/fields.ts";
 
 const QUOTES_LIMIT = 500;

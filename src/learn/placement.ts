@@ -1,19 +1,15 @@
 /** Decides where a proposed lesson goes: into this project, further on the user's word, or into a question. */
 
 import { citedPath } from "../recall/cited.ts";
-import type { Content, Entry, StoreFile } from "../store/entry.ts";
-import { isPending, isUsersOwn, ownerOf } from "../store/entry.ts";
+import { type Content, type Entry, isPending, isUsersOwn, ownerOf, type StoreFile } from "../store/entry.ts";
 import type { LearningContext } from "./context.ts";
 import { CUES } from "./merge.ts";
 import { decide } from "./policy.ts";
-import type { Proposal } from "./proposal.ts";
-import { cleanProposal } from "./proposal.ts";
+import { cleanProposal, type Proposal } from "./proposal.ts";
 import { isFromUser, isInOwnWords, repeatsPassage } from "./provenance.ts";
-import type { Said } from "./quote.ts";
-import { findQuote, sentencesOf } from "./quote.ts";
+import { findQuote, type Said, sentencesOf } from "./quote.ts";
 import { type Caveat, partNames, Unsaved } from "./setbacks.ts";
-import type { Occasion } from "./word.ts";
-import { doubtAbout, isUnconfirmed, ownerFacing, wordFor } from "./word.ts";
+import { doubtAbout, isUnconfirmed, type Occasion, ownerFacing, wordFor } from "./word.ts";
 
 /** A part of a proposal that another call could get right. */
 export type Mend = "quote" | "wording" | "check";

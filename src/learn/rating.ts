@@ -3,10 +3,8 @@
 import { Refusal } from "../base/errors.ts";
 import { clip, oneLine, percent } from "../base/strings.ts";
 import type { Entry } from "../store/entry.ts";
-import type { Verdict } from "./confidence.ts";
-import { afterVerdict } from "./confidence.ts";
-import type { LearningContext } from "./context.ts";
-import { hasCounted, inItsWords } from "./context.ts";
+import { afterVerdict, type Verdict } from "./confidence.ts";
+import { hasCounted, inItsWords, type LearningContext } from "./context.ts";
 import { askIfMisleading } from "./upkeep.ts";
 
 /** Gives the entry as it is afterwards. A session counts each verdict on an entry once. */

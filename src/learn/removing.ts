@@ -2,12 +2,10 @@
 
 import { Refusal } from "../base/errors.ts";
 import { clip } from "../base/strings.ts";
-import type { Entry } from "../store/entry.ts";
-import { checkOwnerOf, ownerOf } from "../store/entry.ts";
+import { checkOwnerOf, type Entry, ownerOf } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
-import type { LearningContext } from "./context.ts";
-import { entryHere, inItsWords, noteOn } from "./context.ts";
+import { entryHere, inItsWords, type LearningContext, noteOn } from "./context.ts";
 import { FORGOTTEN } from "./forgotten.ts";
 import { decide } from "./policy.ts";
 import { askToRemove, cleanReason, wasDeclined } from "./questions.ts";

@@ -7,8 +7,7 @@ import type { Draft } from "../store/draft.ts";
 import { confirmedAt, type Entry, ownerOf, START_CONFIDENCE, strength } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
-import type { Decision } from "./policy.ts";
-import { decide } from "./policy.ts";
+import { type Decision, decide } from "./policy.ts";
 import { askToRemove, wasDeclined } from "./questions.ts";
 
 const PROJECT_CAPACITY = 1000;

@@ -1,11 +1,9 @@
 /** Weighs what the user said as grounds for a change. */
 
-import type { Content, Entry, Owner } from "../store/entry.ts";
-import { isStanding, ownerOf } from "../store/entry.ts";
+import { type Content, type Entry, isStanding, type Owner, ownerOf } from "../store/entry.ts";
 import type { LearningContext } from "./context.ts";
 import type { Word } from "./policy.ts";
-import type { Evidence } from "./provenance.ts";
-import { isFromUser, isInOwnWords, repeatsPassage, sharesSubject } from "./provenance.ts";
+import { type Evidence, isFromUser, isInOwnWords, repeatsPassage, sharesSubject } from "./provenance.ts";
 import type { Said } from "./quote.ts";
 
 /** `created` is written in whole seconds. */

@@ -1,17 +1,14 @@
 /** Notebooks in the reviewer, which searches them and writes the day's journal. */
 
-import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { defineTool } from "@earendil-works/pi-coding-agent";
+import { defineTool, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { clip, indentContinuation, oneLine } from "../base/strings.ts";
 import { section } from "../review/child/digest.ts";
 import type { Duty, Reviewer } from "../review/child/reviewer.ts";
 import { described, textResult, toolText } from "../tools/common.ts";
-import type { Notebook, Page } from "./layouts.ts";
-import { pagesOf } from "./layouts.ts";
+import { type Notebook, type Page, pagesOf } from "./layouts.ts";
 import { excerpt, NoteSearch, notebookText, readPages } from "./reading.ts";
-import type { Target } from "./writing.ts";
-import { changePages, cleanNote, journalEntry } from "./writing.ts";
+import { changePages, cleanNote, journalEntry, type Target } from "./writing.ts";
 
 const JOURNAL_LIMIT = 1500;
 

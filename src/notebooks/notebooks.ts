@@ -7,8 +7,7 @@ import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { JournalFields } from "./journal.ts";
-import type { Notebook, Place } from "./layouts.ts";
-import { openNotebooks } from "./layouts.ts";
+import { type Notebook, openNotebooks, type Place } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 
 export class Notebooks {

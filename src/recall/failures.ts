@@ -1,8 +1,7 @@
 /** Whether a failing tool's output is the error that a lesson answers. */
 
 import { clipMiddle, printable } from "../base/strings.ts";
-import type { Entry } from "../store/entry.ts";
-import { ERROR_SEPARATOR } from "../store/entry.ts";
+import { type Entry, ERROR_SEPARATOR } from "../store/entry.ts";
 import { isWeak, terms } from "../text/terms.ts";
 
 const MAX_OUTPUT = 40_000;

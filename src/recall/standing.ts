@@ -7,8 +7,7 @@ import type { Project } from "../base/project.ts";
 import type { Settings } from "../base/settings.ts";
 import { percent, sum, takeWithin } from "../base/strings.ts";
 import type { Check } from "../store/check.ts";
-import type { Entry } from "../store/entry.ts";
-import { isQuestion, isStanding, isTaught, isUsersOwn } from "../store/entry.ts";
+import { type Entry, isQuestion, isStanding, isTaught, isUsersOwn } from "../store/entry.ts";
 import { standingEntries } from "./block.ts";
 
 /** What a line takes beside its summary and its id. */

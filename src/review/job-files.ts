@@ -2,8 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { fileVersion } from "../base/files.ts";
-import type { Job, NewJob } from "./job.ts";
-import { JOB_KINDS } from "./job.ts";
+import { JOB_KINDS, type Job, type NewJob } from "./job.ts";
 import { JsonFolder } from "./json-folder.ts";
 
 export class JobFiles extends JsonFolder<Job> {

@@ -6,8 +6,7 @@ import { closeSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "../base/errors.ts";
 import { makeFolder } from "../base/files.ts";
-import type { Launch } from "./launch.ts";
-import { LAUNCH_VARIABLE, stderrTail } from "./launch.ts";
+import { LAUNCH_VARIABLE, type Launch, stderrTail } from "./launch.ts";
 import type { ReviewQueue } from "./queue.ts";
 
 /** Does nothing when too many reviewers wait already. `onFailure` is called if the reviewer dies while we are there. */

@@ -5,8 +5,7 @@
 
 import { normaliseProjectName } from "../base/remotes.ts";
 import { parseBoolean, parseNumber } from "../base/settings.ts";
-import type { Check } from "./check.ts";
-import { toCheck, writeCheck } from "./check.ts";
+import { type Check, toCheck, writeCheck } from "./check.ts";
 
 export const TYPES = ["effective-strategy", "anti-pattern", "common-error", "workflow", "preference"] as const;
 export type EntryType = (typeof TYPES)[number];

@@ -23,8 +23,7 @@ import {
 	type StoreFile,
 	textEntry,
 } from "./entry.ts";
-import type { Header } from "./fields.ts";
-import { HEADER_KEYS } from "./fields.ts";
+import { HEADER_KEYS, type Header } from "./fields.ts";
 import { isKnownKey, keyOf, keySpans, type Problem, readHeader, writeHeaderLine } from "./header.ts";
 
 const LINE_END = /\r\n?|\n/;

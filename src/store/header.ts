@@ -6,8 +6,7 @@
 import { describe } from "../base/errors.ts";
 import { library } from "../base/package.ts";
 import { writeCheck } from "./check.ts";
-import type { Header, RawValue } from "./fields.ts";
-import { FIELDS, splitList } from "./fields.ts";
+import { FIELDS, type Header, type RawValue, splitList } from "./fields.ts";
 
 const KEY = /^\s*([a-z_][\w-]*)\s*[:：]/i;
 

@@ -9,8 +9,7 @@ import { lazily } from "../base/package.ts";
 import { convertLegacyEncodings } from "./conversion.ts";
 import type { Block } from "./document.ts";
 import type { Draft } from "./draft.ts";
-import type { Entry, StoreFile } from "./entry.ts";
-import { FILES, isPromoted } from "./entry.ts";
+import { type Entry, FILES, isPromoted, type StoreFile } from "./entry.ts";
 import { History, type Origin } from "./history.ts";
 import { Reading } from "./reading.ts";
 

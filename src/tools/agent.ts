@@ -8,8 +8,7 @@ import type { LearningContext } from "../learn/context.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { stepsOf } from "../transcript/turns.ts";
 import { forgetLessonTool } from "./forget-lesson.ts";
-import type { SaveAttempt } from "./learn-pattern.ts";
-import { learnPatternTool } from "./learn-pattern.ts";
+import { learnPatternTool, type SaveAttempt } from "./learn-pattern.ts";
 import { recallTool, type SearchPast } from "./recall.ts";
 
 /** Takes our tools away where hindsight is off. Only `/hindsight on` adds them, so the user's own choice stands. */

@@ -1,15 +1,13 @@
 /** The reviewer's tools for a lesson that is stored already. */
 
-import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { defineTool } from "@earendil-works/pi-coding-agent";
+import { defineTool, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Amendment } from "../learn/amending.ts";
 import type { LearningContext } from "../learn/context.ts";
 import type { Learned } from "../learn/learner.ts";
 import { retireLesson } from "../learn/removing.ts";
 import { asCheckText, asId, asText, described, textResult, tidyArguments, toolText } from "./common.ts";
-import type { SaveAttempt } from "./learn-pattern.ts";
-import { attemptSave, fieldParameters, givenFields } from "./learn-pattern.ts";
+import { attemptSave, fieldParameters, givenFields, type SaveAttempt } from "./learn-pattern.ts";
 
 export function amendLessonTool(
 	amend: (amendment: Amendment) => Promise<Learned>,

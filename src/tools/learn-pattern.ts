@@ -10,8 +10,7 @@ import type { Learned } from "../learn/learner.ts";
 import type { Proposal } from "../learn/proposal.ts";
 import { renderItems, wrapBlock } from "../recall/block.ts";
 import { isPending, scopeName } from "../store/entry.ts";
-import type { GivenKey } from "../store/fields.ts";
-import { FIELDS, GIVEN_KEYS, parseType, TYPES } from "../store/fields.ts";
+import { FIELDS, GIVEN_KEYS, type GivenKey, parseType, TYPES } from "../store/fields.ts";
 import {
 	asCheckText,
 	asId,

@@ -6,11 +6,9 @@
 
 import type { ContextEditEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Mask } from "../base/secrets.ts";
-import type { Marks } from "../core/marks.ts";
-import { asMark } from "../core/marks.ts";
+import { asMark, type Marks } from "../core/marks.ts";
 import { maskStep, stepsOfEntry } from "./messages.ts";
-import type { Step, Turn } from "./turns.ts";
-import { OUTSIDE_ROLES } from "./turns.ts";
+import { OUTSIDE_ROLES, type Step, type Turn } from "./turns.ts";
 
 /** A block of lessons on its way to the model. */
 export interface Delivery {

@@ -1,10 +1,8 @@
 /** The running session's steps for the checks, which also work in private turns. They are not masked, so never show them. */
 
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Marks } from "../core/marks.ts";
-import { asMark } from "../core/marks.ts";
-import type { RawStep } from "./messages.ts";
-import { stepsOfEntry } from "./messages.ts";
+import { asMark, type Marks } from "../core/marks.ts";
+import { type RawStep, stepsOfEntry } from "./messages.ts";
 import { entriesAfter } from "./transcript.ts";
 
 type Manager = ExtensionContext["sessionManager"];

@@ -7,8 +7,7 @@ import type { Mask } from "../base/secrets.ts";
 import type { Marks } from "../core/marks.ts";
 import { isBlock, itemLines } from "../recall/block.ts";
 import { isReply } from "./replies.ts";
-import type { Call, Step } from "./turns.ts";
-import { EXCERPTS_TAG, MESSAGE_TYPE, partsOf, textOf, textParts } from "./turns.ts";
+import { type Call, EXCERPTS_TAG, MESSAGE_TYPE, partsOf, type Step, textOf, textParts } from "./turns.ts";
 
 /** What Pi puts before a prompt for `@files` and skills. */
 const EXPANDED = /^.*<\/(?:file|skill)>\s*/s;

@@ -3,8 +3,7 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate as nextTurnOfLoop } from "node:timers/promises";
-import type { FileEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { migrateSessionEntries } from "@earendil-works/pi-coding-agent";
+import { type FileEntry, migrateSessionEntries, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import { tolerate } from "../base/errors.ts";
 import { listFolder, realTarget } from "../base/files.ts";
 import { pathWithin } from "../base/paths.ts";
@@ -15,8 +14,7 @@ import { entriesByChunk } from "../core/session-entries.ts";
 import { Branch } from "./branch.ts";
 import { failuresIn } from "./errors.ts";
 import { isReply } from "./replies.ts";
-import type { Turn } from "./turns.ts";
-import { partsOf, textOf } from "./turns.ts";
+import { partsOf, type Turn, textOf } from "./turns.ts";
 
 const NEIGHBOURS = 8;
 const NEIGHBOUR_BYTES = 24 * 1024 * 1024;

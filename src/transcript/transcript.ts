@@ -4,17 +4,14 @@ import { dirname, resolve } from "node:path";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { getAgentDir, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
-import type { Mask } from "../base/secrets.ts";
-import { createMask } from "../base/secrets.ts";
-import type { Marks } from "../core/marks.ts";
-import { lastMark } from "../core/marks.ts";
+import { createMask, type Mask } from "../base/secrets.ts";
+import { lastMark, type Marks } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import type { Evidence } from "../learn/provenance.ts";
 import { isBlock, Shown } from "../recall/block.ts";
 import { Branch } from "./branch.ts";
 import { isOwnResult } from "./messages.ts";
-import type { Turn } from "./turns.ts";
-import { MESSAGE_TYPE, outsideIn, stepsOf, textOf, textParts, typedIn } from "./turns.ts";
+import { MESSAGE_TYPE, outsideIn, stepsOf, type Turn, textOf, textParts, typedIn } from "./turns.ts";
 
 const RECENT_PROMPTS = 5;
 

@@ -4,8 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { tolerate } from "../../base/errors.ts";
 import { modelName } from "../job.ts";
-import type { Launch } from "../launch.ts";
-import { accessTo, KEY_VARIABLE } from "../launch.ts";
+import { accessTo, KEY_VARIABLE, type Launch } from "../launch.ts";
 
 export const EXTENSION_ADVICE =
 	"If an extension provides this model or its login, name it in the reviewerExtensions setting.";

@@ -4,8 +4,7 @@ import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-age
 import { describe, Refusal } from "../../base/errors.ts";
 import { runUpkeep } from "../../learn/upkeep.ts";
 import { amendLessonTool, retireLessonTool } from "../../tools/amend-lesson.ts";
-import type { SaveAttempt } from "../../tools/learn-pattern.ts";
-import { learnPatternTool } from "../../tools/learn-pattern.ts";
+import { learnPatternTool, type SaveAttempt } from "../../tools/learn-pattern.ts";
 import { proposeChangeTool } from "../../tools/propose-change.ts";
 import { ratePatternTool } from "../../tools/rate-pattern.ts";
 import { recallTool } from "../../tools/recall.ts";

@@ -5,8 +5,7 @@ import type { Mask } from "../../base/secrets.ts";
 import type { Evidence } from "../../learn/provenance.ts";
 import type { Delivery } from "../../transcript/branch.ts";
 import { readSessionFile } from "../../transcript/session-file.ts";
-import type { Step } from "../../transcript/turns.ts";
-import { outsideIn, stepsOf, typedIn } from "../../transcript/turns.ts";
+import { outsideIn, type Step, stepsOf, typedIn } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import { condense } from "../steps.ts";
 

@@ -5,8 +5,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { fuzzyFilter } from "@earendil-works/pi-tui";
 import { clip } from "../../base/strings.ts";
 import type { Session } from "../../core/session.ts";
-import type { ModelChoice } from "../job.ts";
-import { modelName } from "../job.ts";
+import { type ModelChoice, modelName } from "../job.ts";
 
 /** Each letter costs a search of all names, and a longer start does not find better matches. */
 const COMPARED_LETTERS = 48;
