@@ -344,3 +344,13 @@ test.each([
 	await learn(PRISMA, during("a", { findInstruction }));
 	expect(lessons()).toHaveLength(entries);
 });
+
+test("a watched lesson's successor is watched", async () => {
+	const { store, during, lessons } = setUp();
+	const { entry } = await learn(PRISMA, during("a"));
+	await store.change({}, (draft) => draft.patch(entry, { watched: true }));
+	const quote = "Use pnpm, not npm";
+	const typed = [{ text: quote, at: Date.now() }];
+	await learn({ ...PNPM, detail: "", quote, replaces: entry.id }, during("b", { typed }));
+	expect(lessons()).toMatchObject([{ summary: PNPM.summary, watched: true }]);
+});
