@@ -59,7 +59,7 @@ function toSvg(lines) {
 			if (kind === "38" || kind === "48") colours[kind] = `rgb(${rgb})`;
 			if (kind === "0" || kind === "39") colours[38] = undefined;
 			if (kind === "0" || kind === "49") colours[48] = undefined;
-			if (text || !band) band = colours[48];
+			if (code || text) band = colours[48];
 			const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 			if (text) spans += `<tspan fill="${colours[38] ?? "#ddd"}">${escaped}</tspan>`;
 		}
