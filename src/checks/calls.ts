@@ -42,6 +42,7 @@ export class PastCall {
 	outcome?: Outcome;
 	readonly #cwd: string;
 	#action?: Action;
+	#deeds?: Deed[];
 
 	constructor(id: string, call: Call, cwd: string, action?: Action) {
 		this.id = id;
@@ -56,11 +57,17 @@ export class PastCall {
 		return this.#action;
 	}
 
-	/** In `make test | tail` the exit status is not that of the tests, so there the output has to show no failure. */
+	/** Every condition reads them, so they are worked out once the call has ended. */
 	deeds(): Deed[] {
-		const { action, outcome } = this;
+		if (!this.outcome) return this.action.writes;
+		this.#deeds ??= this.#deedsGiven(this.outcome);
+		return this.#deeds;
+	}
+
+	/** In `make test | tail` the exit status is not that of the tests, so there the output has to show no failure. */
+	#deedsGiven(outcome: Outcome): Deed[] {
+		const { action } = this;
 		const { commands } = action;
-		if (!outcome) return action.writes;
 		if (outcome.failed || (this.call.name !== "bash" && commands.length > 0 && BAD_STATUS.test(outcome.output))) {
 			if (commands.length === 0) return [];
 			// Of several commands in a chain, any may be the one that failed.

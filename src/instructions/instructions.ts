@@ -74,10 +74,11 @@ export class Instructions {
 
 	/** The checks as the files have them. A malformed one is reported, and left out. */
 	comments(): Entry[] {
+		if (this.#comments) return this.#comments;
 		const seen = new Map<string, number>();
 		for (const { path } of this.files.filter(({ text }) => text.includes("\0")))
 			this.#host.warn(`Pi cannot read ${path}, so no check in it holds. Save it as UTF-8, not UTF-16.`);
-		this.#comments ??= this.files
+		this.#comments = this.files
 			.filter(({ text }) => MAY_HAVE_CHECK.test(text))
 			.flatMap((file) => rulesOf(file.text).flatMap((rule) => this.#commentsOn(rule, file, seen)));
 		return this.#comments;

@@ -131,12 +131,18 @@ export function findWholeRule(source: string, sentence: string): Rule | undefine
 	);
 }
 
+/** The words of each rule, and of the whole file. Every tool call looks for each tied sentence in them. */
+const wordsOfRules = memoize((source) => {
+	const texts = rulesOf(source).map(({ text }) => ` ${wordsOf(text)}`);
+	return { texts, all: `${texts.join("")} ` };
+});
+
 /** The rule that is the quote, or else the first in which it stands. A quote across several gives the last of them. */
 export function findRule(source: string, quote: string): Rule | undefined {
 	const [whole, wanted, rules] = [findWholeRule(source, quote), wordsOf(quote), rulesOf(source)];
 	if (whole || !wanted) return whole;
-	const texts = rules.map(({ text }) => ` ${wordsOf(text)}`);
-	const at = `${texts.join("")} `.indexOf(` ${wanted} `);
+	const { texts, all } = wordsOfRules(source);
+	const at = all.indexOf(` ${wanted} `);
 	return at === -1 ? undefined : rules[takeWithin(texts, at + wanted.length, (text) => text.length).length];
 }
 
