@@ -101,7 +101,7 @@ function objects(check, session) {
 		const changed = steps.flatMap(({ call }) => (call ? pastActionOf(call, root).writes.map(({ path }) => path) : []));
 		for (const file of check.reads?.flatMap((name) => (name === CHANGED_FILE ? changed : name)) ?? [])
 			if (pathWithin(root, file)) write(join(root, pathWithin(root, file)), "text\n");
-		const { held, remindedRuns } = previewCheck({ id: "", summary: "", check, root }, [{ steps, cwd: root }]);
+		const { held, remindedRuns } = previewCheck({ check, root }, [{ steps, cwd: root }]);
 		return held.length + remindedRuns > 0;
 	} finally {
 		rmSync(root, { recursive: true });

@@ -4,7 +4,6 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { LazyMeaning } from "./meaning/meaning.ts";
 import { ReviewerNotebooks } from "./notebooks/journal.ts";
 import { registerReviewer } from "./review/child/hooks.ts";
-import { offerUsableTools } from "./review/child/offer.ts";
 import { Reviewer } from "./review/child/reviewer.ts";
 import type { Launch } from "./review/launch.ts";
 import { FileReader } from "./rules/reader.ts";
@@ -22,5 +21,4 @@ export function reviewerExtension(pi: ExtensionAPI, launch: Launch): void {
 	reviewer.reader = new FileReader(reviewer);
 	reviewer.meaning = new LazyMeaning(reviewer, MEANING_BUDGET_MS);
 	registerReviewer(pi, reviewer);
-	offerUsableTools(pi, reviewer);
 }

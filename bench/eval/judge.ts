@@ -16,7 +16,7 @@ const VERDICTS = ["helped", "misled", "ignored"];
 /** Whether the check would hold one of the calls, or remind the agent of something after the last. */
 export async function objects(check, calls, root = ROOT) {
 	const steps = stepsFrom(calls.map(({ name, args, prompt }) => ({ name, input: args, prompt })));
-	const { held, remindedRuns } = previewCheck({ id: "", summary: "", check, root }, [{ steps, cwd: root }]);
+	const { held, remindedRuns } = previewCheck({ check, root }, [{ steps, cwd: root }]);
 	return held.length + remindedRuns > 0;
 }
 

@@ -30,7 +30,7 @@ import { uncommittedIn } from "./uncommitted.ts";
 /** A check is put in doubt by this many overrides in a row that the user neither asked for nor objected to. */
 const OVERRIDES_TO_DISARM = 3;
 
-export type LessonRule = Rule & { lesson: Entry };
+export type LessonRule = Rule & { id: string; lesson: Entry };
 type Breach = Finding<LessonRule>;
 
 /** The block that the model gets in place of the result, or the lessons that the call runs against. */

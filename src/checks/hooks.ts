@@ -25,8 +25,8 @@ export function armedRules({ catalog, instructions, settings, project }: Session
 		isUsersOwn(entry) || isPromoted(entry) || entry.confidence >= settings.minConfidence;
 	const lessons = [...catalog.entries(), ...promoted, ...instructions.entries()].filter(isArmed).filter(isTrusted);
 	return lessons.map((lesson) => {
-		const { id, summary, check } = lesson;
-		return { id, summary, check, root: catalog.rootOf(lesson) ?? project.root, everywhere: !lesson.project, lesson };
+		const { id, check } = lesson;
+		return { id, check, root: catalog.rootOf(lesson) ?? project.root, everywhere: !lesson.project, lesson };
 	});
 }
 

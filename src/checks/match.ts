@@ -12,8 +12,6 @@ import type { Command } from "./shell.ts";
 
 /** A check with the little that is needed to apply it. It need not come from the store. */
 export interface Rule {
-	id: string;
-	summary: string;
 	check: Check;
 	/** The folder that its paths start from, and that a command has to act in. */
 	root: string;

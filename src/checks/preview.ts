@@ -9,6 +9,10 @@ import type { Deed } from "./conditions.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { Rule } from "./match.ts";
 
+const LARGE_SHARE = 0.25;
+/** With fewer calls than this, a share says more about one afternoon than about the project. */
+const MIN_CALLS = 30;
+
 export interface TriedCall {
 	call: Call;
 	at: number;
@@ -29,6 +33,14 @@ export interface Preview {
 	/** The calls of the check's kind, commands or edits, oldest first. */
 	calls: TriedCall[];
 	held: TriedCall[];
+}
+
+export function remindsOften({ remindedRuns, editingRuns }: Preview): boolean {
+	return remindedRuns > editingRuns * LARGE_SHARE;
+}
+
+export function holdsOften({ held, calls }: Pick<Preview, "held" | "calls">): boolean {
+	return calls.length >= MIN_CALLS && held.length > calls.length * LARGE_SHARE;
 }
 
 /** The command, or the tool and its file. */

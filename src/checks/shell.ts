@@ -1,12 +1,13 @@
 /** Reads a shell script for the commands that it runs and the files that it plainly changes. Nothing is executed. */
 
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import type { Assignment, Command as CommandNode, For, Redirection, SyntaxNode, Word, WordPart } from "unbash";
 import { tolerate } from "../base/errors.ts";
 import { library } from "../base/package.ts";
 import { BAD_PATH, shellPath } from "../base/paths.ts";
+import { repositoryRoot } from "../base/project.ts";
 import type { Change } from "./checked-call.ts";
 import { type Flow, operandFlow, statementFlow, UNSURE } from "./flow.ts";
 import { foldersOf } from "./programs.ts";
@@ -154,14 +155,9 @@ function changeScope(program: string, args: string[], stdin: string, scope: Scop
 	}
 }
 
-function repositoryOf(folder: string): string {
-	if (existsSync(join(folder, ".git"))) return folder;
-	return dirname(folder) === folder ? "" : repositoryOf(dirname(folder));
-}
-
 function outputOf({ program, args, cwd, stdin = "" }: Command): string {
 	if (program === "pwd") return cwd ?? "";
-	if (program === "git" && args.includes("--show-toplevel")) return cwd ? repositoryOf(cwd) : "";
+	if (program === "git" && args.includes("--show-toplevel")) return (cwd && repositoryRoot(cwd)) ?? "";
 	const listed = listedBy(program, args);
 	if (listed.length > 0) return `${listed.join("\n")}\n`;
 	if (/^(?:tee|sort|uniq|head|tail|grep)$/.test(program) && !args.includes("-v")) return stdin;

@@ -12,7 +12,7 @@ import type { Call, Recorded } from "../transcript/turns.ts";
 import { pastActionOf, type Write } from "./action.ts";
 import { nameOfDeed } from "./conditions.ts";
 import type { Rule } from "./match.ts";
-import { nameOfCall, otherSessions, previewCheck, type TriedCall } from "./preview.ts";
+import { holdsOften, nameOfCall, otherSessions, previewCheck, remindsOften, type TriedCall } from "./preview.ts";
 import type { Command } from "./shell.ts";
 
 export interface Recording extends Recorded {
@@ -20,10 +20,8 @@ export interface Recording extends Recorded {
 	root: string;
 }
 
-/** With fewer calls or runs than this, a share says more about one afternoon than about the project. */
-const MIN_ORDINARY_CALLS = 30;
+/** With fewer runs than this, a share says more about one afternoon than about the project. */
 const MIN_RUNS = 4;
-const LARGE_SHARE = 0.25;
 
 /** Whether `actual` is the command that `named` gives, in full or with some words left out. */
 function isNamedBy(actual: Command, named: Command): boolean {
@@ -63,7 +61,7 @@ class Trial {
 	constructor(candidate: CheckToTry, recording: Recording) {
 		this.#candidate = candidate;
 		this.#recording = recording;
-		this.#rule = { id: "", summary: candidate.lesson.summary, check: candidate.check, root: recording.root };
+		this.#rule = { check: candidate.check, root: recording.root };
 		this.#calls = previewCheck(this.#rule, [recording]).calls;
 		this.#isBan = conditionsOf(candidate.check).some(({ kind }) => kind === "never");
 	}
@@ -146,16 +144,16 @@ class Trial {
 		const burden = (doubt: string): string | undefined =>
 			onBurden ? void onBurden(doubt) : `Only the user can set it, with /hindsight check, because ${doubt}.`;
 		const sessions = this.#isBan ? others : [...others, this.#recording];
-		const { calls, held, editingRuns, remindedRuns } = previewCheck(this.#rule, sessions);
-		if (editingRuns >= MIN_RUNS && remindedRuns > editingRuns * LARGE_SHARE) {
+		const preview = previewCheck(this.#rule, sessions);
+		const { calls, held, editingRuns, remindedRuns } = preview;
+		if (editingRuns >= MIN_RUNS && remindsOften(preview)) {
 			const rate = `${percent(remindedRuns / editingRuns)} of the last ${editingRuns} runs that changed a file`;
 			return burden(`its check would have sent the agent back in ${rate}`);
 		}
 		// The mistake itself is no ordinary call, however often it was made.
 		const mistaken = new Set(this.#isBan ? this.#calls.flatMap((one) => one.held.map(nameOfDeed)) : []);
 		const ordinary = held.filter((one) => one.held.some((deed) => !mistaken.has(nameOfDeed(deed))));
-		if (!ordinary[0] || calls.length < MIN_ORDINARY_CALLS || ordinary.length <= calls.length * LARGE_SHARE)
-			return undefined;
+		if (!ordinary[0] || !holdsOften({ held: ordinary, calls })) return undefined;
 		const share = `${percent(ordinary.length / calls.length)} of this project's ordinary ${check.edit ? "edits" : "commands"}`;
 		if (this.#isBan) return `It matches ${share}, such as \`${nameOfCall(ordinary[0].call)}\`. ${howToNarrow(check)}`;
 		return burden(`its check would have held ${share}`);

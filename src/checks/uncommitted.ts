@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { ask, gitEnvironment } from "../base/git.ts";
-import { findRepository } from "../base/project.ts";
+import { repositoryRoot } from "../base/project.ts";
 import type { Write } from "./action.ts";
 
 /** The files that a commit in this folder could take in, whoever changed them. */
 export function uncommittedIn(folder: string): Write[] {
-	const root = findRepository(folder)?.root;
+	const root = repositoryRoot(folder);
 	if (!root) return [];
 	const args = ["-C", root, "--no-optional-locks", "status", "--porcelain", "-z", "-uall", "--no-renames"];
 	return Array.from(ask("git", args, gitEnvironment()).matchAll(/\S+ +([^\0]+)\0/g), ([, name = ""]) => {

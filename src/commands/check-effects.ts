@@ -29,7 +29,7 @@ export function inRecentSessions(features: Features, lesson: Entry, check: Check
 	if (!root) return "It is for another project, so it was not tried on these sessions.";
 	const sessions = recentSessions(features);
 	if (sessions.length === 0) return "There is no recent session here to try it on.";
-	const rule = { ...lesson, check, root, everywhere: !lesson.project };
+	const rule = { check, root, everywhere: !lesson.project };
 	const { calls, held, editingRuns, remindedRuns } = previewCheck(rule, sessions);
 	const reminding = conditionsOf(check).map(({ kind }) => kind === "after" || kind === "also");
 	const effects = [

@@ -9,7 +9,7 @@ import { spellField } from "../store/fields.ts";
 import { ask } from "../tui/dialog.ts";
 import type { Key } from "../tui/list-screen.ts";
 import { entriesHere, numbered, ruleLine } from "./describe.ts";
-import type { Command, Invocation } from "./invocation.ts";
+import { type Command, type Invocation, UNCHANGED } from "./invocation.ts";
 import { askAboutReports } from "./watch.ts";
 
 export function titleOf(entry: Entry): string {
@@ -85,7 +85,7 @@ async function askEach(call: Invocation): Promise<string> {
 		if (outcome === undefined) break;
 		done.push(outcome);
 	}
-	return done.filter(Boolean).join("\n") || "Nothing was changed.";
+	return done.filter(Boolean).join("\n") || UNCHANGED;
 }
 
 async function pending(call: Invocation): Promise<string> {

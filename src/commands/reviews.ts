@@ -8,7 +8,7 @@ import { applyTidying, forTidying, type Tidying } from "../learn/tidy.ts";
 import { JOB_KINDS, modelName } from "../review/job.ts";
 import { costOf, type Review, tokensOf } from "../review/log.ts";
 import { writeCheck } from "../store/check.ts";
-import type { Command, Invocation } from "./invocation.ts";
+import { type Command, type Invocation, UNCHANGED } from "./invocation.ts";
 
 const LOG_LENGTH = 15;
 const TIDY_INSTRUCTIONS_LIMIT = 12_000;
@@ -88,7 +88,7 @@ async function tidy(call: Invocation): Promise<string> {
 	}
 	return session.store.change({ session: session.id }, (draft) => {
 		for (const proposal of accepted) applyTidying(proposal, session.catalog.entries(), draft);
-		return draft.account || "Nothing was changed.";
+		return draft.account || UNCHANGED;
 	});
 }
 

@@ -3,7 +3,7 @@ import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
 import { pathWithin } from "../base/paths.ts";
 import { count, sum } from "../base/strings.ts";
-import type { Command, Invocation } from "../commands/invocation.ts";
+import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
 import { standingEntries } from "../recall/block.ts";
 import { appliesTo } from "../store/entry.ts";
@@ -88,7 +88,7 @@ async function importMemory(call: Invocation): Promise<string> {
 	const nothing = `Nothing to import.${known > 0 ? ` ${known} known already.` : ""}`;
 	if (additions.length === 0) return [nothing, ...account(plans, project, false)].join("\n");
 	const chosen = new Set(await choose(call, plans, additions));
-	if (chosen.size === 0) return "Nothing was changed.";
+	if (chosen.size === 0) return UNCHANGED;
 
 	const warning = crowdingWarning(session, [...chosen]);
 	const total = count(chosen.size, "lesson");

@@ -5,7 +5,7 @@ import { expandHome } from "../base/paths.ts";
 import { safeText } from "../base/secrets.ts";
 import { DEFAULTS, saveSettings } from "../base/settings.ts";
 import { count } from "../base/strings.ts";
-import type { Command, Invocation } from "../commands/invocation.ts";
+import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
 import { installRuntime, isRuntimeInstalled, RUNTIME, requireRuntimeBuild, runtimeFolder } from "./runtime.ts";
 import { type EmbeddingSettings, openVectors, type Vectors } from "./vectors.ts";
@@ -64,8 +64,7 @@ async function turnOn(call: Invocation): Promise<string> {
 	const source = sourceOf(call);
 	if (!source.semanticUrl) requireRuntimeBuild();
 	const told = await consequences(session, source);
-	if (told.length > 0 && !(await call.confirm("Turn on recall by meaning?", told.join("\n"))))
-		return "Nothing was changed.";
+	if (told.length > 0 && !(await call.confirm("Turn on recall by meaning?", told.join("\n")))) return UNCHANGED;
 
 	let last = "";
 	const progress = (text?: string): void => {

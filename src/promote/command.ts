@@ -11,7 +11,7 @@ import {
 import { editText, readText, realTarget } from "../base/files.ts";
 import { pathWithin } from "../base/paths.ts";
 import { completeIds } from "../commands/describe.ts";
-import type { Command, Invocation } from "../commands/invocation.ts";
+import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import { findWholeRule, withCheck } from "../instructions/rules.ts";
 import { findEntry, refuseInstructions } from "../learn/curate.ts";
 import { addEntry } from "../notebooks/editing.ts";
@@ -95,7 +95,7 @@ async function promote(call: Invocation): Promise<string> {
 		throw new Error(`${path} is a link that leads out of the project. Add the lessons by hand.`);
 	const before = readText(path) ?? "";
 	const patch = generateUnifiedPatch(file, before, withLessons(before));
-	if (!(await call.confirm(`Change ${file}?`, [patch, ...remarks].join("\n")))) return "Nothing was changed.";
+	if (!(await call.confirm(`Change ${file}?`, [patch, ...remarks].join("\n")))) return UNCHANGED;
 	editText(path, withLessons);
 	return [
 		await curator.archive(ids, `${PROMOTED} ${file}`, "Promoted"),

@@ -1,7 +1,7 @@
 /** `/hindsight rules`: checks for the rules that the instruction files already have. */
 
 import { count, sum } from "../base/strings.ts";
-import { previewCheck } from "../checks/preview.ts";
+import { holdsOften, previewCheck, remindsOften } from "../checks/preview.ts";
 import { recentSessions } from "../commands/check-effects.ts";
 import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import { findRule, rulesOf } from "../instructions/rules.ts";
@@ -15,9 +15,6 @@ import { planReading } from "./planning.ts";
 import { nameOf, projectOf, Readings, sectionsOf } from "./sections.ts";
 import { type PlacedCheck, share } from "./sharing.ts";
 
-const LARGE_SHARE = 0.25;
-/** With fewer calls than this, a rule that was broken a few times would look like everyday work. */
-const MIN_CALLS = 30;
 const SENTENCE_COLUMNS = 40;
 
 interface Offer extends PlacedCheck {
@@ -27,13 +24,13 @@ interface Offer extends PlacedCheck {
 }
 
 function withRecord(placed: PlacedCheck, sessions: Recorded[]): Offer {
-	const rule = { id: "", summary: "", check: placed.check, root: placed.file.root };
-	const { calls, held, editingRuns, remindedRuns } = previewCheck(rule, sessions);
+	const preview = previewCheck({ check: placed.check, root: placed.file.root }, sessions);
+	const { calls, held, editingRuns, remindedRuns } = preview;
 	if (remindedRuns > 0) {
 		const record = `would remind in ${remindedRuns} of ${count(editingRuns, "run")}`;
-		return { ...placed, record, isTicked: remindedRuns <= editingRuns * LARGE_SHARE };
+		return { ...placed, record, isTicked: !remindsOften(preview) };
 	}
-	if (calls.length >= MIN_CALLS && held.length > calls.length * LARGE_SHARE)
+	if (holdsOften(preview))
 		return { ...placed, record: `would hold ${held.length} of ${calls.length} calls`, isTicked: false };
 	const record = `broken ${count(held.length, "time")} in ${count(sessions.length, "session")}`;
 	return { ...placed, record: held.length > 0 ? record : "", isTicked: true };

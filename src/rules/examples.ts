@@ -27,7 +27,7 @@ export function exampleSteps(example: string[], check: Check, content: string): 
 /** Whether the check would hold a call of the example, or remind the agent at its end. */
 function objectsTo(example: string[], check: Check, root: string, content: string = ""): boolean {
 	const steps = exampleSteps(example, check, content);
-	const { calls, held, remindedRuns } = previewCheck({ id: "", summary: "", check, root }, [{ steps, cwd: root }]);
+	const { calls, held, remindedRuns } = previewCheck({ check, root }, [{ steps, cwd: root }]);
 	// A made-up file does not exist, and so would have nothing to read.
 	const skipsReading = check.reads && !steps.some(({ call }) => call?.name === "read");
 	return held.length + remindedRuns > 0 || Boolean(skipsReading && calls.some(({ matched }) => matched.length > 0));

@@ -61,6 +61,6 @@ export async function readInBackground(session: Session, dispatcher: Dispatcher)
 	if (errands.length === 0 || dispatcher.jobs().some(({ job }) => job.reading)) return;
 	const reviews = dispatcher.queue.log.since(Date.now() - DAY);
 	if (reviews.findLast((review) => review.kind === "rules" && review.project === project.name)?.cause) return;
-	for (const errand of errands) dispatcher.add(errand, false);
+	for (const errand of errands) dispatcher.add(errand);
 	await dispatcher.dispatch();
 }

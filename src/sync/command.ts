@@ -1,7 +1,7 @@
 import { matchesKey } from "@earendil-works/pi-tui";
 import { HEARTBEAT_MS, Lock } from "../base/lock.ts";
 import { clip, count, oneLine } from "../base/strings.ts";
-import type { Command, Invocation } from "../commands/invocation.ts";
+import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
 import type { Entry } from "../store/entry.ts";
 import type { Origin } from "../store/history.ts";
@@ -14,7 +14,6 @@ import { differingFiles, keyOf, type Snapshot } from "./snapshot.ts";
 import { deleteState, readState } from "./state.ts";
 import { parseUrl, shownUrl } from "./url.ts";
 
-const UNCHANGED = "Nothing was changed.";
 const NOT_SET_UP =
 	"Sync is not set up. Create a private git repository, then run /hindsight sync <git url> on each machine.";
 const PURGE_WARNING =

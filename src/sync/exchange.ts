@@ -133,14 +133,12 @@ export async function exchange(
 		const whole = withLostFiles(store, sources, ours, common);
 		const { snapshot, notices } = mergeSnapshots({ base: common, ours: whole.snapshot, theirs, isAncestor });
 		const plan: Plan = {
-			...{
-				base: common,
-				ours,
-				theirs,
-				merged: snapshot,
-				notices: [...whole.notices, ...notices],
-				others: fetched.others,
-			},
+			base: common,
+			ours,
+			theirs,
+			merged: snapshot,
+			notices: [...whole.notices, ...notices],
+			others: fetched.others,
 			isNewUrl: state.url !== remote.url,
 			isRewritten: !isAncestor && Object.keys(last?.clock ?? {}).length > 0,
 		};

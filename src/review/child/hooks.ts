@@ -23,6 +23,17 @@ function mayBeOverflow(error: string): boolean {
 	return status ? ["400", "413", "422"].includes(status) : /context|too (?:long|large)|token limit/i.test(error);
 }
 
+/**
+ * A tool's description holds its instructions, so a review that cannot use the tool pays for neither. Tools open the
+ * cached prefix, so those for stored lessons depend on the project having any, and not on this review's turns.
+ */
+function unusableTools({ catalog, watcher }: Reviewer): string[] {
+	return [
+		...(catalog.entries().length > 0 ? [] : ["amend_lesson", "retire_lesson", "rate_pattern"]),
+		...(watcher?.duty() ? [] : ["report_breach"]),
+	];
+}
+
 export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 	const { attempt, settings } = reviewer;
 	const { launch, result } = attempt;
@@ -74,8 +85,8 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 			}
 			checkAccess(ctx, launch);
 			useParentKey(pi, ctx, launch);
-			// Only now is it known whether a job of the batch has changes to judge.
-			if (!reviewer.watcher?.duty()) pi.setActiveTools(pi.getActiveTools().filter((name) => name !== "report_breach"));
+			const unusable = unusableTools(reviewer);
+			pi.setActiveTools(pi.getActiveTools().filter((name) => !unusable.includes(name)));
 			digest = await writeDigest(reviewer);
 			return { action: "transform", text: [...digest.stable, digest.rest].join("") };
 		} catch (error) {

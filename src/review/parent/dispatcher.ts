@@ -8,6 +8,7 @@ import { noteOn } from "../../learn/context.ts";
 import { isQuestion } from "../../store/entry.ts";
 import type { SaveAttempt } from "../../tools/learn-pattern.ts";
 import { hasRuntimeKey } from "../../transcript/transcript.ts";
+import type { NewJob, Task } from "../job.ts";
 import { batchKeyOf, type Errand, isBacklog, type Job, type JobWithState, jobState, modelName } from "../job.ts";
 import type { Review } from "../log.ts";
 import type { News } from "../news.ts";
@@ -117,20 +118,20 @@ export class Dispatcher {
 		}
 	}
 
-	/** Queues a job that has no turns. */
-	add(errand: Errand, requested: boolean): Job {
+	/** Queues a job for this project and its reviewer. It is this session's, unless it names another. */
+	add(task: Task & Partial<NewJob>): Job {
 		const { id, ctx, project } = this.#session;
 		const model = reviewerModel(this.#session);
 		const needsKey = hasRuntimeKey(ctx, model.provider);
 		const sessionFile = ctx.sessionManager.getSessionFile();
-		return this.queue.files.add({ ...errand, session: id, project, model, needsKey, sessionFile, requested });
+		return this.queue.files.add({ session: id, project, model, needsKey, sessionFile, ...task });
 	}
 
 	/** For a command that needs the answer: runs a job that has no turns, and waits until it has been tried once. */
 	async ask(errand: Errand): Promise<Review> {
 		const session = this.#session;
 		session.requireWritable();
-		const job = this.add(errand, true);
+		const job = this.add({ ...errand, requested: true });
 		while (!session.closed) {
 			await this.dispatch();
 			const review = this.queue.log.since(job.created).find((candidate) => candidate.jobs.includes(job.id));

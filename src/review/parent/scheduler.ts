@@ -7,7 +7,7 @@ import { isRunning } from "../../base/processes.ts";
 import { clip, hash, oneLine } from "../../base/strings.ts";
 import { type Marks, mark } from "../../core/marks.ts";
 import type { Session } from "../../core/session.ts";
-import { hasRuntimeKey, type Transcript } from "../../transcript/transcript.ts";
+import type { Transcript } from "../../transcript/transcript.ts";
 import { type Step, stepsOf, type Turn, turnKey, typedIn } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import { INSTRUCTIONS_LIMIT } from "../instructions.ts";
@@ -15,7 +15,6 @@ import type { NewJob } from "../job.ts";
 import { JsonFolder } from "../json-folder.ts";
 import { condense, isWorthReviewing } from "../steps.ts";
 import type { Dispatcher } from "./dispatcher.ts";
-import { reviewerModel } from "./models.ts";
 
 /** What `/hindsight review` reads again when every turn has been reviewed already. */
 const RECENT_TURNS = 40;
@@ -320,12 +319,7 @@ export class Scheduler {
 	}
 
 	#queue(turns: Turn[], fields: Pick<ReviewJob, "kind" | "session" | "final"> & Partial<ReviewJob>): void {
-		const session = this.#session;
-		const model = reviewerModel(session);
-		this.#dispatcher.queue.files.add({
-			project: session.project,
-			model,
-			needsKey: hasRuntimeKey(session.ctx, model.provider),
+		this.#dispatcher.add({
 			steps: this.#storable(stepsOf(turns)),
 			turns: turns.map(turnKey),
 			instructions: clip(this.#transcript.instructions, INSTRUCTIONS_LIMIT),
