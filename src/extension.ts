@@ -53,10 +53,7 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	registerPrivacy(session, transcript);
 	if (session.mode === "off") return;
 
-	pi.on(
-		"before_agent_start",
-		session.hook(() => session.refresh()),
-	);
+	session.on("before_agent_start", () => session.refresh());
 	registerRenderers(session, transcript);
 	registerAgentTools(
 		session,
@@ -68,5 +65,5 @@ export async function hindsight(pi: ExtensionAPI): Promise<void> {
 	for (const feature of [transcript, notebooks, history, injector, inbox, recorder, scheduler]) feature.register();
 	registerChecks(session, transcript, injector);
 	remindOfUnsent(session);
-	pi.on("session_shutdown", () => session.close());
+	session.on("session_shutdown", () => session.close());
 }

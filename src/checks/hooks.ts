@@ -44,54 +44,42 @@ export function registerChecks(session: Session, transcript: Transcript, injecto
 		return lessons.slice(0, session.settings.maxInjected).filter((entry) => !shown?.has(entry));
 	};
 
-	pi.on(
-		"before_agent_start",
-		session.hook((): undefined => {
-			leafBeforeRun = session.ctx.sessionManager.getLeafId();
-			gate?.beforeRun(leafBeforeRun);
-		}),
-	);
-	pi.on("message_end", ({ message }) => gate?.afterMessage(message.role));
-	pi.on("tool_execution_start", ({ toolCallId, args }) => void asMade.set(toolCallId, args));
-	pi.on("tool_execution_end", ({ toolCallId }) => void asMade.delete(toolCallId));
-	// `session.hook` gives undefined for a fault of ours, which lets the call through.
-	pi.on(
-		"tool_call",
-		session.hook(async (event) => {
-			if (!session.switches.inject) return undefined;
-			const { toolName, toolCallId, input } = event;
-			const made = asMade.get(toolCallId) ?? input;
-			const inputs = isDeepStrictEqual(made, input) ? [input] : [made, input];
-			const [call, ...rewritten] = inputs.flatMap((one) => asCheckedCall(toolName, one) ?? []);
-			visitRepositories(session, call?.name ?? toolName, call?.input ?? input);
-			if (!call) return undefined;
-			const [rules, onFiles] = [armedRules(session), unseenOnFiles(call)];
-			if (rules.length + onFiles.length === 0) return undefined;
-			const { Gate } = await lazily(() => import("./gate.ts"));
-			gate ??= new Gate(session, leafBeforeRun);
-			const verdict = await gate.judge(toolCallId, [call, ...rewritten], rules, onFiles);
-			if (!verdict) return undefined;
-			const matched = verdict.matched ?? String(call.input.command ?? call.input.path);
-			const name = clipMiddle(oneLine(transcript.mask(matched)), NAME_CHARS);
-			if ("overridden" in verdict)
-				return void mark(pi, "hindsight-shown", { text: verdict.overridden, overridden: name });
-			injector.deliver(verdict.held, event, name);
-			if (session.ctx.mode === "rpc")
-				session.ctx.ui.notify(`Hindsight held ${name}: ${lessonsIn(verdict.held)[0]?.summary}`, "info");
-			return { block: true, reason: verdict.held };
-		}),
-	);
-	pi.on(
-		"tool_result",
-		session.hook(({ toolCallId, isError, content }): undefined => {
-			gate?.evaluator.end(toolCallId, { failed: isError, output: textOf(content) });
-		}),
-	);
-	pi.on(
-		"agent_before_settle",
-		session.hook((event) => {
-			const text = event.outcome === "completed" && session.switches.inject && gate?.reminder(armedRules(session));
-			return text ? { entries: [...event.entries, ...draftsOf(text)], continue: true } : undefined;
-		}),
-	);
+	session.on("before_agent_start", () => {
+		leafBeforeRun = session.ctx.sessionManager.getLeafId();
+		gate?.beforeRun(leafBeforeRun);
+	});
+	session.on("message_end", ({ message }) => gate?.afterMessage(message.role));
+	session.on("tool_execution_start", ({ toolCallId, args }) => void asMade.set(toolCallId, args));
+	session.on("tool_execution_end", ({ toolCallId }) => void asMade.delete(toolCallId));
+	// `session.on` gives undefined for a fault of ours, which lets the call through.
+	session.on("tool_call", async (event) => {
+		if (!session.switches.inject) return undefined;
+		const { toolName, toolCallId, input } = event;
+		const made = asMade.get(toolCallId) ?? input;
+		const inputs = isDeepStrictEqual(made, input) ? [input] : [made, input];
+		const [call, ...rewritten] = inputs.flatMap((one) => asCheckedCall(toolName, one) ?? []);
+		visitRepositories(session, call?.name ?? toolName, call?.input ?? input);
+		if (!call) return undefined;
+		const [rules, onFiles] = [armedRules(session), unseenOnFiles(call)];
+		if (rules.length + onFiles.length === 0) return undefined;
+		const { Gate } = await lazily(() => import("./gate.ts"));
+		gate ??= new Gate(session, leafBeforeRun);
+		const verdict = await gate.judge(toolCallId, [call, ...rewritten], rules, onFiles);
+		if (!verdict) return undefined;
+		const matched = verdict.matched ?? String(call.input.command ?? call.input.path);
+		const name = clipMiddle(oneLine(transcript.mask(matched)), NAME_CHARS);
+		if ("overridden" in verdict)
+			return void mark(pi, "hindsight-shown", { text: verdict.overridden, overridden: name });
+		injector.deliver(verdict.held, event, name);
+		if (session.ctx.mode === "rpc")
+			session.ctx.ui.notify(`Hindsight held ${name}: ${lessonsIn(verdict.held)[0]?.summary}`, "info");
+		return { block: true, reason: verdict.held };
+	});
+	session.on("tool_result", ({ toolCallId, isError, content }) => {
+		gate?.evaluator.end(toolCallId, { failed: isError, output: textOf(content) });
+	});
+	session.on("agent_before_settle", (event) => {
+		const text = event.outcome === "completed" && session.switches.inject && gate?.reminder(armedRules(session));
+		return text ? { entries: [...event.entries, ...draftsOf(text)], continue: true } : undefined;
+	});
 }

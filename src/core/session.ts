@@ -1,6 +1,6 @@
 /** The core in the user's Pi: it adds Pi's context and the switches. Pi makes a new one for every session. */
 
-import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ExtensionHandler, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
 import { lazily } from "../base/package.ts";
 import type { Project } from "../base/project.ts";
@@ -33,7 +33,7 @@ export class Session extends Core {
 		super();
 		this.pi = pi;
 		this.#isSubagent = watchForSubagent(pi);
-		pi.on("before_agent_start", (event) => this.instructions.take(event.systemPromptOptions));
+		this.on("before_agent_start", (event) => this.instructions.take(event.systemPromptOptions));
 		if (this.mode !== "off") this.#resolveProjectWhenIdle();
 	}
 
@@ -43,20 +43,16 @@ export class Session extends Core {
 		return this;
 	}
 
-	/** Wraps an event handler, so that a fault of ours is one clear warning and Pi goes on. */
-	hook<Event, Result>(
-		handler: (event: Event) => Result | Promise<Result>,
-	): (event: Event, ctx: ExtensionContext) => Promise<Result | undefined> {
-		return async (event, ctx) => {
+	/** As Pi's `on`, but a fault of ours is one clear warning, and Pi goes on. */
+	readonly on = ((event: "input", handler: ExtensionHandler<unknown>) =>
+		this.pi.on(event, async (given, ctx) => {
 			try {
 				this.bind(ctx);
-				return await handler(event);
+				return await handler(given, ctx);
 			} catch (error) {
-				this.warn(describe(error));
-				return undefined;
+				return this.warn(describe(error));
 			}
-		};
-	}
+		})) as ExtensionAPI["on"];
 
 	/** Its members throw once Pi has replaced the session, so late work checks `closed` first. */
 	get ctx(): ExtensionContext {
@@ -115,20 +111,17 @@ export class Session extends Core {
 	/** Git is asked once the UI is up or the model has begun to answer, so neither start-up nor a prompt waits for it. */
 	#resolveProjectWhenIdle(): void {
 		const start = (): void => void this.resolveProject();
-		this.pi.on(
-			"session_start",
-			this.hook(() => {
-				if (this.ctx.hasUI) setTimeout(start, IDLE_MS).unref();
-			}),
-		);
+		this.on("session_start", () => {
+			if (this.ctx.hasUI) setTimeout(start, IDLE_MS).unref();
+		});
 		let hasAnswered = false;
-		this.pi.on("agent_start", () => {
+		this.on("agent_start", () => {
 			hasAnswered = false;
 		});
-		this.pi.on("message_start", ({ message }, ctx) => {
+		this.on("message_start", ({ message }) => {
 			if (message.role !== "assistant" || hasAnswered) return;
 			hasAnswered = true;
-			void this.bind(ctx).resolveProject();
+			start();
 		});
 	}
 

@@ -35,12 +35,12 @@ export class PastSessions {
 
 	register(): void {
 		const session = this.#session;
-		const deleteUnwantedCache = session.hook((_event: unknown): undefined => {
+		session.on("before_agent_start", () => {
 			if (!session.settings.searchSessions && session.mayWrite)
 				rmSync(session.store.cachePath("sessions"), { recursive: true, force: true });
 		});
-		session.pi.on("before_agent_start", deleteUnwantedCache);
-		session.pi.on("session_shutdown", () => {
+
+		session.on("session_shutdown", () => {
 			this.#readingOn?.abort();
 			this.#temporary?.close();
 			this.#temporary = undefined;

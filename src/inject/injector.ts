@@ -87,29 +87,17 @@ export class Injector {
 	register(): void {
 		const session = this.#session;
 		const { pi } = session;
-		pi.on(
-			"session_start",
-			session.hook(() => {
-				if (session.ctx.hasUI && session.switches.inject) indexInBackground(session);
-			}),
-		);
-		pi.on("input", (event) => {
+		session.on("session_start", () => {
+			if (session.ctx.hasUI && session.switches.inject) indexInBackground(session);
+		});
+		session.on("input", (event) => {
 			this.#isSteering ||= event.streamingBehavior === "steer";
 		});
-		pi.on(
-			"before_agent_start",
-			session.hook((event) => this.#beforeRun(event)),
-		);
-		pi.on("agent_start", () => this.#restoreSections());
-		pi.on(
-			"tool_result",
-			session.hook((event) => this.#afterTool(event)),
-		);
-		pi.on(
-			"turn_end",
-			session.hook((event) => this.#beforeQueuedPrompts(event)),
-		);
-		pi.on("message_end", ({ message }) => {
+		session.on("before_agent_start", (event) => this.#beforeRun(event));
+		session.on("agent_start", () => this.#restoreSections());
+		session.on("tool_result", (event) => this.#afterTool(event));
+		session.on("turn_end", (event) => this.#beforeQueuedPrompts(event));
+		session.on("message_end", ({ message }) => {
 			if (message.role === "assistant") this.#hasReminded = false;
 			if (message.role === "toolResult") this.#outputs.delete(message.toolCallId);
 			if (message.role === "custom" && message.customType === MESSAGE_TYPE) {

@@ -22,16 +22,9 @@ export class Notebooks {
 
 	register(): void {
 		const session = this.#session;
-		const { pi } = session;
-		pi.on(
-			"before_agent_start",
-			session.hook(async () => (await this.open())?.runBegins()),
-		);
-		pi.on(
-			"agent_settled",
-			session.hook(() => this.active?.runEnds()),
-		);
-		pi.on("tool_result", ({ isError, toolName }) => {
+		session.on("before_agent_start", async () => (await this.open())?.runBegins());
+		session.on("agent_settled", () => this.active?.runEnds());
+		session.on("tool_result", ({ isError, toolName }) => {
 			if (!isError) this.active?.toolWorked(toolName);
 		});
 	}

@@ -13,10 +13,7 @@ export function remindOfUnsent(session: Session): void {
 		const notice = (await lazily(() => import("./unsent.ts"))).unsentNotice(store);
 		if (notice) session.warn(notice);
 	};
-	session.pi.on(
-		"session_start",
-		session.hook(() => {
-			if (session.ctx.hasUI) setTimeout(() => session.inBackground(remind), IDLE_MS).unref();
-		}),
-	);
+	session.on("session_start", () => {
+		if (session.ctx.hasUI) setTimeout(() => session.inBackground(remind), IDLE_MS).unref();
+	});
 }

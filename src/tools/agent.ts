@@ -23,7 +23,6 @@ export function registerAgentTools(
 	searchPast: SearchPast,
 	onSave: (attempt: SaveAttempt) => void,
 ): void {
-	const { pi } = session;
 	const context = (ctx: ExtensionContext): LearningContext => {
 		session.bind(ctx).requireWritable();
 		const shown = new Set(transcript.shown().ids());
@@ -52,13 +51,13 @@ export function registerAgentTools(
 		session.mode === "on"
 			? [learnPatternTool(context, onSave), forgetLessonTool(context, session.named), recall]
 			: [recall];
-	const register = session.hook((_event: unknown): undefined => {
+	const register = (): void => {
 		if (session.toolNames.length > 0) return;
 		for (const tool of tools) session.addTool(tool);
 		if (isOff(session)) setToolsActive(session, false);
-	});
+	};
 	// This follows every `session_start`, so the tools of other extensions are known by then.
-	pi.on("resources_discover", register);
+	session.on("resources_discover", register);
 	// A program that embeds Pi may send neither.
-	pi.on("input", register);
+	session.on("input", register);
 }

@@ -4,15 +4,14 @@ import type { Transcript } from "./transcript.ts";
 
 /** Marks turns as private before they begin. It is all that runs under PI_HINDSIGHT=off. */
 export function registerPrivacy(session: Session, transcript: Transcript): void {
-	const { pi } = session;
-	const update = session.hook((_event: unknown): undefined => {
+	const update = (): void => {
 		const isPrivate = session.mode === "off" || session.unattended || !session.switches.write;
-		if (transcript.isPrivate !== isPrivate) mark(pi, "hindsight-privacy", { private: isPrivate });
-	});
+		if (transcript.isPrivate !== isPrivate) mark(session.pi, "hindsight-privacy", { private: isPrivate });
+	};
 	// Pi stores a message after this event, so the mark comes first.
-	pi.on("message_end", update);
-	pi.on("user_bash", (event, ctx) => {
+	session.on("message_end", update);
+	session.on("user_bash", () => {
 		session.reloadSettings();
-		return update(event, ctx);
+		update();
 	});
 }

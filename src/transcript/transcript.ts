@@ -49,14 +49,14 @@ export class Transcript {
 
 	register(): void {
 		const session = this.#session;
-		const renewMask = session.hook(async () => {
+		const renewMask = async (): Promise<void> => {
 			const providers = new Set([session.ctx.model?.provider ?? "", session.settings.provider]);
 			const keys = await Promise.all([...providers].map((provider) => runtimeKey(session.ctx, provider)));
 			for (const key of keys) if (key) this.#keys.add(key);
 			this.#mask = undefined;
-		});
-		session.pi.on("session_start", renewMask);
-		session.pi.on("before_agent_start", renewMask);
+		};
+		session.on("session_start", renewMask);
+		session.on("before_agent_start", renewMask);
 	}
 
 	/** Also hides the keys that Pi was given with `--api-key`. */

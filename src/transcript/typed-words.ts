@@ -22,27 +22,21 @@ export function registerTypedWords(session: Session): void {
 	let pending: { text: string; typed: string }[] = [];
 	let isFirst = true;
 
-	session.pi.on(
-		"input",
-		session.hook((event) => {
-			// Nothing is queued when an input starts a run, so the inputs that are left here never became messages.
-			if (!event.streamingBehavior) pending = [];
-			pending = [...pending.slice(-MAX_PENDING), { text: event.text, typed: typedPart(event, session, isFirst) }];
-			isFirst = false;
-		}),
-	);
+	session.on("input", (event) => {
+		// Nothing is queued when an input starts a run, so the inputs that are left here never became messages.
+		if (!event.streamingBehavior) pending = [];
+		pending = [...pending.slice(-MAX_PENDING), { text: event.text, typed: typedPart(event, session, isFirst) }];
+		isFirst = false;
+	});
 
-	session.pi.on(
-		"message_end",
-		session.hook(({ message }) => {
-			if (message.role !== "user") return;
-			const text = textOf(message.content);
-			const input =
-				pending.find((candidate) => candidate.text === text) ??
-				pending.find((candidate) => candidate.text.startsWith("/") || text.includes(candidate.text));
-			pending = pending.filter((candidate) => candidate !== input);
-			const typed = input?.typed ?? "";
-			mark(session.pi, "hindsight-prompt", { typed: typed === text || typed });
-		}),
-	);
+	session.on("message_end", ({ message }) => {
+		if (message.role !== "user") return;
+		const text = textOf(message.content);
+		const input =
+			pending.find((candidate) => candidate.text === text) ??
+			pending.find((candidate) => candidate.text.startsWith("/") || text.includes(candidate.text));
+		pending = pending.filter((candidate) => candidate !== input);
+		const typed = input?.typed ?? "";
+		mark(session.pi, "hindsight-prompt", { typed: typed === text || typed });
+	});
 }

@@ -29,15 +29,12 @@ export class Inbox {
 
 	register(): void {
 		const session = this.#session;
-		session.pi.on(
-			"before_agent_start",
-			session.hook(() => {
-				const reports = session.switches.inject ? this.unanswered() : [];
-				if (reports.length === 0) return undefined;
-				this.log.move(reports, "passed");
-				return { message: this.#message("passed on", reports) };
-			}),
-		);
+		session.on("before_agent_start", () => {
+			const reports = session.switches.inject ? this.unanswered() : [];
+			if (reports.length === 0) return undefined;
+			this.log.move(reports, "passed");
+			return { message: this.#message("passed on", reports) };
+		});
 	}
 
 	/** Those about the work of another Pi are left to it, for as long as it is open. */

@@ -43,25 +43,18 @@ export class ChangeRecorder implements Recorder {
 
 	register(): void {
 		const session = this.#session;
-		const { pi } = session;
-		pi.on(
-			"turn_start",
-			session.hook(() => this.#begin()),
-		);
-		pi.on(
-			"message_end",
-			session.hook((): undefined => {
-				if (this.#run && this.#transcript.isPrivate) this.#run.isPrivate = true;
-			}),
-		);
-		pi.on("tool_call", async ({ toolName }) => {
+		session.on("turn_start", () => this.#begin());
+		session.on("message_end", () => {
+			if (this.#run && this.#transcript.isPrivate) this.#run.isPrivate = true;
+		});
+		session.on("tool_call", async ({ toolName }) => {
 			if (!this.#run || READING_TOOLS.includes(toolName)) return;
 			this.#run.mayHaveChanged = true;
 			// Git has had the time of the model's answer. A fault is reported when the run ends.
 			await Promise.allSettled([this.#run.snapshot.then(({ taken }) => taken), this.#working]);
 		});
-		pi.on("agent_end", () => void this.finish());
-		pi.on("session_shutdown", async () => void (await Promise.all([this.finish(), this.#discarding])));
+		session.on("agent_end", () => void this.finish());
+		session.on("session_shutdown", async () => void (await Promise.all([this.finish(), this.#discarding])));
 	}
 
 	#begin(): void {

@@ -36,10 +36,7 @@ export class Dispatcher {
 		this.#progress = new Progress(session, this.queue, announceReports);
 		if (session.mode === "off") return;
 		markRuns(session);
-		session.pi.on(
-			"agent_end",
-			session.hook(() => this.#reportAgentSaves()),
-		);
+		session.on("agent_end", () => this.#reportAgentSaves());
 	}
 
 	/** This project's jobs, oldest first. */

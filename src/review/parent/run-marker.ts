@@ -7,7 +7,7 @@ import type { Session } from "../../core/session.ts";
 import { localServer, newRunLock } from "../local-server.ts";
 
 export function markRuns(session: Session): void {
-	const { pi, store } = session;
+	const { store } = session;
 	let held: { server: string; lock: Lock; heartbeat: NodeJS.Timeout } | undefined;
 
 	const end = (): void => {
@@ -28,9 +28,9 @@ export function markRuns(session: Session): void {
 		held = { server, lock, heartbeat: setInterval(() => session.inBackground(beat), HEARTBEAT_MS).unref() };
 	};
 
-	pi.on("before_agent_start", session.hook(begin));
+	session.on("before_agent_start", begin);
 	// This covers a run that an extension starts, and a change of model during a run.
-	pi.on("turn_start", session.hook(begin));
-	pi.on("agent_settled", session.hook(end));
-	pi.on("session_shutdown", session.hook(end));
+	session.on("turn_start", begin);
+	session.on("agent_settled", end);
+	session.on("session_shutdown", end);
 }

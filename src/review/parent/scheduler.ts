@@ -72,68 +72,46 @@ export class Scheduler {
 
 	register(): void {
 		const session = this.#session;
-		const { pi } = session;
 		const noteInherited = (): void => {
 			this.#inherited ??= new Set(session.ctx.sessionManager.getEntries().map((entry) => entry.id));
 		};
-		pi.on(
-			"session_start",
-			session.hook(async () => {
-				noteInherited();
-				await session.inBackground(() => this.#recover());
-				await this.#dispatcher.start();
-			}),
-		);
+		session.on("session_start", async () => {
+			noteInherited();
+			await session.inBackground(() => this.#recover());
+			await this.#dispatcher.start();
+		});
 		// A program that embeds Pi may never send `session_start`.
-		pi.on("before_agent_start", session.hook(noteInherited));
-		pi.on(
-			"turn_end",
-			session.hook(async (event) => {
-				const every = session.settings.reviewEvery;
-				if (every === 0 || event.outcome !== "completed") return;
-				const answers = this.#openTurns().filter((turn) => turn.isAnswer);
-				if (answers.length >= every) await this.#offer(event.toolResults.length === 0);
-			}),
-		);
-		pi.on("message_end", ({ message }) => {
+		session.on("before_agent_start", noteInherited);
+		session.on("turn_end", async (event) => {
+			const every = session.settings.reviewEvery;
+			if (every === 0 || event.outcome !== "completed") return;
+			const answers = this.#openTurns().filter((turn) => turn.isAnswer);
+			if (answers.length >= every) await this.#offer(event.toolResults.length === 0);
+		});
+		session.on("message_end", ({ message }) => {
 			// Pi stores the message after this event.
 			if (message.role === "user") setImmediate(() => session.inBackground(() => this.#noteUnsettled()));
 		});
 		// After an error Pi may retry, and after an abort the user's next words say what was wrong, so both wait.
-		pi.on(
-			"agent_end",
-			session.hook(async (event) => {
-				const last = event.messages.findLast((message) => message.role === "assistant");
-				if (last?.stopReason === "stop") await this.#offer(true);
-			}),
-		);
-		pi.on(
-			"agent_settled",
-			session.hook(async (event) => {
-				if (!event.aborted) await this.#offer(true);
-				// The agent's own saves may have left notices and questions.
-				if (session.ctx.hasUI) await this.#dispatcher.dispatch();
-			}),
-		);
-		pi.on(
-			"session_before_compact",
-			session.hook(async (event) => {
-				if (!event.willRetry) await this.handOver(session.ctx.isIdle());
-			}),
-		);
-		pi.on(
-			"session_before_tree",
-			session.hook(() => this.handOver(true)),
-		);
-		pi.on(
-			"session_shutdown",
-			session.hook(async (event) => {
-				this.#isShuttingDown = true;
-				await this.#postponed;
-				// A reload keeps the open turns, but not their changes.
-				if (event.reason !== "reload" || this.#recorder.hasChanges) await this.handOver(true);
-			}),
-		);
+		session.on("agent_end", async (event) => {
+			const last = event.messages.findLast((message) => message.role === "assistant");
+			if (last?.stopReason === "stop") await this.#offer(true);
+		});
+		session.on("agent_settled", async (event) => {
+			if (!event.aborted) await this.#offer(true);
+			// The agent's own saves may have left notices and questions.
+			if (session.ctx.hasUI) await this.#dispatcher.dispatch();
+		});
+		session.on("session_before_compact", async (event) => {
+			if (!event.willRetry) await this.handOver(session.ctx.isIdle());
+		});
+		session.on("session_before_tree", () => this.handOver(true));
+		session.on("session_shutdown", async (event) => {
+			this.#isShuttingDown = true;
+			await this.#postponed;
+			// A reload keeps the open turns, but not their changes.
+			if (event.reason !== "reload" || this.#recorder.hasChanges) await this.handOver(true);
+		});
 	}
 
 	/** Turns from before a fork belong to its parent, and those from before we were installed to `/hindsight learn`. */
