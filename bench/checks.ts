@@ -44,7 +44,7 @@ async function replay({ cwd, steps }, checks) {
 	for (const [index, step] of steps.entries()) {
 		if (step.call && !step.callId.startsWith("user-")) {
 			const start = performance.now();
-			const held = evaluator.holds(rules, await actionOf(step.call, cwd));
+			const held = evaluator.holds(rules, actionOf(step.call, cwd, { hasRun: false }));
 			results.push({ call: step.call, held, typed: evaluator.typed.join(" / "), ms: performance.now() - start });
 		}
 		evaluator.add(step, steps[index + 1]);

@@ -11,7 +11,7 @@ import { useOwnModel } from "../scripts/own-model.ts";
 import { readJson } from "../src/base/files.ts";
 import { pathWithin } from "../src/base/paths.ts";
 import { count } from "../src/base/strings.ts";
-import { pastActionOf } from "../src/checks/action.ts";
+import { actionOf } from "../src/checks/action.ts";
 import { previewCheck } from "../src/checks/preview.ts";
 import { JsonFolder } from "../src/review/json-folder.ts";
 import { exampleSteps } from "../src/rules/examples.ts";
@@ -98,7 +98,9 @@ function objects(check, session) {
 	const root = realpathSync(mkdtempSync(join(tmpdir(), "hindsight-")));
 	try {
 		const steps = exampleSteps([session].flat(), check, "");
-		const changed = steps.flatMap(({ call }) => (call ? pastActionOf(call, root).writes.map(({ path }) => path) : []));
+		const changed = steps.flatMap(({ call }) =>
+			call ? actionOf(call, root, { hasRun: true }).writes.map(({ path }) => path) : [],
+		);
 		for (const file of check.reads?.flatMap((name) => (name === CHANGED_FILE ? changed : name)) ?? [])
 			if (pathWithin(root, file)) write(join(root, pathWithin(root, file)), "text\n");
 		const { held, remindedRuns } = previewCheck({ check, root }, [{ steps, cwd: root }]);

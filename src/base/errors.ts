@@ -1,5 +1,8 @@
 import { safeText } from "./secrets.ts";
 
+/** What the system says of a path that leads nowhere, or that we may not follow. */
+export const BAD_PATH = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
+
 export function errorCode(error: unknown): string | undefined {
 	return (error as NodeJS.ErrnoException | undefined)?.code;
 }

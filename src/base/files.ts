@@ -5,7 +5,7 @@
 
 import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { describe, ifExists, tolerate } from "./errors.ts";
+import { BAD_PATH, describe, ifExists, tolerate } from "./errors.ts";
 
 export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const EDIT_ATTEMPTS = 5;
@@ -24,6 +24,16 @@ export function listFolder(path: string): string[] {
 export function fileVersion(path: string): string {
 	const stats = fs.statSync(path, { bigint: true, throwIfNoEntry: false });
 	return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : "absent";
+}
+
+/** Calls `read` again only once the file has changed. If its version cannot be told, `read` meets the same error. */
+export function cachedUntilChanged<T>(path: string, read: () => T): () => T {
+	let last: { version?: string; value: T } | undefined;
+	return () => {
+		const version = tolerate(BAD_PATH, () => fileVersion(path));
+		if (!last || last.version !== version) last = { version, value: read() };
+		return last.value;
+	};
 }
 
 export function readBytes(path: string): Buffer | undefined {

@@ -2,3 +2,17 @@
 export function pick<T, Key extends keyof T>(object: T, keys: readonly Key[]): Pick<T, Key> {
 	return Object.fromEntries(keys.map((key) => [key, object[key]])) as Pick<T, Key>;
 }
+
+/** The map's value for the key. It is computed and kept if the map has none. */
+export function cached<Key, T>(
+	map: { get(key: Key): T | undefined; set(key: Key, value: NoInfer<T>): unknown },
+	key: Key,
+	compute: () => NoInfer<T>,
+): T {
+	let value = map.get(key);
+	if (value === undefined) {
+		value = compute();
+		map.set(key, value);
+	}
+	return value;
+}

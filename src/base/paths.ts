@@ -4,13 +4,10 @@ import { existsSync, lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { tolerate } from "./errors.ts";
+import { BAD_PATH, tolerate } from "./errors.ts";
 import { realTarget } from "./files.ts";
 import { library } from "./package.ts";
 import { memoize } from "./strings.ts";
-
-/** What the system says of a path that leads nowhere, or that we may not follow. */
-export const BAD_PATH = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
 
 export function expandHome(path: string): string {
 	return path.replace(/^~(?=$|[/\\])/, () => homedir());

@@ -3,10 +3,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { describe, tolerate } from "./errors.ts";
+import { BAD_PATH, describe, tolerate } from "./errors.ts";
 import { fileVersion } from "./files.ts";
 import { ask, askGit } from "./git.ts";
-import { BAD_PATH, expandHome } from "./paths.ts";
+import { expandHome } from "./paths.ts";
 import { hash } from "./strings.ts";
 import { localDay } from "./time.ts";
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
+import { cached } from "./objects.ts";
 
 /** Matches controls, direction overrides, byte-order marks and tag characters. A flag emoji's tags are kept. */
 const INVISIBLE =
@@ -30,6 +31,27 @@ export function clipMiddle(text: string, limit: number): string {
 /** Indents all lines but the first, so that none of them can pass for a heading of ours. */
 export function indentContinuation(text: string): string {
 	return text.replaceAll("\n", "\n  ");
+}
+
+/** Pieces of a message, in lists of any depth. One that does not apply is written as `condition && text`. */
+export type Pieces = string | false | 0 | null | undefined | readonly Pieces[];
+
+/** The pieces that apply and are not empty. */
+export function present(...pieces: Pieces[]): string[] {
+	return (pieces as unknown[]).flat(Infinity).filter(Boolean) as string[];
+}
+
+export function joinLines(...pieces: Pieces[]): string {
+	return present(pieces).join("\n");
+}
+
+export function joinParagraphs(...pieces: Pieces[]): string {
+	return present(pieces).join("\n\n");
+}
+
+/** A character as JSON and YAML escape it. */
+export function unicodeEscape(character: string): string {
+	return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 export function hash(text: string, length: number = 10): string {
@@ -64,13 +86,8 @@ const MEMO_SIZE = 50_000;
 export function memoize<T>(compute: (text: string) => T): (text: string) => T {
 	const cache = new Map<string, T>();
 	return (text) => {
-		let value = cache.get(text);
-		if (value === undefined) {
-			if (cache.size >= MEMO_SIZE) cache.clear();
-			value = compute(text);
-			cache.set(text, value);
-		}
-		return value;
+		if (cache.size >= MEMO_SIZE) cache.clear();
+		return cached(cache, text, () => compute(text));
 	};
 }
 

@@ -1,13 +1,11 @@
 /** What a tool call would do, in the terms that checks speak of: the commands it runs and the files it changes. */
 
 import { readFileSync, statSync } from "node:fs";
-import { tolerate } from "../base/errors.ts";
-import { BAD_PATH, toolPath, withoutLinks } from "../base/paths.ts";
+import { BAD_PATH, tolerate } from "../base/errors.ts";
+import { toolPath, withoutLinks } from "../base/paths.ts";
 import type { Call } from "../transcript/turns.ts";
 import { asCheckedCall, type Change, changesOf } from "./checked-call.ts";
 import { type Command, readScript, type Script } from "./shell.ts";
-
-export { asCheckedCall };
 
 /** Its `path` is absolute, as the call names it. */
 export interface Write extends Required<Omit<Change, "replaces">> {
@@ -57,24 +55,16 @@ function textOnDisk(path: string): string | undefined {
 	return stats.size > MAX_COMPARED_BYTES ? undefined : tolerate(BAD_PATH, () => readFileSync(path, "utf8"));
 }
 
-function toAction({ commands, changes }: Script, replacedText: (path: string) => string | undefined): Action {
+/** A call that has run has overwritten its files, so all that it wrote counts as added. For another they are read now. */
+export function actionOf(call: Call, cwd: string, { hasRun }: { hasRun: boolean }): Action {
+	const { commands, changes } = scriptOf(call, cwd);
 	const writes = changes.map(({ path, oldText = "", newText = "", replaces, removes = false, position }) => ({
 		path,
 		realPath: withoutLinks(path),
-		oldText: replaces && newText ? (replacedText(path) ?? newText) : oldText,
+		oldText: replaces && newText && !hasRun ? (textOnDisk(path) ?? newText) : oldText,
 		newText,
 		removes,
 		position,
 	}));
 	return { commands, writes };
-}
-
-/** For a call that is about to run: a file that it overwrites is read now. */
-export async function actionOf(call: Call, cwd: string): Promise<Action> {
-	return toAction(scriptOf(call, cwd), textOnDisk);
-}
-
-/** For a call that has run. What it overwrote is gone, so all that it wrote counts as added. */
-export function pastActionOf(call: Call, cwd: string): Action {
-	return toAction(scriptOf(call, cwd), () => "");
 }

@@ -3,7 +3,7 @@
 import { toolPath, withoutLinks } from "../base/paths.ts";
 import { failuresIn } from "../transcript/errors.ts";
 import type { Call } from "../transcript/turns.ts";
-import { type Action, pastActionOf } from "./action.ts";
+import { type Action, actionOf } from "./action.ts";
 import type { Deed } from "./conditions.ts";
 import type { Command } from "./shell.ts";
 
@@ -53,7 +53,7 @@ export class PastCall {
 
 	/** Parsed on first use, because most checks never ask what came before. */
 	get action(): Action {
-		this.#action ??= pastActionOf(this.call, this.#cwd);
+		this.#action ??= actionOf(this.call, this.#cwd, { hasRun: true });
 		return this.#action;
 	}
 

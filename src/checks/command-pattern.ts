@@ -1,5 +1,6 @@
 /** Matches a command against a pattern such as `git push --force`: a program, its subcommand, then words in any order. */
 
+import { cached } from "../base/objects.ts";
 import { patternWords } from "../store/check.ts";
 import { lists, RUNS_SCRIPTS, SUBCOMMANDS, subcommandsOf, synonymsOf, unbundled } from "./programs.ts";
 import { type Command, programName } from "./shell.ts";
@@ -114,10 +115,7 @@ interface Words {
 
 const wordsByCommand = new WeakMap<Command, Words>();
 
-function wordsOf(command: Command): Words {
-	let words = wordsByCommand.get(command);
-	if (words) return words;
-	const { program, args, context, wrappedAt, stdin } = command;
+function wordsOf({ program, args, context, wrappedAt, stdin }: Command): Words {
 	const all = spellings(args, program, stdin);
 	const subcommands = withSynonyms(
 		new Set(subcommandsOf(program, args).flatMap((word) => [word, programName(word)])),
@@ -127,7 +125,7 @@ function wordsOf(command: Command): Words {
 	const withContext = new Set([program, ...all, ...spellings(context, ""), ...assignedNames]);
 	// Earlier in a command, `-h` and `--version` often take a value.
 	const last = /^(?:-h|--version)$/.test(args.at(-1) ?? "") && !lists(H_IS_NO_HELP, program) ? args.at(-1) : undefined;
-	words = { own: all, withContext, subcommands, inquiry: all.has("--help") ? "--help" : last };
+	const words: Words = { own: all, withContext, subcommands, inquiry: all.has("--help") ? "--help" : last };
 	if (wrappedAt !== undefined) {
 		const [inner = "", ...innerArgs] = args.slice(wrappedAt);
 		const name = new Set([plainPath(inner), programName(inner)]);
@@ -136,39 +134,27 @@ function wordsOf(command: Command): Words {
 			words.own = spellings(args.slice(0, wrappedAt), program).union(name);
 		words.wrapped = { name, all: all.union(name).union(spellings(innerArgs, programName(inner))) };
 	}
-	wordsByCommand.set(command, words);
+
 	return words;
 }
 
-export class CommandPattern {
-	/** It may hold wildcards. */
-	readonly program: string;
-	private readonly isProgram: (name: string) => boolean;
-	private readonly required: WordTest[];
-	private readonly placed: WordTest[];
-	private readonly exceptions: WordTest[];
-	private readonly words: string[];
-
-	constructor(pattern: string, unless: string[] = []) {
-		const [name = "", ...words] = patternWords(pattern);
-		const program = programName(name);
-		// A bare `python` stays exact, because its lesson is most often "use python3".
-		const family = words.length + unless.length > 0 ? VERSIONED.exec(program)?.[1] : undefined;
-		this.program = family ? `${family}*` : program;
-		this.isProgram = family ? (given) => VERSIONED.exec(given)?.[1] === family : wildcardTest(program);
-		this.words = SCRIPT_BY_NAME.test([program, ...words].join(" ")) ? words.slice(1) : words;
-		this.required = wordTests(this.words, program);
-		this.placed = wordTests(placedWords(program, this.words), program);
-		this.exceptions = unless.map((exception) => exceptionTest(exception, program));
-	}
-
-	matches(command: Command): boolean {
-		if (!this.isProgram(command.program)) return false;
-		const { own, wrapped, withContext, subcommands, inquiry } = wordsOf(command);
+export function commandPattern(pattern: string, unless: string[] = []): (command: Command) => boolean {
+	const [name = "", ...written] = patternWords(pattern);
+	const program = programName(name);
+	// A bare `python` stays exact, because its lesson is most often "use python3".
+	const family = written.length + unless.length > 0 ? VERSIONED.exec(program)?.[1] : undefined;
+	const isProgram = family ? (given: string): boolean => VERSIONED.exec(given)?.[1] === family : wildcardTest(program);
+	const words = SCRIPT_BY_NAME.test([program, ...written].join(" ")) ? written.slice(1) : written;
+	const required = wordTests(words, program);
+	const placed = wordTests(placedWords(program, words), program);
+	const exceptions = unless.map((exception) => exceptionTest(exception, program));
+	return (command) => {
+		if (!isProgram(command.program)) return false;
+		const { own, wrapped, withContext, subcommands, inquiry } = cached(wordsByCommand, command, () => wordsOf(command));
 		// `sudo sed -i` is no `sudo -i`: inner words count only if the pattern names their program.
-		const offered = wrapped && this.required.some((test) => test(wrapped.name)) ? wrapped.all : own;
-		if (!this.required.every((test) => test(offered)) || !this.placed.every((test) => test(subcommands))) return false;
-		if (inquiry && offered.has(inquiry) && !this.words.includes(inquiry)) return false;
-		return !this.exceptions.some((test) => test(withContext));
-	}
+		const offered = wrapped && required.some((test) => test(wrapped.name)) ? wrapped.all : own;
+		if (!required.every((test) => test(offered)) || !placed.every((test) => test(subcommands))) return false;
+		if (inquiry && offered.has(inquiry) && !words.includes(inquiry)) return false;
+		return !exceptions.some((test) => test(withContext));
+	};
 }

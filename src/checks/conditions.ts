@@ -1,8 +1,8 @@
 /** What each condition keeps in mind of a session, and what it finds missing. */
 
 import { statSync } from "node:fs";
-import { tolerate } from "../base/errors.ts";
-import { BAD_PATH, toolPath, withoutLinks } from "../base/paths.ts";
+import { BAD_PATH, tolerate } from "../base/errors.ts";
+import { toolPath, withoutLinks } from "../base/paths.ts";
 import { isNegated } from "../learn/negation.ts";
 import { CHANGED_FILE, type Condition } from "../store/check.ts";
 import type { Write } from "./action.ts";

@@ -6,6 +6,7 @@
  * call costs no more than an early one, and a check that arrives in mid-session still sees all that came before.
  */
 
+import { cached } from "../base/objects.ts";
 import { type Check, type Condition, writeCheck } from "../store/check.ts";
 import type { RawStep } from "../transcript/messages.ts";
 import type { Call } from "../transcript/turns.ts";
@@ -121,18 +122,13 @@ export class Evaluator implements Context {
 
 	/** Equal rules share one, so that reading the store again does not mean reading the session again. */
 	#followerOf(rule: Rule): Follower {
-		const text = textOfCheck.get(rule.check) ?? writeCheck(rule.check);
-		textOfCheck.set(rule.check, text);
-		const key = `${rule.root}\n${rule.everywhere}\n${text}`;
-		let follower = this.#followers.get(key);
-		if (!follower) {
-			const matcher = new Matcher(rule, this.#places.get(rule.root) ?? new Place(rule.root));
-			this.#places.set(rule.root, matcher.place);
+		const text = cached(textOfCheck, rule.check, () => writeCheck(rule.check));
+		return cached(this.#followers, `${rule.root}\n${rule.everywhere}\n${text}`, () => {
+			const place = cached(this.#places, rule.root, () => new Place(rule.root));
+			const matcher = new Matcher(rule, place);
 			const watches = matcher.conditions.map((condition) => watchFor(condition, matcher));
-			follower = { matcher, watches: watches.map((watch) => ({ ...watch, progress: NOTHING, callsRead: 0 })) };
-			this.#followers.set(key, follower);
-		}
-		return follower;
+			return { matcher, watches: watches.map((watch) => ({ ...watch, progress: NOTHING, callsRead: 0 })) };
+		});
 	}
 
 	#missing(watch: Follower["watches"][number], deed: Deed, justBefore: () => Deed[]): string[][] | undefined {

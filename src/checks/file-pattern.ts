@@ -1,5 +1,6 @@
 /** Matches a changed file against a check's globs, and against the text that it looks for. */
 
+import { cached } from "../base/objects.ts";
 import { expandHome, type Glob, globOf, pathWithin, withSlashes } from "../base/paths.ts";
 import { memoize } from "../base/strings.ts";
 import type { Write } from "./action.ts";
@@ -40,9 +41,7 @@ export class ChangedFile {
 
 	gains(text: string): boolean {
 		const count = (side: string): number => side.match(wholeText(text))?.length ?? 0;
-		const gains = this.gained.get(text) ?? count(this.newText) > count(this.oldText);
-		this.gained.set(text, gains);
-		return gains;
+		return cached(this.gained, text, () => count(this.newText) > count(this.oldText));
 	}
 }
 
@@ -52,20 +51,11 @@ function toGlobs(text: string): Glob[] {
 	return readings.map(globOf);
 }
 
-export class FilePattern {
-	private readonly included: Glob[];
-	private readonly excluded: Glob[];
-	private readonly adds: string[] | undefined;
-
-	constructor(globs: string[], adds?: string[]) {
-		this.included = globs.filter((glob) => !glob.startsWith("!")).flatMap(toGlobs);
-		this.excluded = globs.filter((glob) => glob.startsWith("!")).flatMap((glob) => toGlobs(glob.slice(1)));
-		this.adds = adds;
-	}
-
-	matches(file: ChangedFile): boolean {
-		if (!this.included.some((glob) => file.isCoveredBy(glob) || file.removesAllOf(glob))) return false;
-		if (this.excluded.some((glob) => file.isCoveredBy(glob))) return false;
-		return this.adds?.some((text) => file.gains(text)) ?? true;
-	}
+export function filePattern(globs: string[], adds?: string[]): (file: ChangedFile) => boolean {
+	const included = globs.filter((glob) => !glob.startsWith("!")).flatMap(toGlobs);
+	const excluded = globs.filter((glob) => glob.startsWith("!")).flatMap((glob) => toGlobs(glob.slice(1)));
+	return (file) =>
+		included.some((glob) => file.isCoveredBy(glob) || file.removesAllOf(glob)) &&
+		!excluded.some((glob) => file.isCoveredBy(glob)) &&
+		(adds?.some((text) => file.gains(text)) ?? true);
 }

@@ -62,11 +62,8 @@ function demandOf({ condition, missing }: Finding): string {
 /** The words that a user would type to ask for the call: "commit" for `git commit`, or the file's name. */
 function wordsFor({ rule, deed }: Breach): string[] {
 	if ("path" in deed) return [basename(deed.path)];
-	const words = rule.check.run?.flatMap((pattern) =>
-		patternWords(pattern)
-			.filter((word) => word[0] !== "-")
-			.slice(-1),
-	);
+	const lastWord = (pattern: string): string => patternWords(pattern).findLast((word) => word[0] !== "-") ?? "";
+	const words = rule.check.run?.map(lastWord);
 	return words?.filter((word) => word === deed.program || deed.args.includes(word)) ?? [];
 }
 
@@ -135,39 +132,37 @@ export class Gate {
 	): Promise<Verdict | undefined> {
 		const { cwd } = this.#session.ctx;
 		const [call, ...rewritten] = forms;
-		const action = await actionOf(call, cwd);
-		const actions = [action, ...(await Promise.all(rewritten.map((form) => actionOf(form, cwd))))];
+		const action = actionOf(call, cwd, { hasRun: false });
+		const actions = [action, ...rewritten.map((form) => actionOf(form, cwd, { hasRun: false }))];
 		const { evaluator } = this;
 		const heldIn = (finding: Breach): unknown => this.#heldIn.get(keyOf(finding));
 		const findings = actions.flatMap((one) => evaluator.holds(rules, one));
 		const firm = findings.filter(({ rule }) => rule.lesson.enforced);
 		const soft = findings.filter((finding) => !finding.rule.lesson.enforced && heldIn(finding) !== "overridden");
+		const breaches = [...firm, ...soft];
 		const unconsidered = soft.filter((finding) => heldIn(finding) !== this.#answer - 1);
-		const changed = lessonsOn(
-			this.#session,
-			actions.flatMap(({ writes }) => writes.map(({ path }) => path)),
-		);
+		const paths = actions.flatMap(({ writes }) => writes.map(({ path }) => path));
+		const changed = lessonsOn(this.#session, paths);
 		const onFiles = unseenOnFiles.filter((entry) => changed.includes(entry) && !lessonsOf(findings).includes(entry));
 		const [first] = [...firm, ...unconsidered, ...soft];
 		const matched = first && ("path" in first.deed ? relative(cwd, first.deed.path) : nameOfDeed(first.deed));
+		const newlyHeld = [...firm, ...unconsidered].filter((finding) => heldIn(finding) !== this.#answer);
+		this.#record(newlyHeld, "held");
 
-		this.#record(
-			[...firm, ...unconsidered].filter((finding) => heldIn(finding) !== this.#answer),
-			"held",
-		);
 		if (onFiles.length > 0 || unconsidered.length > 0 || !(await this.#userAllows(call, action, lessonsOf(firm)))) {
-			for (const finding of [...firm, ...soft]) this.#heldIn.set(keyOf(finding), this.#answer);
-			const byHeading = Map.groupBy(lessonsOf([...firm, ...soft]), headingFor);
+			for (const finding of breaches) this.#heldIn.set(keyOf(finding), this.#answer);
+			const byHeading = Map.groupBy(lessonsOf(breaches), headingFor);
 			const parts = [...byHeading].map(([heading, lessons]) => renderPart(heading, lessons));
-			const demands = new Set([...firm, ...soft].map(demandOf));
-			return { matched, held: wrapBlock([...parts, ...demands, renderPart("held for file", onFiles)]) };
+			const demands = new Set(breaches.map(demandOf));
+			return { matched, held: wrapBlock(parts, ...demands, renderPart("held for file", onFiles)) };
 		}
+
 		evaluator.start(id, call, action);
-		if (firm.length + soft.length === 0) return undefined;
+		if (breaches.length === 0) return undefined;
 		for (const finding of soft) this.#heldIn.set(keyOf(finding), "overridden");
-		this.#record([...firm, ...soft], "overridden");
+		this.#record(breaches, "overridden");
 		for (const lesson of lessonsOf(soft)) await this.#session.inBackground(() => this.#disarmIfUseless(lesson));
-		return { matched, overridden: wrapBlock([renderItems(lessonsOf([...firm, ...soft]))]) };
+		return { matched, overridden: wrapBlock(renderItems(lessonsOf(breaches))) };
 	}
 
 	async #userAllows({ input }: Call, { writes }: Action, firm: Entry[]): Promise<boolean> {

@@ -2,12 +2,13 @@
 
 import { join } from "node:path";
 import { realTarget } from "../base/files.ts";
+import { cached } from "../base/objects.ts";
 import { pathWithin, withoutLinks } from "../base/paths.ts";
 import { findRepository } from "../base/project.ts";
 import { type Check, type Condition, conditionsOf } from "../store/check.ts";
 import type { Write } from "./action.ts";
-import { CommandPattern } from "./command-pattern.ts";
-import { ChangedFile, FilePattern } from "./file-pattern.ts";
+import { commandPattern } from "./command-pattern.ts";
+import { ChangedFile, filePattern } from "./file-pattern.ts";
 import type { Command } from "./shell.ts";
 
 /** A check with the little that is needed to apply it. It need not come from the store. */
@@ -43,9 +44,7 @@ export class Place {
 	}
 
 	fileOf(write: Write): ChangedFile {
-		const file = this.#files.get(write) ?? new ChangedFile(write, this.rootsAt(write.path));
-		this.#files.set(write, file);
-		return file;
+		return cached(this.#files, write, () => new ChangedFile(write, this.rootsAt(write.path)));
 	}
 }
 
@@ -65,15 +64,13 @@ export class Matcher {
 	}
 
 	runs(commands: string[], unless?: string[]): Test {
-		const patterns = commands.map((command) => new CommandPattern(command, unless));
+		const patterns = commands.map((command) => commandPattern(command, unless));
 		return (deed) =>
-			"program" in deed &&
-			patterns.some((pattern) => pattern.matches(deed)) &&
-			(this.#everywhere || this.place.has(deed));
+			"program" in deed && patterns.some((matches) => matches(deed)) && (this.#everywhere || this.place.has(deed));
 	}
 
 	changes(globs: string[], adds?: string[]): Test {
-		const pattern = new FilePattern(globs, adds);
-		return (deed) => "path" in deed && pattern.matches(this.place.fileOf(deed));
+		const matches = filePattern(globs, adds);
+		return (deed) => "path" in deed && matches(this.place.fileOf(deed));
 	}
 }

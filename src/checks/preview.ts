@@ -4,7 +4,8 @@ import { createMask } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import { neighbouringSessions } from "../transcript/session-file.ts";
 import { type Call, type Recorded, stepsOf } from "../transcript/turns.ts";
-import { type Action, asCheckedCall, pastActionOf } from "./action.ts";
+import { type Action, actionOf } from "./action.ts";
+import { asCheckedCall } from "./checked-call.ts";
 import type { Deed } from "./conditions.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { Rule } from "./match.ts";
@@ -73,7 +74,7 @@ export function previewCheck(rule: Rule, sessions: readonly Recorded[]): Preview
 				countRun();
 				preview.runs++;
 			}
-			const action = call && !callId.startsWith("user-") ? pastActionOf(call, cwd) : undefined;
+			const action = call && !callId.startsWith("user-") ? actionOf(call, cwd, { hasRun: true }) : undefined;
 			if (call && action && (rule.check.run ? action.commands : action.writes).length > 0) {
 				const held = evaluator.holds([rule], action).map(({ deed }) => deed);
 				const tried = { call, at, action, matched: evaluator.matched(rule, action), held };

@@ -9,11 +9,11 @@ import { oneLine, percent } from "../base/strings.ts";
 import type { CheckToTry } from "../learn/context.ts";
 import { type Check, conditionsOf } from "../store/check.ts";
 import type { Call, Recorded } from "../transcript/turns.ts";
-import { pastActionOf, type Write } from "./action.ts";
+import type { Write } from "./action.ts";
 import { nameOfDeed } from "./conditions.ts";
 import type { Rule } from "./match.ts";
 import { holdsOften, nameOfCall, otherSessions, previewCheck, remindsOften, type TriedCall } from "./preview.ts";
-import type { Command } from "./shell.ts";
+import { type Command, readScript } from "./shell.ts";
 
 export interface Recording extends Recorded {
 	sessionFile?: string;
@@ -93,7 +93,7 @@ class Trial {
 	/** The session's calls that a model's text names, as a command or as the end of a file's path. */
 	#callsNamed(text: string): TriedCall[] {
 		const { root, cwd } = this.#recording;
-		const named = pastActionOf({ name: "bash", input: { command: text } }, cwd).commands;
+		const named = readScript(text, cwd).commands;
 		const paths = [toolPath(text, root), toolPath(text, cwd)];
 		return this.#calls.filter(
 			({ action: { commands, writes } }) =>

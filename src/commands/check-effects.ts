@@ -49,10 +49,10 @@ function wayPast({ condition, missing }: Finding): string[] {
 	return choices ? [`    until the agent has ${condition.kind === "reads" ? "read" : "run"} ${choices}`] : [];
 }
 
-export async function tryCommand(session: Session, command: string): Promise<string> {
+export function tryCommand(session: Session, command: string): string {
 	if (!session.switches.inject) return "It would run: checks are off here. See /hindsight config.";
 	const rules = armedRules(session);
-	const action = await actionOf({ name: "bash", input: { command } }, session.ctx.cwd);
+	const action = actionOf({ name: "bash", input: { command } }, session.ctx.cwd, { hasRun: false });
 	const { evaluator } = new Gate(session);
 	// The command would come with a prompt that has not been typed yet.
 	evaluator.typed = [];

@@ -4,8 +4,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { describe } from "../base/errors.ts";
-import { fileVersion } from "../base/files.ts";
+import { cachedUntilChanged } from "../base/files.ts";
 import { lazily } from "../base/package.ts";
 import { expandHome } from "../base/paths.ts";
 import type { Period } from "../base/period.ts";
@@ -60,7 +59,8 @@ export abstract class Core {
 	/** These two are set where the features are wired together, because their folders import this one. */
 	meaning?: Meaning;
 	notes?: { search(query: string, limit: number): string[] };
-	#config?: LoadedSettings & { version: string };
+	readonly #loadSettings = cachedUntilChanged(settingsPath(this.store.folder), () => loadSettings(this.store.folder));
+	#config?: LoadedSettings;
 	#catalog?: Catalog;
 
 	protected abstract identifyProject(): Project;
@@ -104,16 +104,8 @@ export abstract class Core {
 
 	/** Reads config.json again if it has changed. */
 	reloadSettings(): LoadedSettings {
-		let version: string;
-		try {
-			version = fileVersion(settingsPath(this.store.folder));
-		} catch (error) {
-			// Loading meets the same error, and reports it.
-			version = describe(error);
-		}
-		if (version === this.#config?.version) return this.#config;
 		const scopeBefore = this.#config?.settings.projectScope;
-		this.#config = { version, ...loadSettings(this.store.folder) };
+		this.#config = this.#loadSettings();
 		if (this.#config.settings.projectScope !== scopeBefore) this.#catalog = undefined;
 		return this.#config;
 	}
@@ -130,9 +122,7 @@ export abstract class Core {
 		return search(this.catalog, query, limit, await this.similarities(query));
 	}
 
-	learningContext(
-		particulars: Pick<LearningContext, "origin" | "source" | "evidence" | "shown" | "tryCheck">,
-	): LearningContext {
+	learningContext(particulars: Omit<LearningContext, "store" | "project" | "approval">): LearningContext {
 		const { store, project, settings } = this;
 		const near = async (summary: string): Promise<Entry[]> => {
 			const { matchEntries } = await lazily(() => import("../recall/fusion.ts"));
@@ -146,15 +136,8 @@ export abstract class Core {
 			const other = this.projectAt(folder);
 			return isDisabled(other, settings) ? undefined : other;
 		};
-		const findsRepositories = settings.projectScope === "repository";
-		return {
-			store,
-			project,
-			approval: settings.approval,
-			near,
-			...(findsRepositories && { projectAt }),
-			...particulars,
-		};
+		const { approval, projectScope } = settings;
+		return { store, project, approval, near, ...(projectScope === "repository" && { projectAt }), ...particulars };
 	}
 
 	close(): void {

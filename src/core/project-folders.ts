@@ -3,10 +3,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Checkout } from "../base/checkouts.ts";
-import { describe, tolerate } from "../base/errors.ts";
+import { BAD_PATH, describe, tolerate } from "../base/errors.ts";
 import { realTarget } from "../base/files.ts";
 import { askGit } from "../base/git.ts";
-import { BAD_PATH } from "../base/paths.ts";
 import { findRepository, isRepository, ownNames, type Repository } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
 import type { Core } from "./core.ts";

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Checkout, identifyCheckout } from "../base/checkouts.ts";
 import { describe } from "../base/errors.ts";
-import { fileVersion, readJson, readText, replaceFile } from "../base/files.ts";
+import { cachedUntilChanged, readJson, readText, replaceFile } from "../base/files.ts";
 import { findRepository, identifyProject, ownNames, type Project, type Repository } from "../base/project.ts";
 import { askForRemotes, type GitAnswer, versionOf } from "../base/remotes.ts";
 import type { Settings } from "../base/settings.ts";
@@ -22,16 +22,13 @@ interface List<Item> {
 
 /** Reads the file again only when it has changed. One that cannot be read gives an empty list and a problem. */
 function listIn<Item>(path: string, parse: (path: string) => List<Item>): () => List<Item> {
-	let last: (List<Item> & { version: string }) | undefined;
-	return () => {
+	return cachedUntilChanged(path, () => {
 		try {
-			const version = fileVersion(path);
-			if (last?.version !== version) last = { version, ...parse(path) };
-			return last;
+			return parse(path);
 		} catch (error) {
 			return { items: [], problem: describe(error) };
 		}
-	};
+	});
 }
 
 function readLinks(path: string): List<Link> {

@@ -6,6 +6,7 @@ import { lazily } from "../base/package.ts";
 import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { mayBeMisfiled } from "../recall/cited.ts";
+import type { Origin } from "../store/history.ts";
 import { nameCommands } from "./command-names.ts";
 import { Core } from "./core.ts";
 import { lastMark, mark } from "./marks.ts";
@@ -189,6 +190,11 @@ export class Session extends Core {
 
 	toolName(usual: string): string {
 		return this.#toolNames.get(usual) ?? usual;
+	}
+
+	/** The origin of a change that the user asks for here. */
+	get origin(): Origin {
+		return { session: this.id, project: this.project.name };
 	}
 
 	/** Throws, naming the switch, unless the store may be changed. */

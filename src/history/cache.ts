@@ -5,6 +5,7 @@
 
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { deflateSync, inflateSync } from "node:zlib";
+import { cached } from "../base/objects.ts";
 import type { Period } from "../base/period.ts";
 import { terms } from "../text/terms.ts";
 import type { Line, Passage } from "./passages.ts";
@@ -92,9 +93,7 @@ export class Cache {
 	}
 
 	#all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-		const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
-		this.#statements.set(sql, statement);
-		return statement.all(...values) as Row[];
+		return cached(this.#statements, sql, () => this.#db.prepare(sql)).all(...values) as Row[];
 	}
 
 	#transaction<T>(begin: string, action: () => T): T {

@@ -11,7 +11,7 @@ import { count } from "../base/strings.ts";
 import type { PastAnswer, PastSearch } from "../core/core.ts";
 import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
-import { toolText } from "../tools/common.ts";
+import { toolText } from "../tools/tool.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { Cache } from "./cache.ts";
 import type { Results } from "./past.ts";

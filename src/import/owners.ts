@@ -3,9 +3,9 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join, parse } from "node:path";
-import { tolerate } from "../base/errors.ts";
+import { BAD_PATH, tolerate } from "../base/errors.ts";
 import { listFolder, realTarget } from "../base/files.ts";
-import { BAD_PATH, shellPath } from "../base/paths.ts";
+import { shellPath } from "../base/paths.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";

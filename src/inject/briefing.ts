@@ -145,13 +145,13 @@ export async function briefPrompt(
 	const { topic, choices } = await rank(session, transcript, prompt, isKnown);
 	const relevant = choices.filter((choice) => !choice.leftOut).map((choice) => choice.item);
 	const news = list.within.filter((entry) => !shown.hasSummary(entry) && !relevant.includes(entry));
-	const text = wrapBlock([
+	const text = wrapBlock(
 		notes?.timeLine() ?? "",
 		renderWithdrawals(withdrawn(session, shown)),
 		renderPart("preferences", fresh),
 		renderList(news, list.quoted, session.toolName("recall")),
 		renderLessons("lessons", relevant),
-	]);
+	);
 	return { topic, choices, text };
 }
 

@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { tolerate } from "../base/errors.ts";
-import { BAD_PATH, pathWithin, withoutLinks } from "../base/paths.ts";
+import { BAD_PATH, tolerate } from "../base/errors.ts";
+import { pathWithin, withoutLinks } from "../base/paths.ts";
 
 export interface ContextFile {
 	path: string;

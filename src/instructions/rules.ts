@@ -3,9 +3,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { describe } from "../base/errors.ts";
 import { lineEndOf, lineNumber } from "../base/files.ts";
-import { memoize, oneLine, takeWithin } from "../base/strings.ts";
+import { memoize, oneLine, takeWithin, unicodeEscape } from "../base/strings.ts";
 import { BULLET, fenceAfter, indentOf, LINE, STRUCK } from "../markdown/lines.ts";
-import { type Check, toCheck, writeCheck } from "../store/check.ts";
+import { type Check, requireReadsInside, toCheck, writeCheck } from "../store/check.ts";
 
 /** An escape, inline code or a comment, whichever begins first. Word processors turn `--` into a dash. */
 const INLINE = /\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!(?:--|[–—])(.*?)(-->|[–—]>|$)/gs;
@@ -68,8 +68,8 @@ function readCheck(text: string, isClosed: boolean): { check?: Check; fault?: st
 	if (!isClosed) return { fault: 'The check\'s comment is not closed. End it with "-->".' };
 	try {
 		const check = toCheck(text.replace(/[‘’]/g, "'"));
-		const leadsOut = check.reads?.some((file) => /^(?:[~/\\]|\w:)|(?:^|[/\\])\.\.[/\\]/.test(file));
-		return leadsOut ? { fault: '"reads" leaves the folder of this file. Name a file inside it.' } : { check };
+		requireReadsInside(check);
+		return { check };
 	} catch (error) {
 		return { fault: describe(error) };
 	}
@@ -148,8 +148,7 @@ export function findRule(source: string, quote: string): Rule | undefined {
 
 /** What could end the comment, a table's cell or a tag is written as an escape, which only a quoted pattern can need. */
 function commentFor(check: Check): string {
-	const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
-	return `<!-- check: ${writeCheck(check).replace(/[<|`‘’]|(?<=[-!–—])>/g, escaped)} -->`;
+	return `<!-- check: ${writeCheck(check).replace(/[<|`‘’]|(?<=[-!–—])>/g, unicodeEscape)} -->`;
 }
 
 /** The file with the check beside the rule in which the quote stands. No other character changes. */

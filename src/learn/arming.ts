@@ -3,7 +3,7 @@
 import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
 import { isArmed } from "../recall/standing.ts";
-import { CHANGED_FILE, type Check, toCheck } from "../store/check.ts";
+import { CHANGED_FILE, type Check, requireReadsInside, toCheck } from "../store/check.ts";
 import type { Entry } from "../store/entry.ts";
 import type { LearningContext } from "./context.ts";
 import { dangerOf } from "./guards.ts";
@@ -21,11 +21,6 @@ export function cleanCheck(given: unknown): Check {
 	return check;
 }
 
-export function requireReadsInProject({ reads }: Check): void {
-	if (reads?.some((path) => /^(?:[/~]|\w:)|\.\./.test(path)))
-		throw new Error("reads has to name files inside the project.");
-}
-
 async function faultOf(
 	check: Check,
 	{ mistake, fix }: Proposal,
@@ -36,7 +31,7 @@ async function faultOf(
 ): Promise<string | undefined> {
 	// A check only holds calls, except that `needs` and `reads` are put before the agent as things to do.
 	const reads = check.reads?.filter((path) => path !== CHANGED_FILE) ?? [];
-	requireReadsInProject(check);
+	requireReadsInside(check);
 	const demands = [...(check.needs ?? []), ...reads].join(", ");
 	const leavesProject = (stored?.file ?? file) === "USER.md" || !(stored ?? content).project;
 	if (leavesProject && demands && !isFromUser(demands, said, context.evidence)) {

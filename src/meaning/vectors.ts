@@ -1,11 +1,12 @@
 /** How near a text is to each entry in meaning. Vectors are cached on disk by model and by content. */
 
+import { cached } from "../base/objects.ts";
 import { promptFile } from "../base/package.ts";
 import { expandHome } from "../base/paths.ts";
 import { RecordLog } from "../base/record-log.ts";
 import { safeText } from "../base/secrets.ts";
 import type { Settings } from "../base/settings.ts";
-import { clip, hash } from "../base/strings.ts";
+import { clip, hash, present } from "../base/strings.ts";
 import type { Entry } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import { type Embedder, EmbeddingServer, LocalModel } from "./embedder.ts";
@@ -72,11 +73,8 @@ export class Vectors {
 	/** A lesson is embedded once with its `when` and once with its detail too. The average finds more than either. */
 	#subject(entry: Entry): Subject {
 		const { summary, when = "", detail } = entry;
-		const subject =
-			this.#subjects.get(entry) ??
-			subjectOf([`${summary}. ${when}`, [when, summary, detail].filter(Boolean).join(". ")]);
-		this.#subjects.set(entry, subject);
-		return subject;
+		const compute = (): Subject => subjectOf([`${summary}. ${when}`, present(when, summary, detail).join(". ")]);
+		return cached(this.#subjects, entry, compute);
 	}
 
 	async #embed(text: string): Promise<Vector> {

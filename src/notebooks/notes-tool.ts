@@ -1,13 +1,12 @@
-import { defineTool, type ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { type Static, Type } from "typebox";
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Refusal } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
-import { clip } from "../base/strings.ts";
+import { clip, present } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
-import { isFromUser } from "../learn/provenance.ts";
+import { isFromUser, sharesSubject } from "../learn/provenance.ts";
 import { findQuote } from "../learn/quote.ts";
-import { subjectTerms } from "../text/terms.ts";
-import { described, oneOf, renderCall, renderResult, textResult, toolText } from "../tools/common.ts";
+import { type Arguments, oneOf, optional, text } from "../tools/parameters.ts";
+import { described, tool } from "../tools/tool.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { confirm } from "../tui/dialog.ts";
 import { addEntry, currentText, findNote, replaceText, strike } from "./editing.ts";
@@ -21,15 +20,18 @@ import { cleanNote, cleanTitle, journalEntry, journalTargets, type Target } from
 const READ_LIMIT = 40_000;
 const CURRENT_LIMIT = 8000;
 
-const PARAMETERS = Type.Object({
+const SCOPES = ["project", "user", "today", "yesterday", "three-days", "all"] as const;
+
+const PARAMETERS = {
 	action: oneOf(["read", "add", "replace", "delete", "reorganize"]),
-	scope: Type.Optional(oneOf(["project", "user", "today", "yesterday", "three-days", "all"], toolText("notes scope"))),
-	section: Type.Optional(Type.String(described("section"))),
-	text: Type.Optional(Type.String(described("notes text"))),
-	old: Type.Optional(Type.String(described("old"))),
-	quote: Type.Optional(Type.String(described("notes quote"))),
-});
-type Request = Static<typeof PARAMETERS>;
+	scope: optional(oneOf(SCOPES, { description: described("notes scope") })),
+	section: optional(text(described("section"))),
+	text: optional(text(described("notes text"))),
+	old: optional(text(described("old"))),
+	quote: optional(text(described("notes quote"))),
+};
+
+type Request = Arguments<typeof PARAMETERS>;
 
 function read({ books, report }: Notekeeper, { scope = "project" }: Request): string {
 	const order: Page["kind"][] = ["project", "user", "profile", "topic", "journal"];
@@ -98,19 +100,13 @@ async function change(keeper: Notekeeper, request: Request, transcript: Transcri
 	const paths = concerned.map(({ path }) => path).join("\n");
 	if (action === "delete") {
 		const entry = sources.map((source) => findNote(source, old, section)?.text).find(Boolean);
-		await confirmed(
-			keeper,
-			"Delete this note?",
-			`${entry}\n\n${paths}`,
-			"deleting needs the user's confirmation, and there is no UI.",
-		);
+		const otherwise = "deleting needs the user's confirmation, and there is no UI.";
+		await confirmed(keeper, "Delete this note?", `${entry}\n\n${paths}`, otherwise);
 	} else if (scope === "user") {
 		const evidence = transcript.evidence();
 		const said = findQuote(quote, evidence.typed);
 		const preview = `${old && `- ${old}\n`}+ ${text}\n\n${paths}`;
-		const isTheirs =
-			isFromUser(text, said, evidence) &&
-			(action === "add" || !subjectTerms(old).isDisjointFrom(subjectTerms(said?.text ?? "")));
+		const isTheirs = isFromUser(text, said, evidence) && (action === "add" || sharesSubject(old, said?.text ?? ""));
 		if (!isTheirs)
 			await confirmed(keeper, "Change your own notes?", preview, "the user's own notes need a quote of their words.");
 	}
@@ -123,21 +119,15 @@ async function change(keeper: Notekeeper, request: Request, transcript: Transcri
 
 export function notesTool(keeper: Notekeeper, transcript: Transcript): ToolDefinition {
 	const reorganize = reorganizer(keeper);
-	return defineTool({
+	const notes = tool({
 		name: "notes",
-		label: "Notes",
-		description: toolText("notes"),
 		parameters: PARAMETERS,
-		executionMode: "sequential",
-		async execute(_id, request, _signal, _onUpdate, ctx) {
+		subject: ({ action, scope, text }) => present(action, scope, text).join(" "),
+		run(request, { ctx }) {
 			keeper.session.bind(ctx);
-			if (request.action === "read") return textResult(read(keeper, request));
-			return textResult(
-				await (request.action === "reorganize" ? reorganize(request.text) : change(keeper, request, transcript)),
-			);
+			if (request.action === "read") return read(keeper, request);
+			return request.action === "reorganize" ? reorganize(request.text) : change(keeper, request, transcript);
 		},
-		renderCall: (args, theme) =>
-			renderCall("notes", [args.action, args.scope, args.text].filter(Boolean).join(" "), theme),
-		renderResult,
 	});
+	return { ...notes, executionMode: "sequential" };
 }

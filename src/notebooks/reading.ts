@@ -1,6 +1,7 @@
 /** Notebook pages as a model may see them: masked, without deleted entries, and cut between entries. */
 
-import { fileVersion, readText } from "../base/files.ts";
+import { cachedUntilChanged, readText } from "../base/files.ts";
+import { cached } from "../base/objects.ts";
 import { promptSections } from "../base/package.ts";
 import { safeText } from "../base/secrets.ts";
 import { clip, takeWithin } from "../base/strings.ts";
@@ -44,11 +45,8 @@ export function readPages(
 	read: (page: Page) => PageNote[] = readPage,
 ): PageNote[] {
 	const firstIn = new Map<string, Page>();
-	const isRepeat = ({ page, text }: PageNote): boolean => {
-		const key = `${page.day} ${comparable(text)}`;
-		if (!firstIn.has(key)) firstIn.set(key, page);
-		return firstIn.get(key) !== page;
-	};
+	const isRepeat = ({ page, text }: PageNote): boolean =>
+		cached(firstIn, `${page.day} ${comparable(text)}`, () => page) !== page;
 	return pages.flatMap((page) => {
 		try {
 			return read(page).filter((passage) => !isRepeat(passage));
@@ -85,7 +83,7 @@ export function excerpt(passages: PageNote[], budget: number, keep: "first" | "l
 
 /** Searches every page, and reads again only those that have changed. */
 export class NoteSearch {
-	readonly #read = new Map<string, { version: string; passages: PageNote[] }>();
+	readonly #read = new Map<string, () => PageNote[]>();
 	readonly #index = new TermIndex<PageNote>(({ page, headings, text }) => ({
 		title: text.split("\n", 1)[0] ?? "",
 		when: page.day ?? "",
@@ -94,14 +92,9 @@ export class NoteSearch {
 	}));
 
 	find(pages: Page[], query: string, limit: number, onProblem: (error: unknown) => void): string[] {
-		const cached = (page: Page): PageNote[] => {
-			const version = fileVersion(page.path);
-			const known = this.#read.get(page.path);
-			const passages = known?.version === version ? known.passages : readPage(page);
-			this.#read.set(page.path, { version, passages });
-			return passages;
-		};
-		this.#index.update(readPages(pages, onProblem, cached));
+		const read = (page: Page): PageNote[] =>
+			cached(this.#read, page.path, () => cachedUntilChanged(page.path, () => readPage(page)))();
+		this.#index.update(readPages(pages, onProblem, read));
 		return matchPrompt(this.#index, query, limit)
 			.slice(0, limit)
 			.flatMap(({ item }) => withContext([{ ...item, text: clip(item.text, FOUND_LIMIT) }]));

@@ -11,7 +11,17 @@
 
 import { promptSections } from "../base/package.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
-import { indentContinuation, oneLine, percent, printable, takeWithin } from "../base/strings.ts";
+import {
+	indentContinuation,
+	joinLines,
+	joinParagraphs,
+	oneLine,
+	type Pieces,
+	percent,
+	present,
+	printable,
+	takeWithin,
+} from "../base/strings.ts";
 import { age } from "../base/time.ts";
 import { byRank, confirmedAt, type Entry, isStanding, isTaught, staleDays } from "../store/entry.ts";
 
@@ -31,13 +41,13 @@ export function escapeTags(text: string): string {
 
 function wording(entry: Entry, mask: Mask): string {
 	const hasQuote = entry.quote && entry.quote !== entry.summary && !entry.unconfirmed;
-	const lines = [
+	const text = joinLines(
 		oneLine(entry.summary),
 		printable(entry.detail).trimEnd(),
 		hasQuote && injectionText("quote", { quote: oneLine(entry.quote ?? "") }),
 		entry.newerQuote && injectionText("newer quote", { quote: oneLine(entry.newerQuote) }),
-	].filter(Boolean);
-	return indentContinuation(escapeTags(mask(lines.join("\n"))));
+	);
+	return indentContinuation(escapeTags(mask(text)));
 }
 
 function labelOf(entry: Entry): string {
@@ -55,21 +65,23 @@ export function renderItems(entries: readonly Entry[]): string {
 	return entries.map(item).join("\n");
 }
 
-/** The lessons under the text that `heading` names in prompts/injection.md. Empty when there are none. */
+/** The lines under the text that `heading` names in prompts/injection.md. Empty when there are none. */
+export function underHeading(heading: string, lines: Pieces, values?: Record<string, string>): string {
+	return present(lines).length > 0 ? joinLines(injectionText(heading, values), lines) : "";
+}
+
 export function renderPart(heading: string, entries: readonly Entry[]): string {
-	return entries.length > 0 ? `${injectionText(heading)}\n${renderItems(entries)}` : "";
+	return underHeading(heading, entries.length > 0 && renderItems(entries));
+}
+
+function byTeacher(entries: readonly Entry[]): { taught: Entry[]; learned: Entry[] } {
+	return { taught: entries.filter(isTaught), learned: entries.filter((entry) => !isTaught(entry)) };
 }
 
 /** As `renderPart`, but what the user taught is set apart as their rule, since the heading calls the rest uncertain. */
 export function renderLessons(heading: string, entries: readonly Entry[]): string {
-	const parts = [
-		renderPart("taught", entries.filter(isTaught)),
-		renderPart(
-			heading,
-			entries.filter((entry) => !isTaught(entry)),
-		),
-	];
-	return parts.filter(Boolean).join("\n\n");
+	const { taught, learned } = byTeacher(entries);
+	return joinParagraphs(renderPart("taught", taught), renderPart(heading, learned));
 }
 
 function summaryLine(entry: Entry, mask: Mask): string {
@@ -87,15 +99,9 @@ export function renderList(entries: readonly Entry[], quoted: ReadonlySet<Entry>
 			: "";
 		return `[${isTaught(entry) ? "rule" : "note"}] ${summaryLine(entry, mask)}${quote} (${entry.id})`;
 	};
-	const part = (heading: string, some: Entry[]): string[] =>
-		some.length > 0 ? [[injectionText(heading, { recall }), ...some.map(line)].join("\n")] : [];
-	return [
-		...part("rules", entries.filter(isTaught)),
-		...part(
-			"notes",
-			entries.filter((entry) => !isTaught(entry)),
-		),
-	].join("\n\n");
+	const { taught, learned } = byTeacher(entries);
+	const part = (heading: string, some: Entry[]): string => underHeading(heading, some.map(line), { recall });
+	return joinParagraphs(part("rules", taught), part("notes", learned));
 }
 
 /** Other text in our blocks must not pass for a lesson. */
@@ -107,8 +113,8 @@ export function renderWithdrawals(ids: string[]): string {
 	return ids.map((id) => `[withdrawn] ${injectionText("withdrawn")} (${id})`).join("\n");
 }
 
-export function wrapBlock(parts: string[]): string {
-	const body = parts.filter(Boolean).join("\n\n");
+export function wrapBlock(...parts: Pieces[]): string {
+	const body = joinParagraphs(parts);
 	return body && `<${BLOCK_TAG}>\n${body}\n</${BLOCK_TAG}>`;
 }
 

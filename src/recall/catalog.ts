@@ -1,3 +1,4 @@
+import { cached } from "../base/objects.ts";
 import type { Project } from "../base/project.ts";
 import { appliesTo, type Entry, isPending, isTaught } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
@@ -52,9 +53,7 @@ export class Catalog {
 		const root = this.rootOf(entry);
 		if (!root) return undefined;
 		if (root === this.project.root) return entry;
-		const anchored = this.#anchored.get(entry) ?? { ...entry, ...mapCites(entry, (path) => absolutePath(path, root)) };
-		this.#anchored.set(entry, anchored);
-		return anchored;
+		return cached(this.#anchored, entry, () => ({ ...entry, ...mapCites(entry, (path) => absolutePath(path, root)) }));
 	}
 
 	/** The same list until a file changes. */

@@ -1,5 +1,6 @@
 /** Whether a failing tool's output is the error that a lesson answers. */
 
+import { cached } from "../base/objects.ts";
 import { clipMiddle, printable } from "../base/strings.ts";
 import { type Entry, ERROR_SEPARATOR } from "../store/entry.ts";
 import { isWeak, terms } from "../text/terms.ts";
@@ -47,14 +48,11 @@ function signaturesOf(entry: Entry): string[] {
 const signatureCache = new WeakMap<Entry, string[][]>();
 
 function signatureTerms(entry: Entry): string[][] {
-	let signatures = signatureCache.get(entry);
-	if (!signatures) {
-		signatures = signaturesOf(entry)
+	return cached(signatureCache, entry, () =>
+		signaturesOf(entry)
 			.map((signature) => [...new Set(terms(withoutVariableParts(printable(signature))))])
-			.filter((found) => found.some((term) => !isWeak(term) && !BOILERPLATE.has(term)));
-		signatureCache.set(entry, signatures);
-	}
-	return signatures;
+			.filter((found) => found.some((term) => !isWeak(term) && !BOILERPLATE.has(term))),
+	);
 }
 
 /** The lessons that answer this output, the most specific first. */

@@ -3,33 +3,26 @@
 import { clip, oneLine, takeWithin } from "../base/strings.ts";
 import { findRule, type Rule, rulesOf } from "../instructions/rules.ts";
 import { findQuote } from "../learn/quote.ts";
-import { matchPrompt } from "../text/relevance.ts";
-import { TermIndex } from "../text/term-index.ts";
+import { nearestTo } from "../text/relevance.ts";
 
 /** How many characters of the instructions any job holds. */
 export const INSTRUCTIONS_LIMIT = 100_000;
 const RULE_LIMIT = 600;
-const RULES_PER_SUBJECT = 6;
 /** Far below what injection asks: an objection may share only a word or two with its rule. */
-const NEAR_ENOUGH = 0.5;
+const NEAR_ENOUGH = { least: 0.5, each: 6 };
 
 /** The rules that are nearest to the subjects and fit the limit, in the order of the file. A short file is given whole. */
 export function rulesNear(source: string, subjects: string[], limit: number): string {
 	if (source.length <= limit) return source;
 	const rules = rulesOf(source).filter(({ start }) => source[start] !== "#");
-	const index = new TermIndex<Rule>(({ text }) => ({ title: text, when: "", cues: "", body: "" }));
-	index.update(rules);
-	const ranked = subjects
-		.flatMap((subject) => matchPrompt(index, subject).slice(0, RULES_PER_SUBJECT))
-		.filter(({ relevance }) => relevance >= NEAR_ENOUGH)
-		.sort((a, b) => b.relevance - a.relevance);
+	const ranked = nearestTo(subjects, rules, ({ text }) => ({ title: text }), NEAR_ENOUGH);
 	// An item such as "git add -A" means nothing without the line that opens its list.
 	const withLead = (rule: Rule): Rule[] => {
 		const lead = rules.findLast(({ start, text }) => start < rule.start && /[:：]\W*$/.test(text));
 		return lead && !/\n\s*\n/.test(source.slice(lead.end, rule.start).trimStart()) ? [lead, rule] : [rule];
 	};
 	const written = ({ start, end }: Rule): string => clip(source.slice(start, end), RULE_LIMIT);
-	const nearest = [...new Set(ranked.flatMap(({ item }) => withLead(item)))];
+	const nearest = [...new Set(ranked.flatMap(withLead))];
 	return takeWithin(nearest, limit, (rule) => written(rule).length + 1)
 		.sort((a, b) => a.start - b.start)
 		.map(written)
@@ -44,9 +37,6 @@ export function sentenceIn(source: string, quote: string): string | undefined {
 	if (sentence && findRule(source, sentence) === rule) return sentence;
 	if (findRule(rule.text, quote)) return oneLine(rule.text);
 	// A quote across several items has to be found again as one line, where a bullet or a fence would count as a word.
-	return oneLine(
-		rulesOf(quote)
-			.map(({ text }) => text)
-			.join(" "),
-	);
+	const items = rulesOf(quote).map(({ text }) => text);
+	return oneLine(items.join(" "));
 }

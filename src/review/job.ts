@@ -96,6 +96,8 @@ interface JobKind {
 	prompt: string;
 	/** What it reads, in this order. */
 	digest: DigestPart[];
+	/** If this part is empty by the time of the review, no request is made. */
+	subject?: DigestPart;
 	tools: string[];
 	/** It saves lessons while nobody waits, so it is retried and its failures become notices. */
 	learns: boolean;
@@ -127,13 +129,20 @@ const TABLE = {
 	/** Turns of an old session, for `/hindsight learn`. */
 	past: { ...REVIEW, backlog: true },
 	/** A check for what was typed after `/hindsight prefer`. It has no turns. */
-	arm: { prompt: "arm", digest: ["rules", "new preferences"], tools: ["amend_lesson"], learns: true },
+	arm: {
+		prompt: "arm",
+		digest: ["rules", "new preferences"],
+		subject: "new preferences",
+		tools: ["amend_lesson"],
+		learns: true,
+	},
 	/** The stored lessons, for `/hindsight tidy`. */
 	tidy: { prompt: "tidy", digest: ["rules", "instructions", "all lessons"], tools: ["propose_change"], learns: false },
 	/** Sections of an instruction file, for `/hindsight rules`. */
 	rules: {
 		prompt: "rules",
 		digest: ["rules", "instruction file"],
+		subject: "instruction file",
 		tools: ["propose_check", "note_rules"],
 		learns: false,
 	},

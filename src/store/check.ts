@@ -1,6 +1,6 @@
 /** A lesson's check as it is stored: `{run: [npm install, npm i], unless: [-g]}`. src/checks/ matches it to calls. */
 
-import { clip, matchAt } from "../base/strings.ts";
+import { clip, matchAt, unicodeEscape } from "../base/strings.ts";
 
 const KEYS = ["run", "unless", "edit", "adds", "needs", "since", "asked", "also", "reads"] as const;
 type Key = (typeof KEYS)[number];
@@ -231,13 +231,19 @@ export function toCheck(value: unknown): Check {
 	return check as Check;
 }
 
+/** For a check that the user did not write, which must not have the agent open a private file. */
+export function requireReadsInside({ reads }: Check): void {
+	if (reads?.some((file) => /^(?:[~/\\]|\w:)|(?:^|[/\\])\.\.[/\\]/.test(file)))
+		throw new Error('"reads" leaves the folder that the check is for. Name a file inside it.');
+}
+
 function writePattern(pattern: string): string {
 	const isPlain = /^-{0,2}[a-z][\w./=@+:-]*(?: [\w./=@+:-]+)*$/i.test(pattern) && !/:( |$)/.test(pattern);
 	if (isPlain && !/^(?:null|true|false|yes|no|on|off|y|n)$/i.test(pattern)) return pattern;
-	const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 	return JSON.stringify(pattern)
-		.replace(/\\./g, (sequence) => (/[bf]/.test(sequence) ? escaped(JSON.parse(`"${sequence}"`)) : sequence))
-		.replace(/[\u007f-\u009f\u2028\u2029\uFEFF\uFFFE\uFFFF]/g, escaped);
+		.replace(/\\./g, (sequence) => (/[bf]/.test(sequence) ? unicodeEscape(JSON.parse(`"${sequence}"`)) : sequence))
+		.replace(/[\u007f-\u009f\u2028\u2029\uFEFF\uFFFE\uFFFF]/g, unicodeEscape);
 }
 
 /** One line of valid YAML. */

@@ -5,6 +5,7 @@
 
 import { describe } from "../base/errors.ts";
 import { library } from "../base/package.ts";
+import { unicodeEscape } from "../base/strings.ts";
 import { writeCheck } from "./check.ts";
 import { FIELDS, type Header, type RawValue, splitList } from "./fields.ts";
 
@@ -109,8 +110,7 @@ function isPlain(text: string): boolean {
 }
 
 function quoted(text: string): string {
-	const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-	return JSON.stringify(text).replace(/[\u007f-\u009f\u2028\u2029\uFEFF]/g, escaped);
+	return JSON.stringify(text).replace(/[\u007f-\u009f\u2028\u2029\uFEFF]/g, unicodeEscape);
 }
 
 /** A value is plain or it is JSON, so that reading it back needs no YAML parser. */

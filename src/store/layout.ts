@@ -4,6 +4,7 @@
  */
 
 import { lineEndOf } from "../base/files.ts";
+import { joinParagraphs } from "../base/strings.ts";
 import { type Block, eachEntryText, withoutTrailer } from "./document.ts";
 
 interface Passage {
@@ -53,12 +54,8 @@ function passagesOf(source: string, blocks: readonly Block[]): Passage[] {
 	);
 }
 
-export function joinLayout(labels: string[]): string {
-	return labels.filter(Boolean).join("\n\n");
-}
-
 export function layoutOf(source: string, blocks: readonly Block[]): string {
-	return joinLayout(passagesOf(source, blocks).map((passage) => passage.label));
+	return joinParagraphs(passagesOf(source, blocks).map((passage) => passage.label));
 }
 
 /** The first label is the introduction. */

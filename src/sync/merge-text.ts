@@ -3,7 +3,8 @@
  * removed goes. There are no conflicts, so if both sides rewrote a line, both new versions stay.
  */
 
-import { joinLayout, splitLayout } from "../store/layout.ts";
+import { joinParagraphs } from "../base/strings.ts";
+import { splitLayout } from "../store/layout.ts";
 
 export interface Versions<T> {
 	base: T;
@@ -67,5 +68,6 @@ export function mergeText(texts: Versions<string>): string {
 export function mergeLayout(layouts: Versions<string>): string {
 	const labels = eachSide(layouts.isAncestor, (side) => splitLayout(layouts[side]));
 	const introduction = mergeText(eachSide(layouts.isAncestor, (side) => labels[side][0] ?? ""));
-	return joinLayout([introduction, ...mergeLines(labels, (all) => all.slice(1))]);
+	const rest = mergeLines(labels, (all) => all.slice(1));
+	return joinParagraphs(introduction, rest);
 }

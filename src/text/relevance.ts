@@ -14,7 +14,7 @@
 
 import { sum } from "../base/strings.ts";
 import { passagesOf } from "./passages.ts";
-import { baseWeight, type Fields, type TermIndex } from "./term-index.ts";
+import { baseWeight, type Fields, TermIndex } from "./term-index.ts";
 import { isCommon, terms } from "./terms.ts";
 import { closestForm, mayBeForeign } from "./word-forms.ts";
 
@@ -148,4 +148,22 @@ export function matchPrompt<T>(
 	const queries = isForeign ? [promptTerms, index.formsOf(promptTerms)] : [promptTerms];
 	const candidates = queries.flatMap((query) => index.candidates(query, Math.max(limit, CANDIDATES)));
 	return [...new Set([...candidates, ...more])].map(match).sort((a, b) => b.relevance - a.relevance);
+}
+
+/** The documents that are at least this relevant to one of the subjects, best first. Each subject brings `each` at most. */
+export function nearestTo<T>(
+	subjects: string[],
+	documents: readonly T[],
+	fieldsOf: (document: T) => Partial<Fields>,
+	{ least, each }: { least: number; each?: number },
+): T[] {
+	const index = new TermIndex<T>((document) => ({ title: "", when: "", cues: "", body: "", ...fieldsOf(document) }));
+	index.update(documents);
+	const matches = subjects.flatMap((subject) => matchPrompt(index, subject).slice(0, each));
+	return bestOf(matches, least);
+}
+
+export function bestOf<T>(matches: Match<T>[], least: number): T[] {
+	const ranked = matches.filter(({ relevance }) => relevance >= least).sort((a, b) => b.relevance - a.relevance);
+	return [...new Set(ranked.map(({ item }) => item))];
 }

@@ -1,61 +1,22 @@
-import type { AgentToolResult } from "@earendil-works/pi-coding-agent";
-import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { type TSchema, type TString, Type } from "typebox";
+import type { AgentToolResult, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Refusal } from "../base/errors.ts";
 import { lazily } from "../base/package.ts";
 import { safeText } from "../base/secrets.ts";
-import { clip, oneLine } from "../base/strings.ts";
+import { clip, oneLine, present } from "../base/strings.ts";
 import type { LearningContext } from "../learn/context.ts";
 import type { Learned } from "../learn/learner.ts";
 import type { Proposal } from "../learn/proposal.ts";
 import { renderItems, wrapBlock } from "../recall/block.ts";
 import { isPending, scopeName } from "../store/entry.ts";
 import { FIELDS, GIVEN_KEYS, type GivenKey, parseType, TYPES } from "../store/fields.ts";
-import {
-	asCheckText,
-	asId,
-	asList,
-	asText,
-	described,
-	oneOf,
-	renderCall,
-	renderResult,
-	shownAs,
-	textResult,
-	tidyArguments,
-	toolText,
-} from "./common.ts";
+import { lessonId, list, oneOf, oneOfOrNone, optional, type Parameter, text } from "./parameters.ts";
+import { described, shownAs, textResult, tool, toolText } from "./tool.ts";
 
-/** Small models send lists as text, text as lists, and names of their own. */
-function normaliseArguments(raw: unknown): Proposal & { check?: string } {
-	const given = tidyArguments(raw);
-	const scope = asText(given.scope)?.trim().toLowerCase();
-	const proposal: Proposal = {
-		...givenFields(given),
-		summary: asText(given.summary ?? given.lesson ?? given.pattern ?? given.title ?? given.rule) ?? "",
-		type: parseType(asText(given.type) ?? "") ?? (given.error ? "common-error" : "workflow"),
-		detail: asText(given.detail ?? given.details ?? given.description ?? given.reason) ?? "",
-		scope: scope === "global" || scope === "project" ? scope : undefined,
-		check: asCheckText(given.check),
-		mistake: asText(given.mistake),
-		fix: asText(given.fix),
-		instruction: asText(given.instruction),
-		replaces: asId(given.replaces),
-		confirms: asId(given.confirms),
-	};
-	return JSON.parse(JSON.stringify(proposal));
-}
-
-export function givenFields(given: Record<string, unknown>): Pick<Proposal, GivenKey> {
-	const read = (key: GivenKey): unknown =>
-		FIELDS[key].isList ? asList(given[key] ?? given[key.replace(/s$/, "")]) : asText(given[key]);
-	return Object.fromEntries(GIVEN_KEYS.map((key) => [key, read(key)]));
-}
-
-export function fieldParameters(describe?: typeof described): Record<string, TSchema> {
-	const schemaOf = (key: GivenKey): TSchema =>
-		FIELDS[key].isList ? Type.Array(Type.String(), describe?.(key)) : Type.String(describe?.(key));
-	return Object.fromEntries(GIVEN_KEYS.map((key) => [key, Type.Optional(schemaOf(key))]));
+/** The header keys that a model may give. It often calls a list by the name of one item. */
+export function fieldParameters(describe?: typeof described): { [Key in GivenKey]: Parameter<Proposal[Key]> } {
+	const parameterFor = (key: GivenKey): Parameter<unknown> =>
+		FIELDS[key].isList ? { ...list(describe?.(key)), aliases: [key.slice(0, -1)] } : text(describe?.(key));
+	return Object.fromEntries(GIVEN_KEYS.map((key) => [key, optional(parameterFor(key))])) as never;
 }
 
 /** How a call turned out, for the log and the notice. */
@@ -92,17 +53,10 @@ function resultOf({ entry, isNew, question, caveats, mends, near }: Learned): Ag
 		? `Saved as ${place}.${question ? " Its check waits for the user's yes." : ""}`
 		: `Already known as ${place}.${question ? " The user will be asked about the change." : ""}`;
 	const advice = mends.map((part) => toolText(`mend ${part}`, { id: entry.id }));
-	const heading = [
-		outcome,
-		isPending(entry) ? "It waits for the user's approval." : "",
-		...caveats.map(({ forModel }) => forModel),
-		...advice,
-	];
-	const nearText = near.length > 0 ? `${toolText("near")}\n${renderItems(near)}` : "";
-	const result = textResult(
-		heading.filter(Boolean).join(" "),
-		wrapBlock([isPending(entry) ? "" : renderItems([entry]), nearText]),
-	);
+	const waits = isPending(entry) && "It waits for the user's approval.";
+	const heading = present(outcome, waits, ...caveats.map(({ forModel }) => forModel), advice).join(" ");
+	const nearText = near.length > 0 && `${toolText("near")}\n${renderItems(near)}`;
+	const result = textResult(heading, wrapBlock(!waits && renderItems([entry]), nearText));
 	const state = isPending(entry) ? "Proposed" : isNew ? "Saved" : "Already known";
 	return shownAs(`${state} for ${scopeName(entry)}, as ${entry.id}.`, result);
 }
@@ -114,28 +68,27 @@ export function learnPatternTool(
 	moreText: string[] = [],
 ): ToolDefinition {
 	const describe = moreText.length > 0 ? undefined : described;
-	const text = (name: string): TString => Type.String(describe?.(name));
-	return defineTool({
+	return tool({
 		name: "learn_pattern",
-		label: "Learn pattern",
-		description: toolText("learn_pattern"),
-		parameters: Type.Object({
-			summary: text("summary"),
-			type: oneOf(TYPES),
-			detail: text("detail"),
+		parameters: {
+			summary: { ...text(describe?.("summary")), aliases: ["lesson", "pattern", "title", "rule"] },
+			type: {
+				...oneOf(TYPES),
+				read: (type, { error }) => parseType(String(type)) ?? (error ? "common-error" : "workflow"),
+			},
+			detail: { ...text(describe?.("detail")), aliases: ["details", "description", "reason"] },
 			...fieldParameters(describe),
-			check: Type.Optional(text("check")),
-			...Object.fromEntries(moreText.map((name) => [name, Type.Optional(Type.String())])),
-			scope: Type.Optional(oneOf(["project", "global"], describe?.("scope").description)),
-			replaces: Type.Optional(text("replaces")),
-			confirms: Type.Optional(text("confirms")),
-		}),
-		prepareArguments: normaliseArguments,
-		async execute(_id, proposal, _signal, _onUpdate, ctx) {
+			// It is declared as text and parsed by us, so that a malformed check does not cost the lesson.
+			check: optional(text(describe?.("check"))),
+			...Object.fromEntries(moreText.map((name) => [name, optional(text())])),
+			scope: oneOfOrNone(["project", "global"], { description: describe?.("scope") }),
+			replaces: optional(lessonId(describe?.("replaces"))),
+			confirms: optional(lessonId(describe?.("confirms"))),
+		},
+		subject: ({ summary }) => summary,
+		async run(proposal, { ctx }) {
 			const { learn } = await lazily(() => import("../learn/learner.ts"));
 			return resultOf(await attemptSave(proposal.summary, () => learn(proposal, context(ctx)), onAttempt));
 		},
-		renderCall: (args, theme) => renderCall("learn", args.summary, theme),
-		renderResult,
 	});
 }

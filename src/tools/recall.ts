@@ -1,13 +1,14 @@
-import { defineTool, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { lazily } from "../base/package.ts";
 import { isWithin } from "../base/period.ts";
-import { clip, count } from "../base/strings.ts";
+import { clip, count, present } from "../base/strings.ts";
 import type { Core, PastAnswer, PastSearch } from "../core/core.ts";
 import { renderLessons, wrapBlock } from "../recall/block.ts";
 import type { Question } from "../recall/question.ts";
 import { byRank, type Entry } from "../store/entry.ts";
-import { asText, oneOf, renderCall, renderResult, shownAs, textResult, tidyArguments, toolText } from "./common.ts";
+import { oneOfOrNone, optional, text } from "./parameters.ts";
+import { described, shownAs, textResult, tool, toolText } from "./tool.ts";
 
 const DEFAULT_RESULTS = 3;
 const MAX_RESULTS = 20;
@@ -20,13 +21,6 @@ const SCOPES = ["lessons", "sessions", "all-projects"] as const;
 
 /** Gives excerpts of past sessions in `budget` characters, or undefined where that search is off. */
 export type SearchPast = (search: PastSearch, budget: number) => Promise<PastAnswer | undefined>;
-
-interface RecallArguments {
-	query: string;
-	maxResults?: number;
-	scope?: (typeof SCOPES)[number];
-	when?: string;
-}
 
 interface Stored {
 	entries: Entry[];
@@ -65,44 +59,26 @@ function sizeOf({ entries, notes }: Stored): number {
 }
 
 function renderStored({ entries, notes }: Stored): string {
-	return wrapBlock([renderLessons("recalled", entries), ...notes]);
-}
-
-function heading(total: number): string {
-	return total > 0 ? `Found ${count(total, "match", "matches")}.` : "Nothing stored matches.";
-}
-
-function recallArguments(raw: unknown): RecallArguments {
-	const given = tidyArguments(raw);
-	// "lesson" and "all_projects" are understood. A bare "all" means no narrowing, and not other projects.
-	const start = asText(given.scope)?.toLowerCase().replace(/[_ ]/, "-").slice(0, 5);
-	return {
-		query: asText(given.query ?? given.id ?? given.reference) ?? "",
-		maxResults: Number(given.maxresults) || undefined,
-		scope: SCOPES.find((known) => known.slice(0, 5) === start),
-		when: asText(given.when),
-	};
+	return wrapBlock(renderLessons("recalled", entries), notes);
 }
 
 /** Without `searchPast`, as in the reviewer, the tool stays with lessons and notes, and offers no `scope` or `when`. */
 export function recallTool(coreFor: (ctx: ExtensionContext) => Core, searchPast?: SearchPast): ToolDefinition {
 	const pastParameters = {
-		scope: Type.Optional(oneOf(SCOPES)),
-		when: Type.Optional(Type.String({ description: toolText("recall when") })),
+		// "lesson" and "all_projects" are understood. A bare "all" means no narrowing, and not other projects.
+		scope: oneOfOrNone(SCOPES, { letters: 5 }),
+		when: optional(text(described("recall when"))),
 	};
-	return defineTool({
+	return tool({
 		name: "recall",
-		label: "Recall",
 		description: toolText(searchPast ? "recall with past" : "recall"),
-		parameters: Type.Unsafe<RecallArguments>(
-			Type.Object({
-				query: Type.String(),
-				maxResults: Type.Optional(Type.Number()),
-				...(searchPast && pastParameters),
-			}),
-		),
-		prepareArguments: recallArguments,
-		async execute(_id, { query, maxResults, scope, when }, signal, onUpdate, ctx) {
+		parameters: {
+			query: { ...text(), aliases: ["id", "reference"] },
+			maxResults: optional({ schema: Type.Number(), read: (value) => Number(value) || undefined }),
+			...((searchPast && pastParameters) as typeof pastParameters),
+		},
+		subject: ({ query, when }) => query || when,
+		async run({ query, maxResults, scope, when }, { ctx, signal, onUpdate }) {
 			const core = coreFor(ctx);
 			const { isReference, readQuestion } = await lazily(() => import("../recall/question.ts"));
 			const question = searchPast ? readQuestion(query, when) : { query };
@@ -122,15 +98,14 @@ export function recallTool(coreFor: (ctx: ExtensionContext) => Core, searchPast?
 			};
 			const past = skipsPast ? undefined : await searchPast?.(search, ANSWER_CHARACTERS - block.length);
 			const dropped = sizeOf(all) - sizeOf(stored);
-			const remarks = [
-				...(dropped > 0 ? [`${dropped} more did not fit: raise maxResults.`] : []),
-				...(past?.remarks ?? []),
-			];
-			const lead = [heading(sizeOf(stored) + (past?.found ?? 0)), ...remarks].join(" ");
-			const result = textResult(clip(lead, REMARK_CHARACTERS), block, past?.text ?? "");
-			return shownAs(`${count(sizeOf(stored) + (past?.found ?? 0), "match", "matches")}.`, result);
+			const total = sizeOf(stored) + (past?.found ?? 0);
+			const matches = `${count(total, "match", "matches")}.`;
+			const lead = present(
+				total > 0 ? `Found ${matches}` : "Nothing stored matches.",
+				dropped > 0 && `${dropped} more did not fit: raise maxResults.`,
+				past?.remarks,
+			);
+			return shownAs(matches, textResult(clip(lead.join(" "), REMARK_CHARACTERS), block, past?.text ?? ""));
 		},
-		renderCall: (args, theme) => renderCall("recall", args.query || args.when, theme),
-		renderResult,
 	});
 }

@@ -176,7 +176,7 @@ describe("spellings", () => {
 });
 
 describe("what a call's success proves", () => {
-	const find = async (script) => (await act(script)).commands.find(({ program }) => program === "x");
+	const find = (script) => act(script).commands.find(({ program }) => program === "x");
 	test.each([
 		"x",
 		"a && x && b",
@@ -187,7 +187,7 @@ describe("what a call's success proves", () => {
 		"(cd a && x)",
 		"bash -c x",
 		"timeout 5 x",
-	])("%j proves x", async (script) => expect((await find(script)).isProven).toBe(true));
+	])("%j proves x", (script) => expect(find(script).isProven).toBe(true));
 	test.each([
 		"x; a",
 		"x || true",
@@ -202,14 +202,14 @@ describe("what a call's success proves", () => {
 		"echo $(x)",
 		"exit 0; x",
 		"x\nif",
-	])("%j does not", async (script) => expect((await find(script)).isProven).toBe(false));
+	])("%j does not", (script) => expect(find(script).isProven).toBe(false));
 	test.each([
 		["a; x", true],
 		["cd a && x", true],
 		["false && x", false],
 		["a || x", false],
 		["if a; then x; fi", false],
-	])("%j surely runs x: %s", async (script, runs) => expect((await find(script)).surelyRuns).toBe(runs));
+	])("%j surely runs x: %s", (script, runs) => expect(find(script).surelyRuns).toBe(runs));
 });
 
 test.each([
@@ -221,6 +221,6 @@ test.each([
 	["pnpm -C gen exec a", "gen"],
 	["cd gen; cd $(git rev-parse --show-toplevel); a", ""],
 	["cd $X; a", undefined],
-])("%j acts in %j", async (script, folder) =>
-	expect((await act(script)).commands.at(-1).cwd).toBe(folder === undefined ? folder : join(root, folder)),
+])("%j acts in %j", (script, folder) =>
+	expect(act(script).commands.at(-1).cwd).toBe(folder === undefined ? folder : join(root, folder)),
 );

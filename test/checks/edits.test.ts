@@ -65,17 +65,17 @@ table(
 	],
 );
 
-test("a loop is read for each of a thousand files", async () => {
-	expect((await act(`for f in ${files}; do sed -i s/a/b/ "$f"; done`)).writes).toHaveLength(1000);
+test("a loop is read for each of a thousand files", () => {
+	expect(act(`for f in ${files}; do sed -i s/a/b/ "$f"; done`).writes).toHaveLength(1000);
 });
 
-test("output that doubles at each step is followed only so far", async () => {
-	expect((await act(`touch ${"$(echo {a,b}".repeat(40)}${")".repeat(40)}`)).writes.length).toBeLessThan(20_000);
-	expect((await act(`echo a ${"| xargs -I{} echo {}{} ".repeat(40)}| xargs touch`)).writes).toHaveLength(1);
+test("output that doubles at each step is followed only so far", () => {
+	expect(act(`touch ${"$(echo {a,b}".repeat(40)}${")".repeat(40)}`).writes.length).toBeLessThan(20_000);
+	expect(act(`echo a ${"| xargs -I{} echo {}{} ".repeat(40)}| xargs touch`).writes).toHaveLength(1);
 });
 
-test("braces that multiply are expanded only so far", async () => {
-	expect((await act(`touch ${"{a,b}".repeat(40)}`)).writes.length).toBeLessThan(300);
+test("braces that multiply are expanded only so far", () => {
+	expect(act(`touch ${"{a,b}".repeat(40)}`).writes.length).toBeLessThan(300);
 });
 
 table(

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { pastActionOf } from "../../src/checks/action.ts";
+import { actionOf } from "../../src/checks/action.ts";
 import { Evaluator } from "../../src/checks/evaluator.ts";
 import { previewCheck } from "../../src/checks/preview.ts";
 import { toCheck, writeCheck } from "../../src/store/check.ts";
@@ -38,7 +38,7 @@ function after(events) {
 function objects(check, events) {
 	const rules = [ruleOf(check, root)];
 	const last = events.at(-1);
-	const action = pastActionOf(typeof last === "string" ? bash(last) : last, root);
+	const action = actionOf(typeof last === "string" ? bash(last) : last, root, { hasRun: true });
 	return after(events.slice(0, -1)).holds(rules, action).length + after(events).reminders(rules).length > 0;
 }
 
@@ -154,7 +154,7 @@ table("{edit: [themes]}", [[edit("../tree/themes/dark.css")]], [[edit("../other/
 test("a call costs no second look at the calls before it, also after the store was read again", () => {
 	const evaluator = after(Array(50).fill("ls"));
 	const judge = () =>
-		evaluator.holds([ruleOf("{run: git commit, needs: make}", root)], pastActionOf(bash(COMMIT), root));
+		evaluator.holds([ruleOf("{run: git commit, needs: make}", root)], actionOf(bash(COMMIT), root, { hasRun: true }));
 	judge();
 	for (const past of evaluator.calls) past.deeds = () => expect.unreachable();
 	expect(judge()).toMatchObject([{ missing: [["make"]] }]);

@@ -18,13 +18,13 @@ afterAll(() => rmSync(folder, { recursive: true }));
 const bash = (command) => ({ name: "bash", input: { command } });
 const write = (path, content = "x") => ({ name: "write", input: { path, content } });
 const edit = (path, oldText, newText) => ({ name: "edit", input: { path, edits: [{ oldText, newText }] } });
-const act = (call, cwd = root) => actionOf(typeof call === "string" ? bash(call) : call, cwd);
-const stops = async (check, call) => holds(check, await act(call), root);
+const act = (call, cwd = root) => actionOf(typeof call === "string" ? bash(call) : call, cwd, { hasRun: false });
+const stops = (check, call) => holds(check, act(call), root);
 
 function table(check, held, passed) {
 	describe(check, () => {
-		test.each(held)("holds %j", async (call) => expect(await stops(check, call)).toBe(true));
-		test.each(passed)("passes %j", async (call) => expect(await stops(check, call)).toBe(false));
+		test.each(held)("holds %j", (call) => expect(stops(check, call)).toBe(true));
+		test.each(passed)("passes %j", (call) => expect(stops(check, call)).toBe(false));
 	});
 }
 
@@ -278,21 +278,21 @@ table(
 	],
 );
 
-test("a project reached through a link is the same project", async () => {
+test("a project reached through a link is the same project", () => {
 	const link = join(folder, "link");
 	for (const [at, cwd] of [
 		[root, link],
 		[link, root],
 	]) {
-		expect(holds("edit: gen", await act(write("gen/a"), cwd), at)).toBe(true);
+		expect(holds("edit: gen", act(write("gen/a"), cwd), at)).toBe(true);
 	}
 });
 
-test("a script that feeds itself, or is any jumble of shell, is read to an end", async () => {
-	expect((await act("x='eval $x; eval $x'; eval $x")).commands.length).toBeLessThan(1000);
-	expect((await act(`${"sudo ".repeat(5000)}ls`)).commands.length).toBeLessThan(20);
+test("a script that feeds itself, or is any jumble of shell, is read to an end", () => {
+	expect(act("x='eval $x; eval $x'; eval $x").commands.length).toBeLessThan(1000);
+	expect(act(`${"sudo ".repeat(5000)}ls`).commands.length).toBeLessThan(20);
 	const loops = `${"for a in 1 2 3 4 5 6; do ".repeat(12)}ls${"; done".repeat(12)}`;
-	expect((await act(loops)).commands.length).toBeLessThan(2500);
+	expect(act(loops).commands.length).toBeLessThan(2500);
 	const pieces = fc.constantFrom(
 		..."'\"`$(){}<>|&;\\\n\0 =",
 		"<<E",
@@ -304,9 +304,9 @@ test("a script that feeds itself, or is any jumble of shell, is read to an end",
 		"a",
 		"for ",
 	);
-	await fc.assert(
-		fc.asyncProperty(fc.string({ unit: pieces, maxLength: 25 }), async (text) => {
-			await expect(stops("edit: '**/*.py'", text)).resolves.toBe(false);
+	fc.assert(
+		fc.property(fc.string({ unit: pieces, maxLength: 25 }), (text) => {
+			expect(stops("edit: '**/*.py'", text)).toBe(false);
 		}),
 		{ seed: 1, numRuns: 1000 },
 	);
@@ -318,9 +318,9 @@ test("the parser is loaded by the first shell command, without a warning", () =>
 		import { actionOf } from ${JSON.stringify(new URL("../../src/checks/action.ts", import.meta.url))};
 		process.on("warning", (warning) => /strip/i.test(warning.message) || console.log(warning.message));
 		const isLoaded = () => Object.keys(createRequire(process.cwd() + "/").cache).some((path) => path.includes("unbash"));
-		await actionOf({ name: "write", input: { path: "a" } }, process.cwd());
+		actionOf({ name: "write", input: { path: "a" } }, process.cwd(), { hasRun: false });
 		const before = isLoaded();
-		await actionOf({ name: "bash", input: { command: "ls" } }, process.cwd());
+		actionOf({ name: "bash", input: { command: "ls" } }, process.cwd(), { hasRun: false });
 		console.log(before, isLoaded());`;
 	expect(execFileSync(process.execPath, ["--input-type=module", "-e", script], { encoding: "utf8" })).toBe(
 		"false true\n",

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { actionOf } from "../../src/checks/action.ts";
-import { CommandPattern } from "../../src/checks/command-pattern.ts";
-import { ChangedFile, FilePattern } from "../../src/checks/file-pattern.ts";
+import { commandPattern } from "../../src/checks/command-pattern.ts";
+import { ChangedFile, filePattern } from "../../src/checks/file-pattern.ts";
 import { toCheck } from "../../src/store/check.ts";
 
 export const root = realpathSync(mkdtempSync(join(tmpdir(), "matching-")));
@@ -12,18 +12,18 @@ for (const folder of [".git", "gen", "src"]) mkdirSync(join(root, folder));
 afterAll(() => rmSync(root, { recursive: true }));
 
 export const act = (call) =>
-	actionOf(typeof call === "string" ? { name: "bash", input: { command: call } } : call, root);
+	actionOf(typeof call === "string" ? { name: "bash", input: { command: call } } : call, root, { hasRun: false });
 
-async function matches(text, call) {
+function matches(text, call) {
 	const { run, unless, edit, adds } = toCheck(text) as Record<string, string[]>;
-	const { commands, writes } = await act(call);
-	if (edit) return writes.some((write) => new FilePattern(edit, adds).matches(new ChangedFile(write, [root])));
-	return run.some((pattern) => commands.some((command) => new CommandPattern(pattern, unless).matches(command)));
+	const { commands, writes } = act(call);
+	if (edit) return writes.some((write) => filePattern(edit, adds)(new ChangedFile(write, [root])));
+	return run.some((pattern) => commands.some((command) => commandPattern(pattern, unless)(command)));
 }
 
 export function table(check, held, passed) {
 	describe(check, () => {
-		test.each(held)("holds %j", async (call) => expect(await matches(check, call)).toBe(true));
-		test.each(passed)("passes %j", async (call) => expect(await matches(check, call)).toBe(false));
+		test.each(held)("holds %j", (call) => expect(matches(check, call)).toBe(true));
+		test.each(passed)("passes %j", (call) => expect(matches(check, call)).toBe(false));
 	});
 }

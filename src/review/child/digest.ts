@@ -1,7 +1,7 @@
 /** The conversation as a reviewer reads it, within its budget. */
 
 import { promptSections } from "../../base/package.ts";
-import { clip, oneLine, sum, takeWithin } from "../../base/strings.ts";
+import { clip, joinParagraphs, oneLine, sum, takeWithin } from "../../base/strings.ts";
 import type { Step } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Job } from "../job.ts";
@@ -50,10 +50,6 @@ function render(steps: Step[]): string {
 	return steps.map(renderStep).join("\n");
 }
 
-export function joinSections(sections: string[]): string {
-	return sections.filter(Boolean).join("\n\n");
-}
-
 /** Gives the calls' paths from the project's root, which is shorter and is how a lesson has to cite them. */
 export function fromRoot(digest: string, root: string): string {
 	return digest.replace(/^\[call\] .*/gm, (line) => line.replace(`cd ${root} && `, "").replace(` ${root}/`, " "));
@@ -75,12 +71,12 @@ export function briefConversation(
 	budget: number,
 	stored?: string,
 ): string {
-	return joinSections([
+	return joinParagraphs(
 		section("earlier prompts", render(earlier.map(inBrief))),
 		section("outline", stored ?? render(outline(before, steps))),
 		section("unresolved", render(unresolvedErrors(before))),
 		section("turns", render(fit(steps, budget))),
-	]);
+	);
 }
 
 /**

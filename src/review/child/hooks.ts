@@ -3,17 +3,15 @@
 import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { describe, Refusal } from "../../base/errors.ts";
 import { runUpkeep } from "../../learn/upkeep.ts";
-import { amendLessonTool, retireLessonTool } from "../../tools/amend-lesson.ts";
 import { learnPatternTool, type SaveAttempt } from "../../tools/learn-pattern.ts";
-import { proposeChangeTool } from "../../tools/propose-change.ts";
-import { ratePatternTool } from "../../tools/rate-pattern.ts";
 import { recallTool } from "../../tools/recall.ts";
-import { budgetFor, JOB_KINDS } from "../job.ts";
+import { budgetFor, type DigestPart, JOB_KINDS } from "../job.ts";
 import { checkAccess, enterParentFolder, useParentKey } from "./access.ts";
 import { registerCaching } from "./caching.ts";
 import type { Digest } from "./digest.ts";
-import { writeDigest } from "./message.ts";
+import { isNeedless, writeDigest } from "./message.ts";
 import type { Reviewer } from "./reviewer.ts";
+import { lessonTools } from "./tools.ts";
 
 const MAX_REQUESTS = 4;
 
@@ -27,10 +25,10 @@ function mayBeOverflow(error: string): boolean {
  * A tool's description holds its instructions, so a review that cannot use the tool pays for neither. Tools open the
  * cached prefix, so those for stored lessons depend on the project having any, and not on this review's turns.
  */
-function unusableTools({ catalog, watcher }: Reviewer): string[] {
+function unusableTools({ catalog, duties }: Reviewer): string[] {
 	return [
 		...(catalog.entries().length > 0 ? [] : ["amend_lesson", "retire_lesson", "rate_pattern"]),
-		...(watcher?.duty() ? [] : ["report_breach"]),
+		...(duties["watched rules"].instructions?.() ? [] : ["report_breach"]),
 	];
 }
 
@@ -62,16 +60,12 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 			}
 		},
 	});
-	pi.registerTool(
-		conclusive(learnPatternTool(() => reviewer.contextFor("learning"), onSave, ["mistake", "fix", "instruction"])),
-	);
-	pi.registerTool(conclusive(amendLessonTool((amendment) => reviewer.amend(amendment), onSave)));
-	pi.registerTool(conclusive(retireLessonTool(() => reviewer.contextFor("learning"))));
-	pi.registerTool(recallTool(() => reviewer));
-	pi.registerTool(conclusive(ratePatternTool(() => reviewer.contextFor("rating"))));
-	pi.registerTool(conclusive(proposeChangeTool((tidying) => reviewer.propose(tidying))));
-	for (const duty of [reviewer.journal, reviewer.watcher]) if (duty) pi.registerTool(conclusive(duty.tool()));
-	for (const tool of reviewer.reader?.tools() ?? []) pi.registerTool(conclusive(tool));
+	const changing = [
+		learnPatternTool(() => reviewer.contextFor("learning"), onSave, ["mistake", "fix", "instruction"]),
+		...lessonTools(reviewer, onSave),
+		...Object.values(reviewer.duties).flatMap((duty) => duty.tools),
+	];
+	for (const tool of [...changing.map(conclusive), recallTool(() => reviewer)]) pi.registerTool(tool);
 
 	pi.on("input", async (event, ctx) => {
 		// The only input that we act on is the placeholder prompt that this process was started with.
@@ -79,7 +73,7 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 		try {
 			const budget = budgetFor(ctx.model, settings.reviewContext === "full" ? Infinity : undefined);
 			if (!(await attempt.begin(budget))) return { action: "handled" };
-			if (reviewer.isNeedless) {
+			if (await isNeedless(reviewer)) {
 				attempt.end();
 				return { action: "handled" };
 			}
@@ -129,11 +123,12 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 
 	pi.on("agent_settled", async () => {
 		try {
-			if (reviewer.job.reading) reviewer.reader?.finish();
+			const { digest: parts, learns } = JOB_KINDS[reviewer.job.kind];
+			for (const [part, duty] of Object.entries(reviewer.duties))
+				if (parts.includes(part as DigestPart)) duty.finish?.();
 			attempt.queue.removeLitter();
-			if (JOB_KINDS[reviewer.job.kind].learns && !result.cause) {
+			if (learns && !result.cause)
 				await runUpkeep(reviewer.store, reviewer.project, settings.minConfidence, reviewer.origin);
-			}
 		} catch (error) {
 			reviewer.report(error);
 		}

@@ -1,10 +1,9 @@
 /** What a reviewer needs to know of the time before the new turns, in order to join cause and cure and to see a habit. */
 
 import { clipMiddle, oneLine, takeWithin } from "../../base/strings.ts";
-import { matchPrompt } from "../../text/relevance.ts";
-import { TermIndex } from "../../text/term-index.ts";
+import { nearestTo } from "../../text/relevance.ts";
 import { subjectTerms } from "../../text/terms.ts";
-import type { Step } from "../../transcript/turns.ts";
+import { type Step, typedIn } from "../../transcript/turns.ts";
 import { briefCall, CALLS_REACTED_TO, changeOf, clipStep, commandsIn, condense, isWorthReviewing } from "../steps.ts";
 
 const OUTLINE_LIMIT = 700;
@@ -100,16 +99,10 @@ export function unresolvedErrors(before: readonly Step[]): Step[] {
  * prompts that share words with the new ones, and the latest few. `earlier` is oldest first.
  */
 export function earlierPrompts(earlier: readonly Step[], steps: readonly Step[]): Step[] {
-	const prompts = steps.filter((step) => step.role === "user");
+	const prompts = typedIn(steps).map(({ text }) => text);
 	const said = earlier.filter((step) => step.role === "user" && isWorthReviewing([step]));
 	if (prompts.length === 0) return [];
-	const index = new TermIndex<Step>((step) => ({ title: inBrief(step).text, when: "", cues: "", body: "" }));
-	index.update(said);
-	const related = prompts
-		.flatMap((prompt) => matchPrompt(index, prompt.text))
-		.filter((match) => match.relevance >= RELATED_ENOUGH)
-		.sort((a, b) => b.relevance - a.relevance)
-		.slice(0, RELATED_PROMPTS);
-	const chosen = new Set([...related.map((match) => match.item), ...said.slice(-RECENT_PROMPTS)]);
+	const related = nearestTo(prompts, said, (step) => ({ title: inBrief(step).text }), { least: RELATED_ENOUGH });
+	const chosen = new Set([...related.slice(0, RELATED_PROMPTS), ...said.slice(-RECENT_PROMPTS)]);
 	return said.filter((step) => chosen.has(step));
 }

@@ -2,7 +2,7 @@
 
 import { readStoreText } from "../../base/legacy-encodings.ts";
 import { createMask, safeText } from "../../base/secrets.ts";
-import { clip, indentContinuation, oneLine, takeWithin } from "../../base/strings.ts";
+import { clip, indentContinuation, joinParagraphs, oneLine, takeWithin } from "../../base/strings.ts";
 import { localDay } from "../../base/time.ts";
 import { neighbouringTurns } from "../../transcript/session-file.ts";
 import { stepsOf, typedIn } from "../../transcript/turns.ts";
@@ -10,15 +10,7 @@ import { rulesNear } from "../instructions.ts";
 import { type DigestPart, isBacklog, JOB_KINDS } from "../job.ts";
 import { briefCall, CALLS_REACTED_TO } from "../steps.ts";
 import type { Digest } from "./digest.ts";
-import {
-	briefConversation,
-	digestText,
-	earlierWords,
-	fromRoot,
-	joinSections,
-	section,
-	wholeConversation,
-} from "./digest.ts";
+import { briefConversation, digestText, earlierWords, fromRoot, section, wholeConversation } from "./digest.ts";
 import type { Reviewer } from "./reviewer.ts";
 import { describeLessons, lessonsToTidy, nearestEntries, nearestForgotten } from "./stored-lessons.ts";
 
@@ -28,14 +20,9 @@ const MAX_IN_FULL = 2;
 const RELATED_INSTRUCTIONS_LIMIT = 1500;
 const MAX_SUBJECTS = 30;
 
-function conversation({
-	job,
-	conversations,
-	material,
-	settings,
-	project,
-	attempt: { budget },
-}: Reviewer): Digest | string {
+function conversation(reviewer: Reviewer): Digest | string {
+	const { job, conversations, material, settings, project } = reviewer;
+	const { budget } = reviewer.attempt;
 	const stored = conversations[0]?.earlier;
 	if ((settings.reviewContext === "full" && !isBacklog(job)) || Array.isArray(stored))
 		return wholeConversation(material, budget);
@@ -86,11 +73,11 @@ async function relatedLessons(reviewer: Reviewer): Promise<string> {
 	};
 	const { known = [], shown = [] } = Object.groupBy(given, ({ id }) => (shownIds.has(id) ? "shown" : "known"));
 	const forgotten = nearestForgotten(steps, catalog).map((entry) => `- ${oneLine(safeText(entry.summary))}`);
-	return joinSections([
+	return joinParagraphs(
 		section("known", describeLessons(known, project, whole)),
 		section(isFinal ? "shown" : "shown so far", describeLessons(shown, project, whole, history)),
 		section("forgotten", forgotten.join("\n")),
-	]);
+	);
 }
 
 /** An objection often comes a review after its call, and may name nothing, so the last calls before it count too. */
@@ -111,7 +98,7 @@ function allLessons({ catalog, project, attempt }: Reviewer, before: string): st
 	const lessons = lessonsToTidy(catalog, attempt.budget - before.length).map(
 		(entry) => `${describeLessons([entry], project)}\n  saved: ${entry.created?.slice(0, 10) ?? "unknown"}`,
 	);
-	return joinSections([digestText("today", { day: localDay() }), section("lessons", lessons.join("\n"))]);
+	return joinParagraphs(digestText("today", { day: localDay() }), section("lessons", lessons.join("\n")));
 }
 
 const PARTS: Record<DigestPart, (reviewer: Reviewer, before: string) => string | Digest | Promise<string>> = {
@@ -119,17 +106,23 @@ const PARTS: Record<DigestPart, (reviewer: Reviewer, before: string) => string |
 		section("rules", clip(safeText(readStoreText(store.path("REVIEW.md")) ?? "").trim(), RULES_LIMIT)),
 	instructions: ({ job }) => asInstructions(job.instructions),
 	"related instructions": relatedInstructions,
-	"instruction file": ({ reader }) => reader?.section() ?? "",
+	"instruction file": ({ duties }) => duties["instruction file"].section(),
 	conversation,
 	"related lessons": relatedLessons,
 	"all lessons": allLessons,
 	"new preferences": ({ unarmed, project }) => section("new preferences", describeLessons(unarmed, project)),
-	"watched rules": ({ watcher }) => watcher?.section() ?? "",
-	journal: ({ journal }) => journal?.section() ?? "",
+	"watched rules": ({ duties }) => duties["watched rules"].section(),
+	journal: ({ duties }) => duties.journal.section(),
 	focus: ({ attempt }) => section("focus", attempt.jobs.findLast(({ focus }) => focus)?.focus),
 	closing: () => digestText("closing"),
 	check: () => digestText("check"),
 };
+
+/** What the job was about has been settled since it was written. */
+export async function isNeedless(reviewer: Reviewer): Promise<boolean> {
+	const { subject } = JOB_KINDS[reviewer.job.kind];
+	return subject !== undefined && !(await PARTS[subject](reviewer, ""));
+}
 
 export async function writeDigest(reviewer: Reviewer): Promise<Digest> {
 	// A file that cannot be read fails the attempt now, before any token is spent.
@@ -138,7 +131,7 @@ export async function writeDigest(reviewer: Reviewer): Promise<Digest> {
 	let rest = "";
 	for (const name of JOB_KINDS[reviewer.job.kind].digest) {
 		const part = await PARTS[name](reviewer, rest);
-		if (typeof part === "string") rest = joinSections([rest, part]);
+		if (typeof part === "string") rest = joinParagraphs(rest, part);
 		else {
 			// What stands before a stable block is cached with it.
 			stable.push(...(rest ? [`${rest}\n\n`] : []), ...part.stable);

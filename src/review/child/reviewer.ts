@@ -8,6 +8,7 @@ import { lazily, promptFile } from "../../base/package.ts";
 import { pathWithin } from "../../base/paths.ts";
 import { isRepository, type Project, repositoryRoot } from "../../base/project.ts";
 import { createMask } from "../../base/secrets.ts";
+import { joinParagraphs } from "../../base/strings.ts";
 import { Core } from "../../core/core.ts";
 import { instructionFiles } from "../../instructions/files.ts";
 import { findRule } from "../../instructions/rules.ts";
@@ -25,39 +26,33 @@ import { hasConversation, JOB_KINDS, type Job } from "../job.ts";
 import { KEY_VARIABLE, type Launch } from "../launch.ts";
 import { ReviewQueue } from "../queue.ts";
 import { Attempt } from "./attempt.ts";
-import { joinSections } from "./digest.ts";
 import { Material } from "./material.ts";
 
-/** Further work in a review: the day's journal, or watched rules. Both texts are empty for a job that has none. */
+/** Work that another folder implements. Both texts are empty for a job that has none of it. */
 export interface Duty {
+	tools: ToolDefinition[];
 	/** For the system prompt. */
-	duty(): string;
+	instructions?(): string;
 	/** For the digest. */
 	section(): string;
-	tool(): ToolDefinition;
+	finish?(): void;
 }
 
-/** The reading of an instruction file, which rules/ implements. */
-export interface Reader {
-	/** For the digest. It is empty if another reviewer has read the same sections meanwhile. */
-	section(): string;
-	tools(): ToolDefinition[];
-	finish(): void;
-}
+type Duties = Record<"journal" | "watched rules" | "instruction file", Duty>;
 
 export class Reviewer extends Core {
 	readonly attempt: Attempt;
 	readonly mayWrite = true;
 	#material?: Material;
-	journal?: Duty;
-	watcher?: Duty;
-	reader?: Reader;
+	/** By the part of the digest that each writes. */
+	readonly duties: Duties;
 	/** The ids of the lessons that the model has been shown. */
 	readonly seen = new Set<string>();
 
-	constructor(launch: Launch) {
+	constructor(launch: Launch, dutiesOf: (reviewer: Reviewer) => Duties) {
 		super();
 		this.attempt = new Attempt(new ReviewQueue(this.store), launch, this.settings);
+		this.duties = dutiesOf(this);
 	}
 
 	/** The oldest of the jobs that this review covers. They share their kind, session, project and model. */
@@ -119,17 +114,15 @@ export class Reviewer extends Core {
 	contextFor(purpose: "learning" | "rating"): LearningContext {
 		const jobs = this.conversations;
 		const shown = new Set(jobs.filter((job) => purpose === "learning" || job.final).flatMap((job) => job.shown));
-		const tryCheck: LearningContext["tryCheck"] = (candidate) => this.#tryCheck(candidate);
-		return {
-			...this.learningContext({
-				origin: this.origin,
-				source: "review",
-				evidence: this.material.evidence,
-				shown,
-				tryCheck,
-			}),
+		const { origin, material } = this;
+		return this.learningContext({
+			origin,
+			source: "review",
+			evidence: material.evidence,
+			shown,
+			tryCheck: (candidate) => this.#tryCheck(candidate),
 			findInstruction: (quote) => this.#findInstruction(quote),
-		};
+		});
 	}
 
 	/** The lessons of `arm` jobs, less those that the user has since removed, given a check or denied one. */
@@ -137,11 +130,6 @@ export class Reviewer extends Core {
 		return this.attempt.jobs
 			.flatMap(({ lesson = "" }) => this.catalog.find(lesson) ?? [])
 			.filter((entry) => !entry.check && !entry.declined?.includes("check"));
-	}
-
-	/** What the job was about has been settled since it was written. */
-	get isNeedless(): boolean {
-		return this.job.reading ? !this.reader?.section() : Boolean(this.job.lesson) && this.unarmed.length === 0;
 	}
 
 	/** An `arm` job can only add a check. The preference is the user's word for it, and all else counts as outside text. */
@@ -156,7 +144,7 @@ export class Reviewer extends Core {
 		return amend({ id, check, quote, reason: `Its check is ${check}` }, { ...context, evidence });
 	}
 
-	async #checkFor({ ids }: Pick<Tidying, "ids">, given: unknown): Promise<Check> {
+	async #checkFor({ ids, check: given }: { ids: string[]; check?: unknown }): Promise<Check> {
 		try {
 			const check = cleanCheck(given);
 			const lesson = this.catalog.find(ids[0] ?? "");
@@ -169,10 +157,7 @@ export class Reviewer extends Core {
 	}
 
 	async propose(given: Omit<Tidying, "check"> & { check?: unknown }): Promise<void> {
-		const tidying = {
-			...given,
-			check: given.action === "check" ? await this.#checkFor(given, given.check) : undefined,
-		};
+		const tidying = { ...given, check: given.action === "check" ? await this.#checkFor(given) : undefined };
 		const { result } = this.attempt;
 		const earlier = result.proposals ?? [];
 		if (earlier.some(({ ids }) => ids.some((id) => tidying.ids.includes(id)))) {
@@ -182,11 +167,7 @@ export class Reviewer extends Core {
 	}
 
 	systemPrompt(): string {
-		return joinSections([
-			promptFile(JOB_KINDS[this.job.kind].prompt),
-			promptFile("checks"),
-			this.journal?.duty() ?? "",
-			this.watcher?.duty() ?? "",
-		]);
+		const duties = Object.values(this.duties).map((duty) => duty.instructions?.());
+		return joinParagraphs(promptFile(JOB_KINDS[this.job.kind].prompt), promptFile("checks"), duties);
 	}
 }

@@ -13,8 +13,7 @@ import { entryFields, indexOf } from "../../recall/entry-index.ts";
 import { matchEntries, type Similarities } from "../../recall/fusion.ts";
 import { type Entry, isQuestion, isStanding } from "../../store/entry.ts";
 import { spellField } from "../../store/fields.ts";
-import { type Match, matchPrompt } from "../../text/relevance.ts";
-import { TermIndex } from "../../text/term-index.ts";
+import { bestOf, type Match, matchPrompt, nearestTo } from "../../text/relevance.ts";
 import type { Delivery } from "../../transcript/branch.ts";
 import type { Role, Step } from "../../transcript/turns.ts";
 
@@ -40,19 +39,13 @@ export async function nearestEntries(
 	const matches: Match<Entry>[] = [];
 	for (const text of subjectsOf(steps))
 		matches.push(...matchEntries(catalog, text, 3, await similarities(text)).slice(0, 3));
-	return nearestOf(matches);
-}
-
-function nearestOf(matches: Match<Entry>[]): Entry[] {
-	const ranked = matches.filter((match) => match.relevance >= NEAR_ENOUGH).sort((a, b) => b.relevance - a.relevance);
-	return [...new Set(ranked.map((match) => match.item))].slice(0, NEAREST);
+	return bestOf(matches, NEAR_ENOUGH).slice(0, NEAREST);
 }
 
 /** The lessons near this work that the user forgot. Of a purged one there is no text to show. */
 export function nearestForgotten(steps: Step[], { store, project }: Catalog): Entry[] {
-	const index = new TermIndex(entryFields);
-	index.update(forgottenIn(store, project).filter((entry) => !entry.hash));
-	return nearestOf(subjectsOf(steps).flatMap((text) => matchPrompt(index, text, 3).slice(0, 3)));
+	const forgotten = forgottenIn(store, project).filter((entry) => !entry.hash);
+	return nearestTo(subjectsOf(steps), forgotten, entryFields, { least: NEAR_ENOUGH, each: 3 }).slice(0, NEAREST);
 }
 
 /** Whether a lesson came before a mistake or after it decides how it is rated. */
