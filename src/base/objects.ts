@@ -3,6 +3,11 @@ export function pick<T, Key extends keyof T>(object: T, keys: readonly Key[]): P
 	return Object.fromEntries(keys.map((key) => [key, object[key]])) as Pick<T, Key>;
 }
 
+/** Of the items with one key, the last stays, in the place of the first. */
+export function lastOfEach<T>(items: readonly T[], keyOf: (item: T) => unknown): T[] {
+	return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}
+
 /** The map's value for the key. It is computed and kept if the map has none. */
 export function cached<Key, T>(
 	map: { get(key: Key): T | undefined; set(key: Key, value: NoInfer<T>): unknown },

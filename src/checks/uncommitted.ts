@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { ask, gitEnvironment } from "../base/git.ts";
+import { ask } from "../base/git.ts";
 import { repositoryRoot } from "../base/project.ts";
 import type { Write } from "./action.ts";
 
@@ -8,7 +8,7 @@ export function uncommittedIn(folder: string): Write[] {
 	const root = repositoryRoot(folder);
 	if (!root) return [];
 	const args = ["-C", root, "--no-optional-locks", "status", "--porcelain", "-z", "-uall", "--no-renames"];
-	return Array.from(ask("git", args, gitEnvironment()).matchAll(/\S+ +([^\0]+)\0/g), ([, name = ""]) => {
+	return Array.from(ask("git", args).matchAll(/\S+ +([^\0]+)\0/g), ([, name = ""]) => {
 		const path = join(root, name);
 		return { path, realPath: path, oldText: "", newText: "", removes: false, position: 0 };
 	});

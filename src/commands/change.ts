@@ -6,7 +6,7 @@ import { count, printable } from "../base/strings.ts";
 import { findEntry, refuseInstructions } from "../learn/curate.ts";
 import { purge } from "../learn/purge.ts";
 import { writeCheck } from "../store/check.ts";
-import { type Entry, scopeName } from "../store/entry.ts";
+import { type Entry, REPLACED, scopeName } from "../store/entry.ts";
 import { subjectTerms } from "../text/terms.ts";
 import { showList } from "../tui/list-screen.ts";
 import { saveCheck } from "./check.ts";
@@ -58,7 +58,7 @@ async function prefer(call: Invocation): Promise<string> {
 	if (!old) return message;
 	const details = `Old: ${old.summary} (${scopeName(old)})\nNew: ${entry.summary} (${scopeName(entry)})`;
 	if (session.ctx.hasUI && (await call.confirm("Does it replace this preference on the same subject?", details))) {
-		return `${message}\n${await curator.archive([old.id], `replaced by ${entry.id}`, "Replaced")}`;
+		return `${message}\n${await curator.archive([old.id], `${REPLACED} ${entry.id}`, "Replaced")}`;
 	}
 	return `${message}\nYou also have: ${safeText(old.summary)}\nIf the new one replaces it: /forget ${old.id}`;
 }
@@ -143,7 +143,7 @@ export const CHANGE_COMMANDS: Command[] = [
 				if (!(await call.confirm("Erase this for good? It cannot be undone.", lessons.join("\n")))) return UNCHANGED;
 			}
 			await purge(session.store, ids);
-			call.features.injector.forgetLast();
+			call.features.injector.last = undefined;
 			const backups =
 				listFolder(session.store.path("backups")).length > 0 ? ` and ${session.store.path("backups")}` : "";
 			return `Purged ${ids.join(", ")} from every file of ours. Pi's own session files${backups} may still hold the text.`;

@@ -1,7 +1,7 @@
 /** Tells the user what checks do: to recorded calls, to one command, and not at all. Nothing here runs a command. */
 
 import { safeText } from "../base/secrets.ts";
-import { clip, count } from "../base/strings.ts";
+import { clip, count, present } from "../base/strings.ts";
 import { actionOf } from "../checks/action.ts";
 import { asCheckedCall } from "../checks/checked-call.ts";
 import type { Finding } from "../checks/evaluator.ts";
@@ -32,10 +32,10 @@ export function inRecentSessions(features: Features, lesson: Entry, check: Check
 	const rule = { check, root, everywhere: !lesson.project };
 	const { calls, held, editingRuns, remindedRuns } = previewCheck(rule, sessions);
 	const reminding = conditionsOf(check).map(({ kind }) => kind === "after" || kind === "also");
-	const effects = [
+	const effects = present(
 		reminding.includes(true) && `sent the agent back in ${remindedRuns} of ${count(editingRuns, "run")} with edits`,
 		reminding.includes(false) && `held ${held.length} of ${count(calls.length, check.run ? "command" : "edit")}`,
-	].filter(Boolean);
+	);
 	const examples = [...Map.groupBy(held.toReversed(), ({ call }) => clip(nameOfCall(call), 66))].slice(0, EXAMPLES);
 	return [
 		`In ${count(sessions.length, "recent session")} it would have ${effects.join(", and ")}.`,

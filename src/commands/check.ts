@@ -1,5 +1,6 @@
 /** The user's hand on checks: setting, trying and enforcing them. */
 
+import { joinLines } from "../base/strings.ts";
 import { cleanCheck } from "../learn/arming.ts";
 import { findEntry } from "../learn/curate.ts";
 import { writeCheck } from "../store/check.ts";
@@ -18,7 +19,7 @@ export function refuseSubagent({ session }: Invocation): void {
 export async function setEnforced(call: Invocation, ids: string[], enforced: boolean): Promise<string> {
 	refuseSubagent(call);
 	const answer = await call.curator.enforce(ids, enforced);
-	return [answer, enforced && uncheckedTools(call.session)].filter(Boolean).join("\n");
+	return joinLines(answer, enforced && uncheckedTools(call.session));
 }
 
 /** Without the backticks that come along when it is copied from a page or a chat. */
@@ -36,7 +37,7 @@ export async function saveCheck(call: Invocation, lesson: Entry, typed: string, 
 	const check = /^(?:check:\s*)?(?:none)?$/i.test(plain) ? undefined : cleanCheck(plain);
 	const tried = check && inRecentSessions(call.features, lesson, check);
 	const answer = await call.curator.setCheck(lesson.id, check, text);
-	return [answer, tried, "Take it back with /hindsight undo."].filter(Boolean).join("\n");
+	return joinLines(answer, tried, "Take it back with /hindsight undo.");
 }
 
 export async function tryOut({ session }: Invocation, given?: string): Promise<string | undefined> {

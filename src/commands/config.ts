@@ -9,6 +9,7 @@ import {
 	settingsPath,
 	spell,
 } from "../base/settings.ts";
+import { joinLines } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import { modelName } from "../review/job.ts";
 import { findModel, nearNames, reviewerModel, unknownModel } from "../review/parent/models.ts";
@@ -44,9 +45,8 @@ function modelChanges({ ctx, settings }: Session, name: string): Partial<Setting
 }
 
 function providerNames({ ctx }: Session): string[] {
-	return [
-		...new Set([...ctx.modelRegistry.getAvailable(), ...ctx.modelRegistry.getAll()].map((model) => model.provider)),
-	];
+	const models = [...ctx.modelRegistry.getAvailable(), ...ctx.modelRegistry.getAll()];
+	return [...new Set(models.map((model) => model.provider))];
 }
 
 function providerChanges(session: Session, provider: string): Partial<Settings> {
@@ -65,10 +65,8 @@ async function changeSetting(session: Session, key: string, value: string): Prom
 	refuseLongName("model", parsed.model ?? parsed.semanticModel);
 	refuseLongName("provider", parsed.provider);
 	if (parsed.model === undefined && parsed.provider === undefined) return save(session, parsed);
-	const saved = await save(
-		session,
-		parsed.model === undefined ? providerChanges(session, value) : modelChanges(session, value),
-	);
+	const changes = parsed.model === undefined ? providerChanges(session, value) : modelChanges(session, value);
+	const saved = await save(session, changes);
 	const { provider, id } = reviewerModel(session);
 	const model = session.ctx.modelRegistry.find(provider, id);
 	if (!model) return `${saved} It has no model ${id}: choose one with /hindsight config set-model.`;
@@ -80,15 +78,13 @@ async function changeSetting(session: Session, key: string, value: string): Prom
 function show(session: Session): string {
 	const { settings, switches } = session;
 	const states = Object.entries(switches).map(([name, on]) => `${name} ${on ? "on" : "off"}`);
-	return [
+	const unset = (key: string): string => (key === "provider" || key === "model" ? "(the session's)" : "(none)");
+	return joinLines(
 		settingsPath(session.store.folder),
-		...SETTING_KEYS.map(
-			(key) =>
-				`  ${key}: ${safeText(spell(settings[key])) || (key === "provider" || key === "model" ? "(the session's)" : "(none)")}`,
-		),
+		SETTING_KEYS.map((key) => `  ${key}: ${safeText(spell(settings[key])) || unset(key)}`),
 		`In effect here: ${states.join(", ")}. Reviewer: ${modelName(reviewerModel(session))}`,
-		...session.settingsProblems.map(safeText),
-	].join("\n");
+		session.settingsProblems.map(safeText),
+	);
 }
 
 async function config(call: Invocation): Promise<string | undefined> {

@@ -3,12 +3,12 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { pathWithin } from "../base/paths.ts";
 import { masked, safeText } from "../base/secrets.ts";
-import { clip, count, oneLine, percent } from "../base/strings.ts";
+import { clip, count, joinLines, joinParagraphs, oneLine, type Pieces, percent, present } from "../base/strings.ts";
 import { age } from "../base/time.ts";
 import { CheckLog, describeCounts } from "../checks/log.ts";
 import type { Session } from "../core/session.ts";
 import { heldBack } from "../recall/standing.ts";
-import { leftOut } from "../review/setbacks.ts";
+import { ReviewLog } from "../review/log.ts";
 import {
 	appliesTo,
 	byRank,
@@ -54,9 +54,21 @@ export function isPreference(entry: Entry): boolean {
 
 /** The rule first, and then what is said about it. */
 export function ruleLine(entry: Entry, ...about: (string | undefined)[]): string {
-	const remarks = masked([entry.id, ...about].filter(Boolean)).join(", ");
+	const remarks = masked(present(entry.id, about)).join(", ");
 	return `${plainLine(safeText(entry.summary))} (${oneLine(remarks)})`;
 }
+
+/** The traits that are short enough for a row of the browser. */
+export const BADGES = {
+	pending: "pending",
+	elsewhere: "elsewhere",
+	enforced: "enforced",
+	checked: "checked",
+	disarmed: "check off",
+	watched: "watched",
+	pinned: "pinned",
+	global: "global",
+};
 
 /** What sets a lesson apart, the most important first. A confidence that has never moved says nothing. */
 export function traitsOf(entry: Entry, session: Session): string[] {
@@ -64,20 +76,20 @@ export function traitsOf(entry: Entry, session: Session): string[] {
 	const here = appliesTo(entry, session.project);
 	const held = here && heldBack(session.catalog.find(entry.id) ?? entry, session.project, session.settings);
 	const isRated = !entry.instruction && !isPreference(entry) && entry.confidence !== START_CONFIDENCE;
-	return [
+	return present(
 		entry.instruction && (fileAndLine(entry, session) ?? "its sentence is not loaded"),
 		isPromoted(entry) && entry.reason,
-		isQuestion(entry) && "pending",
-		entry.check && (entry.enforced ? "enforced" : entry.disarmed ? "check off" : "checked"),
-		entry.instruction && !entry.check && entry.declined?.includes("check") && "check off",
-		entry.watched && "watched",
-		entry.pinned && "pinned",
+		isQuestion(entry) && BADGES.pending,
+		entry.check && (entry.enforced ? BADGES.enforced : entry.disarmed ? BADGES.disarmed : BADGES.checked),
+		entry.instruction && !entry.check && entry.declined?.includes("check") && BADGES.disarmed,
+		entry.watched && BADGES.watched,
+		entry.pinned && BADGES.pinned,
 		isPreference(entry) ? "preference" : !entry.instruction && isTaught(entry) && "taught",
 		isRated && percent(entry.confidence),
-		entry.project ? !here && entry.project : "global",
+		entry.project ? !here && entry.project : BADGES.global,
 		staleDays(entry) > 0 && `${age(confirmedAt(entry) ?? 0)} old`,
 		held && `held back: ${held}`,
-	].filter((trait) => typeof trait === "string");
+	);
 }
 
 export function numbered(entries: readonly Entry[], session: Session): string[] {
@@ -94,30 +106,23 @@ export function details(stored: Entry, session: Session): string {
 	const rated = session.store.history
 		.read()
 		.filter((change) => change.evidence?.some((item) => item.endsWith(` ${entry.id}`)));
-	const traits = traitsOf(entry, session).filter((trait) => trait !== "global");
-	const facts: [string, string | undefined][] = [
-		["id", `${entry.id} in ${entry.text ? entry.file : fileAndLine(entry, session)}`],
-		["scope", entry.project ?? "every project"],
-		["state", traits.join(", ")],
-		["said", entry.repeated ? count(entry.repeated + 1, "time") : ""],
-		...HEADER_KEYS.flatMap((key): [string, string][] => {
-			const { label } = FIELDS[key];
-			return label ? [[label, spellField(entry[key])]] : [];
-		}),
-		["calls", entry.check && describeCounts(new CheckLog(session.store).counts().get(entry.id))],
-		["verdicts", helped + misled + ignored > 0 ? `${helped} helped, ${misled} misled, ${ignored} ignored` : ""],
-		...rated
-			.slice(-3)
-			.map((change): [string, string] => [
-				`${age(change.at)} ago`,
-				change.notes.join(" ").replace(`: ${entry.summary}`, ""),
-			]),
-		...leftOut(entry.id, session.store).map((line): [string, string] => ["left out", line]),
-		["created", entry.text && [entry.created, entry.source && `by ${entry.source}`].filter(Boolean).join(" ")],
-		["session", entry.session && `pi --session ${entry.session}`],
-	];
-	const table = facts.filter(([, value]) => value).map(([name, value]) => `${name.padEnd(9)} ${oneLine(value ?? "")}`);
-	return [plainLine(entry.summary), entry.detail, table.join("\n")].filter(Boolean).join("\n\n");
+	const traits = traitsOf(entry, session).filter((trait) => trait !== BADGES.global);
+	const row = (name?: string, value?: string | false | 0): Pieces =>
+		name && value && `${name.padEnd(9)} ${oneLine(value)}`;
+	const table = joinLines(
+		row("id", `${entry.id} in ${entry.text ? entry.file : fileAndLine(entry, session)}`),
+		row("scope", entry.project ?? "every project"),
+		row("state", traits.join(", ")),
+		row("said", entry.repeated && count(entry.repeated + 1, "time")),
+		HEADER_KEYS.map((key) => row(FIELDS[key].label, spellField(entry[key]))),
+		row("calls", entry.check && describeCounts(new CheckLog(session.store).counts().get(entry.id))),
+		row("verdicts", helped + misled + ignored > 0 && `${helped} helped, ${misled} misled, ${ignored} ignored`),
+		rated.slice(-3).map(({ at, notes }) => row(`${age(at)} ago`, notes.join(" ").replace(`: ${entry.summary}`, ""))),
+		new ReviewLog(session.store).leftOut(entry.id).map((part) => row("left out", part)),
+		row("created", entry.text && present(entry.created, entry.source && `by ${entry.source}`).join(" ")),
+		row("session", entry.session && `pi --session ${entry.session}`),
+	);
+	return joinParagraphs(plainLine(entry.summary), entry.detail, table);
 }
 
 export function asCompletions(entries: readonly Entry[]): AutocompleteItem[] {

@@ -2,7 +2,7 @@
 
 import { accessSync, constants } from "node:fs";
 import { describe } from "../base/errors.ts";
-import { count } from "../base/strings.ts";
+import { count, joinLines } from "../base/strings.ts";
 import { modelName } from "../review/job.ts";
 import { reviewerModel } from "../review/parent/models.ts";
 import { FILES } from "../store/entry.ts";
@@ -68,7 +68,7 @@ async function doctor(call: Invocation): Promise<string> {
 		}
 	}
 	const unchecked = uncheckedTools(call.session);
-	return [...lines, ...(unchecked ? [`! Tools: ${unchecked}`] : [])].join("\n");
+	return joinLines(lines, unchecked && `! Tools: ${unchecked}`);
 }
 
 export const DOCTOR_COMMAND: Command = {

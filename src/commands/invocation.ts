@@ -99,7 +99,7 @@ export class Invocation {
 	get curator(): Curator {
 		const { session } = this;
 		session.requireWritable();
-		return new Curator(session.store, session.project, { session: session.id }, session.instructions.entries());
+		return new Curator(session.store, session.project, session.origin, session.instructions.entries());
 	}
 
 	say(message: string): Promise<void> {

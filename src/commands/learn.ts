@@ -5,6 +5,7 @@ import { basename, isAbsolute } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type SessionInfo, SessionManager } from "@earendil-works/pi-coding-agent";
 import { describe } from "../base/errors.ts";
+import { lastOfEach } from "../base/objects.ts";
 import { isRunning } from "../base/processes.ts";
 import { isRepository } from "../base/project.ts";
 import { count, oneLine, sum } from "../base/strings.ts";
@@ -35,13 +36,11 @@ function sizeOf(turn: Turn): number {
 }
 
 async function sessionsSince({ ctx }: Session, since: number): Promise<SessionInfo[]> {
-	const found = [
-		...(await SessionManager.listAll()),
-		...(await SessionManager.listAll(ctx.sessionManager.getSessionDir())),
+	const [usual, own] = [
+		await SessionManager.listAll(),
+		await SessionManager.listAll(ctx.sessionManager.getSessionDir()),
 	];
-	return [...new Map(found.map((info) => [info.path, info])).values()].filter(
-		(info) => info.modified.getTime() >= since,
-	);
+	return lastOfEach([...usual, ...own], ({ path }) => path).filter(({ modified }) => modified.getTime() >= since);
 }
 
 /** Git keeps no trace of a removed worktree, so only the user knows whether such a folder was one. */

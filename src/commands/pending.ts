@@ -1,7 +1,7 @@
 /** `/hindsight pending`: the lessons that wait for the user's answer. */
 
 import { safeText } from "../base/secrets.ts";
-import { oneLine } from "../base/strings.ts";
+import { joinLines, oneLine, present } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import { amendedKeys, kindOf, type QuestionKind, REPLIES, type Reply } from "../learn/questions.ts";
 import { type Content, type Entry, isQuestion, scopeName } from "../store/entry.ts";
@@ -33,23 +33,23 @@ function changesOf(entry: Entry, { store }: Session): string[] {
 	const spell = (value: Content[keyof Content]): string => oneLine(safeText(spellField(value))) || "(none)";
 	const amended = amendedKeys(entry).filter((key) => key !== "quote" && key !== "unconfirmed");
 	const { check } = lesson ?? entry;
-	return [
+	return present(
 		check && !amended.includes("check") && `Check: ${spell(check)}`,
 		kindOf(entry) === "lesson" && entry.detail && `Detail: ${spell(entry.detail)}`,
-		...amended.flatMap((key) => [
-			lesson?.[key] && `Old ${key}: ${spell(lesson[key])}`,
+		amended.map((key) => [
+			Boolean(lesson?.[key]) && `Old ${key}: ${spell(lesson?.[key])}`,
 			`New ${key}: ${spell(entry[key])}`,
 		]),
 		replaced && `It replaces: ${ruleLine(replaced)}`,
-	].filter((line): line is string => Boolean(line));
+	);
 }
 
 function factsOf(entry: Entry, session: Session): string[] {
-	return [
-		...changesOf(entry, session),
+	return present(
+		changesOf(entry, session),
 		entry.quote && `You said: "${oneLine(safeText(entry.quote))}"`,
 		entry.doubt && `You are asked because ${safeText(entry.doubt)}.`,
-	].filter((line): line is string => Boolean(line));
+	);
 }
 
 /** Gives what was done, which is "" for later, and undefined if the user cancels. */
@@ -74,7 +74,7 @@ async function askOne(call: Invocation, entry: Entry): Promise<string | undefine
 export function approveKey(call: Invocation, entry: Entry): Omit<Key, "key"> {
 	return changesOf(entry, call.session).length > 0
 		? { name: "answer", opensDialog: true, run: () => askOne(call, entry) }
-		: { name: "yes", run: () => call.curator.approve([entry.id]) };
+		: { name: "yes", run: () => call.curator.answer([entry.id], "approve") };
 }
 
 async function askEach(call: Invocation): Promise<string> {
@@ -85,7 +85,7 @@ async function askEach(call: Invocation): Promise<string> {
 		if (outcome === undefined) break;
 		done.push(outcome);
 	}
-	return done.filter(Boolean).join("\n") || UNCHANGED;
+	return joinLines(done) || UNCHANGED;
 }
 
 async function pending(call: Invocation): Promise<string> {
@@ -99,15 +99,11 @@ async function pending(call: Invocation): Promise<string> {
 	if (waiting.length === 0) return "No lesson is waiting.";
 	if (!reply) {
 		rows.remember(waiting);
-		const lines = numbered(waiting, session);
-		const questions = waiting.flatMap((entry, row) => [
-			lines[row],
-			...[titleOf(entry), ...factsOf(entry, session)].map((line) => `   ${line}`),
-		]);
-		return [
+		const questions = waiting.map((entry) => [titleOf(entry), ...factsOf(entry, session)].map((line) => `   ${line}`));
+		return joinLines(
 			`${waiting.length} waiting. Answer with /hindsight pending approve|keep|reject <row|id|all>`,
-			...questions,
-		].join("\n");
+			numbered(waiting, session).map((line, row) => [line, questions[row]]),
+		);
 	}
 	const ids = words[0] === "all" ? waiting.map((entry) => entry.id) : rows.idsIn(words.join(" "));
 	const stranger = ids.find((id) => !waiting.some((entry) => entry.id === id));

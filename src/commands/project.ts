@@ -4,7 +4,7 @@ import { existsSync, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { ownNames, type Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
-import { clip, count, oneLine } from "../base/strings.ts";
+import { clip, count, joinLines, oneLine, present } from "../base/strings.ts";
 import { lessonsByName, otherNames } from "../core/other-names.ts";
 import type { Session } from "../core/session.ts";
 import { isDisabled } from "../core/switches.ts";
@@ -33,13 +33,13 @@ function show(call: Invocation): Answer {
 	const others = otherNames(session);
 	if (call.has("--json")) return { json: { name: project.name, root: project.root, names, others } };
 	const row = ({ name, lessons: amount, hint }: (typeof others)[number]): string =>
-		`  ${oneLine(safeText(name))} (${[count(amount, "lesson"), hint ?? []].flat().join(", ")})`;
+		`  ${oneLine(safeText(name))} (${present(count(amount, "lesson"), hint).join(", ")})`;
 	const rest = [
 		"Others in the store:",
-		...others.map(row),
+		others.map(row),
 		"If one of them is this project: /hindsight project link <name>",
 	];
-	return ["This project:", ...names.map(row), ...(others.length > 0 ? rest : [])].join("\n");
+	return joinLines("This project:", names.map(row), others.length > 0 && rest);
 }
 
 /** A folder that is not a stored name itself stands for the project in it. */
@@ -67,7 +67,7 @@ function between(links: readonly Link[], kind: Link["kind"], name: string, other
 /** Gives the answer, which says how many lessons came or went. */
 async function save(session: Session, change: LinkChange, note: string): Promise<string> {
 	const before = session.catalog.entries().length;
-	await session.store.change({ session: session.id, project: session.project.name }, (draft) => {
+	await session.store.change(session.origin, (draft) => {
 		draft.links = change;
 		draft.notes.push(note);
 	});

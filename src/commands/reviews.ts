@@ -1,7 +1,7 @@
 /** The commands about reviews: what they did, and running one now. */
 
 import { safeText } from "../base/secrets.ts";
-import { clip, count } from "../base/strings.ts";
+import { clip, count, joinLines, joinParagraphs, present } from "../base/strings.ts";
 import { localTime } from "../base/time.ts";
 import type { Session } from "../core/session.ts";
 import { applyTidying, forTidying, type Tidying } from "../learn/tidy.ts";
@@ -30,8 +30,8 @@ function describeReview(review: Review): string {
 	const cost =
 		review.model &&
 		`${modelName(review.model)} · ${count(tokensOf([review]), "token")} · $${costOf([review]).toFixed(4)}`;
-	const heading = [`${localTime(review.at)} ${outcomeOf(review)}`, cost].filter(Boolean).join(" · ");
-	return [heading, ...review.changes, review.cause].filter(Boolean).join("\n  ");
+	const heading = present(`${localTime(review.at)} ${outcomeOf(review)}`, cost).join(" · ");
+	return present(heading, review.changes, review.cause).join("\n  ");
 }
 
 function log(call: Invocation): string {
@@ -42,10 +42,10 @@ function log(call: Invocation): string {
 		.filter((review) => call.has("--all") || project.names.includes(review.project));
 	const waiting = dispatcher.jobs().length;
 	const lines = reviews.slice(call.has("--all") ? 0 : -LOG_LENGTH).map(describeReview);
-	return [
-		...(lines.length > 0 ? lines : ["No reviews yet."]),
-		...(waiting > 0 ? [`${count(waiting, "job")} in the queue.`] : []),
-	].join("\n");
+	return joinLines(
+		lines.length > 0 ? lines : "No reviews yet.",
+		waiting > 0 && `${count(waiting, "job")} in the queue.`,
+	);
 }
 
 function reviewNow({ session, features, text }: Invocation): Promise<string> {
@@ -55,14 +55,8 @@ function reviewNow({ session, features, text }: Invocation): Promise<string> {
 
 function describeTidying(session: Session, { action, ids, reason, summary, detail, check }: Tidying): string {
 	const old = ids.map((id) => `- ${safeText(session.catalog.find(id)?.summary ?? "(gone)")} (${id})`);
-	return [
-		...old,
-		...(action === "merge" ? [`+ ${summary}`, detail && `  ${detail}`] : []),
-		check && `+ check: ${writeCheck(check)}`,
-		`Why: ${reason}`,
-	]
-		.filter(Boolean)
-		.join("\n");
+	const merged = action === "merge" && [`+ ${summary}`, detail && `  ${detail}`];
+	return joinLines(old, merged, check && `+ check: ${writeCheck(check)}`, `Why: ${reason}`);
 }
 
 async function tidy(call: Invocation): Promise<string> {
@@ -76,10 +70,8 @@ async function tidy(call: Invocation): Promise<string> {
 	if (proposals.length === 0) return "The reviewer found nothing to tidy.";
 	if (!session.ctx.hasUI && !call.has("--yes")) {
 		const shown = proposals.map((proposal) => `${proposal.action}\n${describeTidying(session, proposal)}`);
-		return [
-			...shown,
-			"Nothing was changed. Choose among them in the TUI, or add --yes to apply all that it proposes.",
-		].join("\n\n");
+		const next = "Choose among them in the TUI, or add --yes to apply all that it proposes.";
+		return joinParagraphs(shown, `${UNCHANGED} ${next}`);
 	}
 	const accepted: Tidying[] = [];
 	for (const [index, proposal] of proposals.entries()) {

@@ -3,6 +3,7 @@
 import { type AutocompleteItem, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { describe } from "../base/errors.ts";
 import { safeText } from "../base/secrets.ts";
+import { present } from "../base/strings.ts";
 import { CHANGE_COMMANDS } from "./change.ts";
 import { CHECK_COMMANDS } from "./check.ts";
 import { CONFIG_COMMANDS } from "./config.ts";
@@ -55,8 +56,8 @@ Usage of one: /hindsight help <command>. An <id> may be a list's row number.`;
 
 function usage(command: Command | undefined): string {
 	if (!command) return OVERVIEW;
-	const parts = [command.name, command.args, ...(command.flags ?? []).map((flag) => `[${flag}]`)];
-	return `${command.help}.\nUsage: /hindsight ${parts.filter(Boolean).join(" ")}`;
+	const flags = command.flags?.map((flag) => `[${flag}]`);
+	return `${command.help}.\nUsage: /hindsight ${present(command.name, command.args, flags).join(" ")}`;
 }
 
 /** Pi wraps to the left edge, where the rest of a long row would look like the next row. */

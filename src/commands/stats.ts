@@ -1,5 +1,5 @@
 import { safeText } from "../base/secrets.ts";
-import { count, sum } from "../base/strings.ts";
+import { count, joinLines, sum } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
 import { type CheckCounts, CheckLog, describeCounts } from "../checks/log.ts";
 import type { Session } from "../core/session.ts";
@@ -69,6 +69,10 @@ function repeatTimes({ store, project }: Session, all: boolean): number[] {
 	});
 }
 
+function bandOf({ confidence }: Entry): string | undefined {
+	return Object.entries(BANDS).find(([, from]) => confidence >= from)?.[0];
+}
+
 function isProven(entry: Entry): boolean {
 	return entry.file === "MEMORY.md" && !entry.instruction && entry.confidence >= 0.8 && (entry.helped ?? 0) >= 3;
 }
@@ -93,11 +97,7 @@ function gather({ session, dispatcher, inbox }: Features, entries: Entry[], all:
 		byFile: countBy(entries, ["MEMORY.md", "USER.md"], (entry) => entry.file),
 		byType: countBy(entries, TYPES, (entry) => entry.type),
 		meanConfidence: learned.length > 0 ? sum(learned.map((entry) => entry.confidence)) / learned.length : null,
-		byConfidence: countBy(
-			learned,
-			Object.keys(BANDS),
-			(entry) => Object.entries(BANDS).find(([, from]) => entry.confidence >= from)?.[0],
-		),
+		byConfidence: countBy(learned, Object.keys(BANDS), bandOf),
 		learnedByWeek: byWeek(learned.map(({ created = "" }) => Date.parse(created))),
 		repeatedByWeek: byWeek(repeatTimes(session, all)),
 		reviewsByWeek: byWeek(reviews.map(({ at }) => at)),
@@ -162,21 +162,20 @@ export const STATS_COMMAND: Command = {
 		if (call.has("--json")) return { json: stats };
 		const { checks, reports, reviews } = stats;
 		const budget = call.session.settings.dailyReviewTokens;
-		return [
+		return joinLines(
 			`${count(stats.taught, "lesson")} taught · ${count(stats.checks.stopped, "mistake")} stopped · ${count(stats.repeated, "correction")} repeated`,
-			...weekly(stats),
-			...(checks.count > 0 ? [`${count(checks.count, "check")}: ${describeCounts(checks)}`] : []),
-			...stats.instructions
+			weekly(stats),
+			checks.count > 0 && `${count(checks.count, "check")}: ${describeCounts(checks)}`,
+			stats.instructions
 				.filter((rule) => rule.stopped + rule.overridden > 0)
 				.slice(0, NAMED)
 				.map((rule) => `  ${plainLine(rule.summary)} (${rule.at}): ${describeCounts(rule)}`),
-			...(reports.count > 0
-				? [`${count(reports.count, "report")} on watched rules: ${reports.fixed} fixed, ${reports.letStand} let stand`]
-				: []),
-			...names("Often ignored (reword or pin them)", stats.oftenIgnored),
-			...names("Proven (share them with /hindsight promote)", stats.readyToPromote),
+			reports.count > 0 &&
+				`${count(reports.count, "report")} on watched rules: ${reports.fixed} fixed, ${reports.letStand} let stand`,
+			names("Often ignored (reword or pin them)", stats.oftenIgnored),
+			names("Proven (share them with /hindsight promote)", stats.readyToPromote),
 			`${count(reviews.count, "review")} used ${count(reviews.tokens, "token")} and cost $${reviews.cost.toFixed(2)}.`,
 			`Today they have used ${reviews.tokensToday.toLocaleString("en-US")} of ${count(budget, "token")}.`,
-		].join("\n");
+		);
 	},
 };

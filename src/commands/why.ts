@@ -1,7 +1,7 @@
 /** `/hindsight why` explains what the last prompt got. */
 
 import { masked } from "../base/secrets.ts";
-import { clip, count, oneLine } from "../base/strings.ts";
+import { clip, count, joinLines, joinParagraphs, oneLine, present } from "../base/strings.ts";
 import { CheckLog, describeCounts } from "../checks/log.ts";
 import { itemIds } from "../recall/block.ts";
 import type { Choice } from "../recall/choose.ts";
@@ -19,12 +19,9 @@ function explain({ item, terms, relevance, similarity, leftOut }: Choice, prompt
 		(term) => (/^[ -~]+$/.test(term) && tokens(prompt).find((token) => termsOfToken(token).includes(term))) || term,
 	);
 	const matched = words.length > 0 ? `matched: ${[...new Set(words)].slice(0, WORDS).join(", ")}` : "no word in common";
-	const lines = [
-		ruleLine(item),
-		`relevance ${relevance.toFixed(2)}, ${similarity === undefined ? "" : `meaning ${similarity.toFixed(2)}, `}${matched}`,
-		leftOut,
-	];
-	return `  ${lines.filter(Boolean).join("\n    ")}`;
+	const meaning = similarity !== undefined && `meaning ${similarity.toFixed(2)}`;
+	const figures = present(`relevance ${relevance.toFixed(2)}`, meaning, matched).join(", ");
+	return `  ${present(ruleLine(item), figures, leftOut).join("\n    ")}`;
 }
 
 function why({ session, features }: Invocation): Answer {
@@ -46,22 +43,17 @@ function why({ session, features }: Invocation): Answer {
 	const others = [...ids.difference(new Set(chosen.map(({ item }) => item.id)))].map((id) => {
 		const entry = known.find((candidate) => candidate.id === id);
 		if (!entry) return `  ${id}, which no longer applies`;
-		const check = entry.check
-			? `\n    its check ${writeCheck(masked(entry.check))}: ${describeCounts(counts.get(id))}`
-			: "";
-		return `  ${ruleLine(entry, fileAndLine(entry, session))}\n    ${reasonFor(id)}${check}`;
+		const check = entry.check && `its check ${writeCheck(masked(entry.check))}: ${describeCounts(counts.get(id))}`;
+		return `  ${present(ruleLine(entry, fileAndLine(entry, session)), reasonFor(id), check).join("\n    ")}`;
 	});
 	const missed = choices.filter(({ leftOut, item }) => leftOut && !ids.has(item.id)).slice(0, NEAR_MISSES);
-	const brought = [...chosen.map((choice) => explain(choice, prompt)), ...others];
-	const sections = [
-		standing > 0 && [`Pi's system prompt lists ${count(standing, "lesson")}, whatever you ask.`],
-		[`For "${clip(oneLine(prompt), 70)}"`, ...(brought.length > 0 ? brought : ["  no lesson was added."])],
-		missed.length > 0 && [
-			"Near misses (a relevance of 1 is needed)",
-			...missed.map((choice) => explain(choice, prompt)),
-		],
-	];
-	return { verbatim: sections.flatMap((lines) => (lines ? lines.join("\n") : [])).join("\n\n") };
+	const explained = (some: Choice[]): string[] => some.map((choice) => explain(choice, prompt));
+	const verbatim = joinParagraphs(
+		standing > 0 && `Pi's system prompt lists ${count(standing, "lesson")}, whatever you ask.`,
+		`For "${clip(oneLine(prompt), 70)}"\n${joinLines(explained(chosen), others) || "  no lesson was added."}`,
+		missed.length > 0 && joinLines("Near misses (a relevance of 1 is needed)", explained(missed)),
+	);
+	return { verbatim };
 }
 
 export const WHY_COMMAND: Command = { name: "why", help: "What the last prompt got, and why", run: why };

@@ -1,6 +1,6 @@
 /** Puts the results of a search into words. */
 
-import { count, oneLine } from "../base/strings.ts";
+import { count, oneLine, present } from "../base/strings.ts";
 import { localTime } from "../base/time.ts";
 import { escapeTags } from "../recall/block.ts";
 import { EXCERPTS_TAG } from "../transcript/turns.ts";
@@ -17,12 +17,12 @@ export function remarksOn({ kind, hits, sessions, unread, backTo, skipped }: Res
 	const named = skipped.slice(0, NAMED_FILES).map(({ path, reason }) => `${path} (${reason})`);
 	const more = skipped.length > NAMED_FILES ? ` and ${skipped.length - NAMED_FILES} more` : "";
 	const reach = backTo ? `, back to ${localTime(backTo)}` : "";
-	return [
+	return present(
 		kind === "reference" && hits.length === 0 && "That turn is in the context already, or its session is gone.",
 		unread > 0 &&
 			`Searched ${sessions} of ${count(sessions + unread, "session")}${reach}. Search again to go further back.`,
 		skipped.length > 0 && oneLine(`Skipped ${named.join(", ")}${more}.`),
-	].filter((remark) => remark !== false);
+	);
 }
 
 export interface Layout {

@@ -1,6 +1,6 @@
 /** Cuts what was found down to the lines that answer: the question with its answer, or the error with what fixed it. */
 
-import { indentContinuation, oneLine, sum, takeWithin } from "../base/strings.ts";
+import { indentContinuation, joinLines, oneLine, present, sum, takeWithin } from "../base/strings.ts";
 import { localTime } from "../base/time.ts";
 import { termsOfToken, tokens } from "../text/terms.ts";
 import { type Found, type Hit, referenceTo } from "./finder.ts";
@@ -151,5 +151,5 @@ export function renderExcerpt(excerpt: Excerpt, withFolder: boolean): string {
 		({ who, text, follows }) => `${follows ? "" : "…\n"}${who}: ${indentContinuation(text)}`,
 	);
 	const onward = [earlier && `Earlier: ${earlier}`, later && `Later: ${later}`];
-	return [heading.filter(Boolean).join(" · "), ...lines, ...onward].filter(Boolean).join("\n");
+	return joinLines(present(heading).join(" · "), lines, onward);
 }

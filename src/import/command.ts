@@ -2,11 +2,11 @@ import { basename } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
 import { pathWithin } from "../base/paths.ts";
-import { count, sum } from "../base/strings.ts";
+import { count, joinLines, sum } from "../base/strings.ts";
 import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
 import { standingEntries } from "../recall/block.ts";
-import { appliesTo } from "../store/entry.ts";
+import { appliesTo, REPLACED } from "../store/entry.ts";
 import { showTickList } from "../tui/tick-list.ts";
 import { KnownLessons } from "./known.ts";
 import { type Here, projectFinder } from "./owners.ts";
@@ -60,9 +60,7 @@ async function choose(call: Invocation, plans: FilePlan[], additions: Addition[]
 			warning: (ticked) => crowdingWarning(session, ticked),
 			confirmName: "import",
 		});
-	const preview = [...account(plans, session.project, true), crowdingWarning(session, additions)]
-		.filter(Boolean)
-		.join("\n");
+	const preview = joinLines(account(plans, session.project, true), crowdingWarning(session, additions));
 	return (await call.confirm(`Import ${count(additions.length, "lesson")}?`, preview)) ? additions : [];
 }
 
@@ -98,15 +96,13 @@ async function importMemory(call: Invocation): Promise<string> {
 		for (const { file, content, id, replaces } of chosen) {
 			if (live.has(id)) continue;
 			const replaced = replaces && live.get(replaces.id);
-			if (replaced) draft.archive(replaced, `replaced by ${id}`);
+			if (replaced) draft.archive(replaced, `${REPLACED} ${id}`);
 			draft.add(file, content, id);
 		}
 		draft.notes.push(`Imported ${total}`);
 	});
 	const done = plans.map((plan) => asCarriedOut(plan, chosen));
-	return [`Imported ${total}. /hindsight undo reverts it.`, ...account(done, project, false), warning]
-		.filter(Boolean)
-		.join("\n");
+	return joinLines(`Imported ${total}. /hindsight undo reverts it.`, account(done, project, false), warning);
 }
 
 export const IMPORT_COMMAND: Command = {

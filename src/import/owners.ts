@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { basename, isAbsolute, join, parse } from "node:path";
 import { BAD_PATH, tolerate } from "../base/errors.ts";
 import { listFolder, realTarget } from "../base/files.ts";
+import { lastOfEach } from "../base/objects.ts";
 import { shellPath } from "../base/paths.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
@@ -78,9 +79,7 @@ export function projectFinder(here: Here, session: Session): FindProjects {
 		return [...workedIn].filter((folder) => basename(folder) === name);
 	});
 	const foldersSlugged = memoize(foldersWithSlug);
-	const distinct = (folders: string[]): Project[] => [
-		...new Map(folders.flatMap(projectsIn).map((project) => [project.name, project])).values(),
-	];
+	const distinct = (folders: string[]): Project[] => lastOfEach(folders.flatMap(projectsIn), ({ name }) => name);
 	return ({ by, values }) => {
 		if (by === "folders") return distinct(values.map(shellPath));
 		const [value = ""] = values;

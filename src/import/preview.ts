@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { pathWithin } from "../base/paths.ts";
 import type { Project } from "../base/project.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
-import { clip, count, oneLine } from "../base/strings.ts";
+import { clip, count, oneLine, present } from "../base/strings.ts";
 import { spellField } from "../store/fields.ts";
 import type { TickRow } from "../tui/tick-list.ts";
 import { isFact, type Omission } from "./fact.ts";
@@ -29,11 +29,11 @@ function marksOf({ content, replaces }: Addition): string {
 /** What the user should know about a file as a whole. */
 function remarksOn({ format, parts, source }: FilePlan): string[] {
 	const claimsRules = source.isOutsideText && parts.some((part) => isFact(part) && part.type === "preference");
-	return [
+	return present(
 		parts.length === 0 && "It is empty.",
 		parts.length > 0 && !format && "This file is of unknown shape, so only its list items can be lessons.",
 		claimsRules && "Anyone can write a file in a repository, so nothing in it counts as taught.",
-	].filter((remark) => typeof remark === "string");
+	);
 }
 
 function lineList(lines: number[]): string {
@@ -76,7 +76,7 @@ export function accountRows(plans: FilePlan[], project: Project): Row[] {
 	return plans.flatMap((plan) => {
 		const { source, format, additions, known, omissions } = plan;
 		const inHome = pathWithin(homedir(), source.path);
-		const kind = [source.tool, format].filter(Boolean).join(", ");
+		const kind = present(source.tool, format).join(", ");
 		return [
 			plainRow(`${oneLine(inHome ? `~/${inHome}` : source.path)}${kind && ` (${kind})`}`),
 			...remarksOn(plan).map((remark) => plainRow(`  ${remark}`)),

@@ -6,7 +6,7 @@ import { readStoreText } from "../base/legacy-encodings.ts";
 import { lazily } from "../base/package.ts";
 import { isRepository } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
-import { clip, count } from "../base/strings.ts";
+import { clip, count, joinLines, joinParagraphs } from "../base/strings.ts";
 import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import {
@@ -66,23 +66,14 @@ export function stableSections(
 	const notesSection = notes?.systemSection();
 	// When Pi loads a promoted lesson its own sections change, so the list can drop that lesson at no further cost.
 	const loaded = session.catalog.promoted().filter(({ id }) => !session.catalog.unloaded.has(id));
-	const edition = [notesSection?.edition, ...loaded.map(({ id }) => id)].filter(Boolean).join("\n") || undefined;
+	const edition = joinLines(notesSection?.edition, ...loaded.map(({ id }) => id)) || undefined;
 	let snapshot = transcript.snapshot();
 	if (!snapshot || snapshot.edition !== edition) {
 		const preferences = renderPart("preferences", standingEntries(session.catalog.entries()).within);
 		const { within, quoted, beyond } = standingList(session.catalog.entries(), session.project, session.settings);
-		const more =
-			within.length > 0 && beyond > 0
-				? injectionText("more", { count: beyond, recall: session.toolName("recall") })
-				: "";
-		const text = [
-			standingInstructions(session),
-			preferences,
-			renderList(within, quoted, session.toolName("recall")),
-			more,
-		]
-			.filter(Boolean)
-			.join("\n\n");
+		const recall = session.toolName("recall");
+		const more = within.length > 0 && beyond > 0 && injectionText("more", { count: beyond, recall });
+		const text = joinParagraphs(standingInstructions(session), preferences, renderList(within, quoted, recall), more);
 		snapshot = { text, notes: notesSection?.render() ?? "", edition };
 		mark(session.pi, "hindsight-snapshot", snapshot);
 	}
@@ -146,7 +137,7 @@ export async function briefPrompt(
 	const relevant = choices.filter((choice) => !choice.leftOut).map((choice) => choice.item);
 	const news = list.within.filter((entry) => !shown.hasSummary(entry) && !relevant.includes(entry));
 	const text = wrapBlock(
-		notes?.timeLine() ?? "",
+		notes?.timeLine(),
 		renderWithdrawals(withdrawn(session, shown)),
 		renderPart("preferences", fresh),
 		renderList(news, list.quoted, session.toolName("recall")),
@@ -168,13 +159,12 @@ export async function briefResult(
 	const answers = event.isError
 		? (await lazily(() => import("../recall/failures.ts"))).answersTo(textOf(event.content), catalog.entries())
 		: [];
-	const related = [
-		...new Set([...answers.filter((entry) => !heldBack(entry, project, settings)), ...lessonsOn(session, paths)]),
-	];
+	const usable = answers.filter((entry) => !heldBack(entry, project, settings));
+	const related = [...new Set([...usable, ...lessonsOn(session, paths)])];
 	if (related.length === 0) return wrapBlock(warnings);
 	const shown = shownNow();
 	const wanted = related.slice(0, settings.maxInjected).filter((entry) => !shown.has(entry));
 	const forError = wanted.filter((entry) => answers.includes(entry));
 	const forFile = wanted.filter((entry) => !answers.includes(entry));
-	return wrapBlock([...warnings, renderLessons("failure", forError), renderLessons("file", forFile)]);
+	return wrapBlock(warnings, renderLessons("failure", forError), renderLessons("file", forFile));
 }

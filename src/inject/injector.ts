@@ -11,6 +11,7 @@ import type {
 	TurnEndEventResult,
 } from "@earendil-works/pi-coding-agent";
 import { lazily } from "../base/package.ts";
+import { joinLines } from "../base/strings.ts";
 import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import type { Catalog } from "../recall/catalog.ts";
@@ -57,7 +58,8 @@ export class Injector {
 	readonly #transcript: Transcript;
 	readonly #notes: () => NotesBriefing | undefined;
 	readonly #reminders = new Reminders();
-	#last?: Given;
+	/** What the last prompt got, for `/hindsight why`. */
+	last?: Given;
 	#promptOptions?: NormalizedBuildSystemPromptOptions;
 	#sections: [tag: string, text: string][] = [];
 	/** The blocks added to this turn's tool results, which are not in the session yet. */
@@ -73,15 +75,6 @@ export class Injector {
 		this.#session = session;
 		this.#transcript = transcript;
 		this.#notes = notes;
-	}
-
-	/** What the last prompt got, for `/hindsight why`. */
-	get last(): Given | undefined {
-		return this.#last;
-	}
-
-	forgetLast(): void {
-		this.#last = undefined;
 	}
 
 	register(): void {
@@ -109,8 +102,8 @@ export class Injector {
 	async #brief(prompt: string): Promise<string> {
 		const briefing = await briefPrompt(this.#session, this.#transcript, prompt, this.#notes());
 		const reminder = this.#reminders.due(this.#session, `${prompt}\n${briefing.text}`);
-		const text = [briefing.text, reminder?.text].filter(Boolean).join("\n");
-		this.#last = { ...briefing, text, withResults: [], reminded: reminder?.rules ?? [] };
+		const text = joinLines(briefing.text, reminder?.text);
+		this.last = { ...briefing, text, withResults: [], reminded: reminder?.rules ?? [] };
 		return text;
 	}
 
@@ -156,7 +149,7 @@ export class Injector {
 	 */
 	deliver(text: string, { parentToolCallId }: { parentToolCallId?: string }, held?: string): void {
 		this.#underway.push(text);
-		this.#last?.withResults.push(text);
+		this.last?.withResults.push(text);
 		const script = parentToolCallId?.split("/")[0];
 		if (script) this.#forScripts.set(script, [...new Set([...(this.#forScripts.get(script) ?? []), text])]);
 		mark(this.#session.pi, "hindsight-shown", { text, held });
@@ -169,7 +162,7 @@ export class Injector {
 		const reminder = this.#reminders.due(this.#session, [...this.#outputs.values()].join("\n"));
 		if (!reminder) return [];
 		this.#hasReminded = true;
-		this.#last?.reminded.push(...reminder.rules);
+		this.last?.reminded.push(...reminder.rules);
 		this.deliver(reminder.text, event);
 		return [reminder.text];
 	}

@@ -9,7 +9,7 @@ import { convertToLlm, type ExtensionContext, sessionEntryToContextMessages } fr
 import { safeText } from "../base/secrets.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
-import { escapeTags, injectionText, itemIds, wrapBlock } from "../recall/block.ts";
+import { escapeTags, itemIds, underHeading, wrapBlock } from "../recall/block.ts";
 import { heldBack, isArmed } from "../recall/standing.ts";
 import type { Entry } from "../store/entry.ts";
 import { entriesAfter } from "../transcript/transcript.ts";
@@ -28,10 +28,8 @@ function lineOf({ instruction, summary }: Entry): string {
 
 /** The rule of an instruction file has its own heading, because the user may not have written it. */
 function render(rules: Entry[]): string {
-	const part = (heading: string, some: Entry[]): string =>
-		some.length > 0 ? [injectionText(heading), ...some.map(lineOf)].join("\n") : "";
-	const [lessons, tied] = [rules.filter((rule) => !rule.instruction), rules.filter((rule) => rule.instruction)];
-	return wrapBlock([part("again", lessons), part("instruction again", tied)]);
+	const { lessons = [], tied = [] } = Object.groupBy(rules, (rule) => (rule.instruction ? "tied" : "lessons"));
+	return wrapBlock(underHeading("again", lessons.map(lineOf)), underHeading("instruction again", tied.map(lineOf)));
 }
 
 /** The most repeated rules that no check guards. One that the user's newer words put in question is not pressed. */

@@ -2,12 +2,13 @@
 
 import type { ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, Container, Text, TruncatedText, visibleWidth } from "@earendil-works/pi-tui";
+import { cached } from "../base/objects.ts";
 import { oneLine, printable } from "../base/strings.ts";
 import type { Marks } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import { isBlock, lessonsIn } from "../recall/block.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { textOf } from "../transcript/turns.ts";
+import { READING_TOOLS, textOf } from "../transcript/turns.ts";
 import { plainLine } from "../tui/parts.ts";
 
 const COLLAPSED_LINES = 10;
@@ -35,7 +36,7 @@ function withoutBlocks(renderers: ToolRenderers | undefined, isHeld: IsHeld): To
 }
 
 /** These change nothing themselves. The calls in a `codemode` script are checked one by one. */
-export const HARMLESS_TOOLS = ["read", "grep", "find", "ls", "codemode", "tool_search"];
+export const HARMLESS_TOOLS = [...READING_TOOLS, "codemode", "tool_search"];
 
 /** What fits 80 columns, within the margins. */
 const ONE_LINE = 78;
@@ -57,8 +58,7 @@ function hidingHeldCalls(renderers: ToolRenderers | undefined, isHeld: IsHeld): 
 	return {
 		renderShell: "self",
 		renderCall(args, theme, context) {
-			const frame = frames.get(context.state) ?? { box: new Box(0, renderShell === "self" ? 0 : 1) };
-			frames.set(context.state, frame);
+			const frame = cached(frames, context.state, () => ({ box: new Box(0, renderShell === "self" ? 0 : 1) }));
 			frame.call = renderCall(args, theme, { ...context, lastComponent: frame.call });
 			frame.box.clear();
 			frame.box.addChild(frame.call);

@@ -5,13 +5,22 @@ import { safeText } from "../base/secrets.ts";
 import { count } from "../base/strings.ts";
 import { type Check, writeCheck } from "../store/check.ts";
 import type { Draft } from "../store/draft.ts";
-import type { Content, Entry } from "../store/entry.ts";
-import { FROM_COMMENT, isPending, isPromoted, START_CONFIDENCE, scopeName } from "../store/entry.ts";
+import {
+	type Content,
+	type Entry,
+	FROM_COMMENT,
+	isPending,
+	isPromoted,
+	REPLACED,
+	START_CONFIDENCE,
+	scopeName,
+} from "../store/entry.ts";
+import type { Header } from "../store/fields.ts";
 import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
 import { FORGOTTEN } from "./forgotten.ts";
-import { answer, type Reply } from "./questions.ts";
+import { answer, dropOvertaken, type Reply, withoutQuestion } from "./questions.ts";
 import { archiveFor, fromTwin, supersede } from "./superseding.ts";
 import { revert } from "./undo.ts";
 
@@ -52,13 +61,14 @@ function setCheck(lesson: Entry, check: Check | undefined, live: Entry[], draft:
 		disarmed: undefined,
 		declined: declined.length > 0 ? declined : undefined,
 		...(!check && { enforced: undefined, answered: new Date().toISOString() }),
-		...(lesson.asks?.includes("disarming") && { asks: undefined, doubt: undefined }),
+		...withoutQuestion(lesson, "disarming"),
 	});
-	const overtaken = live.filter(({ amends, asks }) => amends === lesson.id && asks?.includes("check"));
-	for (const question of overtaken) draft.archive(question, "overtaken by a later change");
+	dropOvertaken(lesson, (asks) => asks.includes("check"), live, draft);
 	if (check) return `Set the check of ${lesson.id} to ${writeCheck(check)}: ${lesson.summary}`;
 	return `${lesson.id} now has no check${lesson.enforced ? ", and is no longer enforced" : ""}: ${lesson.summary}`;
 }
+
+const BY_USER: Header = { type: "workflow", confidence: 1, tags: [], source: "user" };
 
 type Among = "live" | "liveAndPromoted";
 
@@ -87,9 +97,8 @@ export class Curator {
 		return this.#change((draft) => {
 			const entries = this.#store[among]();
 			return [...new Set(ids)].map((id) => {
-				const comment = entries.some((entry) => entry.id === id)
-					? undefined
-					: this.#rules.find((rule) => rule.id === id);
+				const isStored = entries.some((entry) => entry.id === id);
+				const comment = !isStored && this.#rules.find((rule) => rule.id === id);
 				// It is stored without its check, which goes on following the file.
 				const entry = comment ? draft.add("MEMORY.md", { ...comment, check: undefined }, id) : findEntry(entries, id);
 				return plan(entry, draft);
@@ -102,21 +111,11 @@ export class Curator {
 		const wording = splitText(text);
 		const project = inProject ? this.#project.name : undefined;
 		return this.#store.change(this.#origin, (draft) => {
-			const twin = this.#store
-				.entries("USER.md")
-				.find(
-					(entry) =>
-						entry.project === project && isSameText(entry.summary, wording.summary) && entry.detail === wording.detail,
-				);
+			const isTwin = (entry: Entry): boolean =>
+				entry.project === project && isSameText(entry.summary, wording.summary) && entry.detail === wording.detail;
+			const twin = this.#store.entries("USER.md").find(isTwin);
 			if (twin) return { message: `Already in USER.md as ${twin.id}.` };
-			const entry = draft.add("USER.md", {
-				type: "preference",
-				confidence: 1,
-				tags: [],
-				source: "user",
-				project,
-				...wording,
-			});
+			const entry = draft.add("USER.md", { ...BY_USER, type: "preference", project, ...wording });
 			const message = `Saved to USER.md as ${entry.id}, for ${scopeName(entry)}: ${entry.summary}`;
 			draft.notes.push(message);
 			return { entry, message };
@@ -175,11 +174,8 @@ export class Curator {
 			const check = entry.check ?? this.#rules.find((rule) => rule.id === id)?.check;
 			if (!check) throw new Error(`${id} has no check to enforce. Set one with /hindsight check ${id} <check>.`);
 			const followsFile = !enforced && entry.source === FROM_COMMENT && !entry.checkby;
-			draft.patch(entry, {
-				check: followsFile ? undefined : check,
-				enforced: enforced || undefined,
-				disarmed: undefined,
-			});
+			const kept = followsFile ? undefined : check;
+			draft.patch(entry, { check: kept, enforced: enforced || undefined, disarmed: undefined });
 			return enforced
 				? `Enforced ${id}, so only you can let a matching call through: ${summary}`
 				: `No longer enforced ${id}: ${summary}`;
@@ -189,16 +185,12 @@ export class Curator {
 
 	watch(ids: string[], watched: boolean): Promise<string> {
 		const watch = (entry: Entry, draft: Draft): string => {
-			const { id, summary, asks } = entry;
+			const { id, summary } = entry;
 			if (isPending(entry) || entry.amends) throw new Error(`${id} waits for your answer. See /hindsight pending.`);
 			if (!watched && !entry.watched) throw new Error(`${id} is not watched. See /hindsight watch.`);
 			// Such an entry was stored only to be watched.
 			if (!watched && entry.instruction && entry.source === "user" && !entry.check) draft.remove(entry);
-			else
-				draft.patch(entry, {
-					watched: watched || undefined,
-					...(asks?.includes("unwatching") && { asks: undefined, doubt: undefined }),
-				});
+			else draft.patch(entry, { watched: watched || undefined, ...withoutQuestion(entry, "unwatching") });
 			return `${watched ? "Watching" : "No longer watching"} ${id}: ${summary}`;
 		};
 		return this.#each(ids, watch, "liveAndPromoted");
@@ -208,10 +200,7 @@ export class Curator {
 	watchInstruction(sentence: string, everywhere: boolean): Promise<string> {
 		return this.#change((draft) => {
 			const { id, summary } = draft.add("MEMORY.md", {
-				type: "workflow",
-				confidence: 1,
-				tags: [],
-				source: "user",
+				...BY_USER,
 				project: everywhere ? undefined : this.#project.name,
 				instruction: safeText(sentence),
 				watched: true,
@@ -226,16 +215,9 @@ export class Curator {
 		refuseInstructions(this.#rules, [id]);
 		return this.#each([id], (entry, draft) => {
 			const scoped = draft.patch(entry, { project: global ? undefined : this.#project.name });
-			const twins = this.#store
-				.entries(entry.file)
-				.filter(
-					(twin) =>
-						twin !== entry &&
-						twin.project &&
-						!twin.amends &&
-						!twin.instruction &&
-						isSameText(entry.summary, twin.summary),
-				);
+			const isTwin = (twin: Entry): boolean =>
+				twin !== entry && !twin.amends && !twin.instruction && isSameText(entry.summary, twin.summary);
+			const twins = this.#store.entries(entry.file).filter((twin) => twin.project && isTwin(twin));
 			if (global) twins.reduce((kept, twin) => supersede(kept, twin, fromTwin(kept, twin), draft), scoped);
 			return `${id} now applies ${global ? "everywhere" : "in this project only"}: ${entry.summary}`;
 		});
@@ -243,10 +225,6 @@ export class Curator {
 
 	answer(ids: string[], reply: Reply): Promise<string> {
 		return this.#each(ids, (entry, draft) => answer(entry, reply, this.#store.live(), this.#project, draft));
-	}
-
-	approve(ids: string[]): Promise<string> {
-		return this.answer(ids, "approve");
 	}
 
 	restore(id: string): Promise<string> {
@@ -263,7 +241,7 @@ export class Curator {
 			// The verdicts against it are reset, or upkeep would archive it again at once.
 			const freshStart = entry.reason === "discredited" ? { confidence: START_CONFIDENCE, misled: undefined } : {};
 			draft.move(entry, file, { archived: undefined, reason: undefined, from: undefined, ...freshStart });
-			const successor = this.#store.live().find((live) => entry.reason === `replaced by ${live.id}`);
+			const successor = this.#store.live().find((live) => entry.reason === `${REPLACED} ${live.id}`);
 			// The two contradict each other, so they trade places.
 			if (successor) archiveFor(entry, successor, draft);
 			return [`Restored ${id}: ${entry.summary}`];

@@ -139,13 +139,8 @@ export async function learn(given: Proposal, started: LearningContext): Promise<
 		if (!isPending(entry) && !isPending(content)) {
 			if (replaced && !content.replaces)
 				entry = supersede(entry, replaced, fromPredecessor(entry, replaced, project), draft);
-			entry = absorb(
-				entry,
-				twins.filter((twin) => twin !== known),
-				placement,
-				context,
-				draft,
-			);
+			const others = twins.filter((twin) => twin !== known);
+			entry = absorb(entry, others, placement, context, draft);
 		}
 		if (!known && project !== started.project)
 			draft.notes.push(`It is filed under ${project.name}, where its files are.`);
@@ -157,10 +152,7 @@ export async function learn(given: Proposal, started: LearningContext): Promise<
 			entry,
 			isNew: !known,
 			mends,
-			caveats: [
-				...caveats,
-				...(isPending(content) ? [{ forModel: `It is held for the user: ${content.doubt}.` }] : []),
-			],
+			caveats: isPending(content) ? [...caveats, { forModel: `It is held for the user: ${content.doubt}.` }] : caveats,
 			near: known ? [] : near.filter((other) => !twins.some(({ id }) => id === other.id)),
 		};
 	});

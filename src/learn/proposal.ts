@@ -8,7 +8,7 @@ import { oneLine } from "../base/strings.ts";
 import { checkSize } from "../store/draft.ts";
 import { type Content, MAX_ENTRY_BYTES, START_CONFIDENCE } from "../store/entry.ts";
 import { GIVEN_KEYS, type GivenKey } from "../store/fields.ts";
-import { dangerOf } from "./guards.ts";
+import { type Danger, dangerOf } from "./guards.ts";
 import type { Said } from "./quote.ts";
 import { Unsaved } from "./setbacks.ts";
 
@@ -29,17 +29,12 @@ export interface Proposal extends Partial<Pick<Content, GivenKey>>, Pick<Content
 
 /** Masked, printable and within the limits. A dangerous lesson is refused, or held unless the user typed the command. */
 export function cleanProposal(proposal: Proposal, project: Project, typed: readonly Said[] = []): Content {
-	const whole = Object.values(proposal).flat().join("\n");
-	if (whole.length > MAX_ENTRY_BYTES) checkSize(whole);
-	const found = dangerOf(
-		Object.values({ ...proposal, quote: "", mistake: "", fix: "" })
-			.flat()
-			.join("\n"),
-	);
-	const danger =
-		found?.isHeld && typed.some((said) => !said.unverified && said.text.includes(found.passage) && dangerOf(said.text))
-			? undefined
-			: found;
+	const textIn = (fields: object): string => Object.values(fields).flat().join("\n");
+	if (textIn(proposal).length > MAX_ENTRY_BYTES) checkSize(textIn(proposal));
+	const found = dangerOf(textIn({ ...proposal, quote: "", mistake: "", fix: "" }));
+	const isTyped = ({ passage }: Danger): boolean =>
+		typed.some(({ text, unverified }) => !unverified && text.includes(passage) && dangerOf(text));
+	const danger = found?.isHeld && isTyped(found) ? undefined : found;
 	if (danger && !danger.isHeld) throw new Unsaved(`Not saved: ${danger.reason}.`, danger.reason);
 	const mask = createMask();
 	const line = (text: string = ""): string | undefined => oneLine(mask(text)) || undefined;

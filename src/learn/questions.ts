@@ -58,6 +58,22 @@ export function askToRemove(entry: Entry, removal: Removal, doubt: string, draft
 	draft.notes.push(`${noteOn(`Asked you ${REMOVALS[removal]}`, entry)}, as ${doubt}`);
 }
 
+/** Clears that question from the lesson, if it has it, for when the user has settled the matter in another way. */
+export function withoutQuestion({ asks }: Entry, removal: Removal): Partial<Content> {
+	return asks?.includes(removal) ? { asks: undefined, doubt: undefined } : {};
+}
+
+/** Archives the questions about a lesson that a later change has settled. */
+export function dropOvertaken(
+	lesson: Entry,
+	isSettled: (asks: string[]) => boolean,
+	live: Entry[],
+	draft: Draft,
+): void {
+	for (const question of live.filter(({ amends, asks = [] }) => amends === lesson.id && isSettled(asks)))
+		draft.archive(question, "overtaken by a later change");
+}
+
 /** The changes with what follows from them: a new check is armed, and new wording rests on the sentence behind it. */
 export function withConsequences(lesson: Entry, changes: Partial<Content>, quote?: string): Partial<Content> {
 	const earlier = "summary" in changes || lesson.unconfirmed ? undefined : lesson.quote;

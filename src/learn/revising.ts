@@ -13,7 +13,7 @@ import { differing, hasCounted, inItsWords, type LearningContext, noteOn } from 
 import { CUES, holdsAllOf, joinChecks, joinQuotes, merged } from "./merge.ts";
 import type { Placement } from "./placement.ts";
 import { decide, type Operation, type Word } from "./policy.ts";
-import { wasDeclined, withConsequences } from "./questions.ts";
+import { dropOvertaken, wasDeclined, withConsequences } from "./questions.ts";
 import type { Said } from "./quote.ts";
 import { partNames, Unsaved } from "./setbacks.ts";
 import { CREATED_PRECISION_MS, doubtAbout, isAbout, isUnconfirmed, ownerFacing, wordFor } from "./word.ts";
@@ -171,9 +171,7 @@ export function revise(
 	const entry = Object.keys(changes).length > 0 ? draft.patch(known, changes) : known;
 	if (entry !== known) draft.notes.push(announce(entry, applying, revision, Boolean(repetition)));
 
-	const isOvertaken = ({ amends, asks = [] }: Entry): boolean =>
-		amends === known.id && asks.every((key) => key in applied);
-	for (const old of context.store.live().filter(isOvertaken)) draft.remove(old);
+	dropOvertaken(known, (asks) => asks.every((key) => key in applied), context.store.live(), draft);
 
 	const asks = [...waiting, ...furtherReach(known, placement)];
 	const arming = askToArm(entry, placement, context, draft);

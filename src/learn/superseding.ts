@@ -4,12 +4,12 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Project } from "../base/project.ts";
 import type { Draft } from "../store/draft.ts";
-import type { Content, Entry } from "../store/entry.ts";
+import { type Content, type Entry, REPLACED } from "../store/entry.ts";
 import { differing, noteOn } from "./context.ts";
 import { CUES, merged } from "./merge.ts";
 
 export function archiveFor(successor: Entry, old: Entry, draft: Draft): void {
-	draft.archive(old, `replaced by ${successor.id}`);
+	draft.archive(old, `${REPLACED} ${successor.id}`);
 	draft.notes.push(noteOn("Replaced", old));
 }
 
@@ -27,7 +27,8 @@ export function fromPredecessor(successor: Entry, old: Entry, { root }: Project)
 /** Text from one project does not travel with a twin that reaches further. A check's demands are such text. */
 export function fromTwin(successor: Entry, twin: Entry): Partial<Content> {
 	if (reachesAsFar(twin, successor)) return merged(successor, twin);
-	return merged(successor, (twin.check?.needs ?? twin.check?.reads) ? { ...twin, check: undefined } : twin, [
+	const hasDemands = twin.check?.needs ?? twin.check?.reads;
+	return merged(successor, hasDemands ? { ...twin, check: undefined } : twin, [
 		"check",
 		"pinned",
 		"watched",

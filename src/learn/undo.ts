@@ -8,6 +8,7 @@
 import { Refusal } from "../base/errors.ts";
 import type { Project } from "../base/project.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
+import { joinLines } from "../base/strings.ts";
 import { editedSince } from "../store/commit.ts";
 import type { Draft } from "../store/draft.ts";
 import { appliesTo, type Entry, type StoreFile } from "../store/entry.ts";
@@ -124,11 +125,11 @@ function draftRevert(store: Store, project: Project, direction: Direction, draft
 	draft.links = change.links && { added: change.links.removed, removed: change.links.added };
 	for (const note of notes) draft.notes.push(`${label}: ${note}`);
 	const hasMask = steps.some((step) => step.file !== "ARCHIVE.md" && countMasks(step.after) > countMasks(step.before));
-	return [
-		...draft.notes,
+	return joinLines(
+		draft.notes,
 		`That was ${placeOf(change, project)}. /hindsight ${opposite} takes this back.`,
-		...(hasMask ? [`The history keeps no secrets, so ${MASKED} stands where one was.`] : []),
-	].join("\n");
+		hasMask && `The history keeps no secrets, so ${MASKED} stands where one was.`,
+	);
 }
 
 /** Gives the lines that say what was reverted, and where. */

@@ -4,7 +4,7 @@ import { describe } from "../base/errors.ts";
 import { expandHome } from "../base/paths.ts";
 import { safeText } from "../base/secrets.ts";
 import { DEFAULTS, saveSettings } from "../base/settings.ts";
-import { count } from "../base/strings.ts";
+import { count, present } from "../base/strings.ts";
 import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import type { Session } from "../core/session.ts";
 import { installRuntime, isRuntimeInstalled, RUNTIME, requireRuntimeBuild, runtimeFolder } from "./runtime.ts";
@@ -44,17 +44,12 @@ async function consequences({ store }: Session, { semanticModel, semanticUrl }: 
 	if (semanticUrl) return [`Your lessons and every prompt are sent to ${semanticUrl}, with secrets masked.`];
 	const folder = runtimeFolder(store);
 	const hasModel = isAbsolute(expandHome(semanticModel)) || existsSync(join(folder, "models", semanticModel, "onnx"));
-	const downloads = [
-		...(isRuntimeInstalled(folder) ? [] : [`${RUNTIME.name} from npm, about ${RUNTIME.megabytes} MB on disk`]),
-		...(hasModel ? [] : [`${semanticModel} from huggingface.co, ${await modelSize(semanticModel)}`]),
-	];
-	return downloads.length > 0
-		? [
-				`This downloads into ${folder}:`,
-				...downloads.map((line) => `- ${line}`),
-				"The model then runs on this machine.",
-			]
-		: [];
+	const downloads = present(
+		!isRuntimeInstalled(folder) && `- ${RUNTIME.name} from npm, about ${RUNTIME.megabytes} MB on disk`,
+		!hasModel && `- ${semanticModel} from huggingface.co, ${await modelSize(semanticModel)}`,
+	);
+	if (downloads.length === 0) return [];
+	return [`This downloads into ${folder}:`, ...downloads, "The model then runs on this machine."];
 }
 
 async function turnOn(call: Invocation): Promise<string> {

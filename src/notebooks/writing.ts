@@ -1,10 +1,10 @@
 /** What may be written to a notebook, and where. */
 
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { editText, realTarget } from "../base/files.ts";
+import { ask } from "../base/git.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
@@ -44,9 +44,12 @@ export function cleanTitle(section: string | undefined): string {
 export function isTracked({ book, path }: Target): boolean {
 	const file = realTarget(path);
 	if (!book.fence || !existsSync(file) || !repositoryRoot(dirname(file))) return false;
-	const args = ["-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", "--", basename(file)];
-	// Only status 1 says "not tracked". Where git cannot tell, the user is asked.
-	return spawnSync("git", args, { cwd: dirname(file), stdio: "ignore", timeout: 5000, windowsHide: true }).status !== 1;
+	try {
+		return ask("git", ["-C", dirname(file), "-c", "core.fsmonitor=false", "ls-files", "--", basename(file)]) !== "";
+	} catch {
+		// Where git cannot tell, the user is asked.
+		return true;
+	}
 }
 
 /** Holds the user's answer, for one project, on changing notebook files that git tracks. */

@@ -10,6 +10,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { editText, readText, realTarget } from "../base/files.ts";
 import { pathWithin } from "../base/paths.ts";
+import { joinLines } from "../base/strings.ts";
 import { completeIds } from "../commands/describe.ts";
 import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import { findWholeRule, withCheck } from "../instructions/rules.ts";
@@ -97,11 +98,11 @@ async function promote(call: Invocation): Promise<string> {
 	const patch = generateUnifiedPatch(file, before, withLessons(before));
 	if (!(await call.confirm(`Change ${file}?`, [patch, ...remarks].join("\n")))) return UNCHANGED;
 	editText(path, withLessons);
-	return [
+	return joinLines(
 		await curator.archive(ids, `${PROMOTED} ${file}`, "Promoted"),
 		`Commit ${file} to share it. Pi reads it after /reload. Wherever Pi has not loaded it, the agent still gets it from hindsight.`,
-		...(call.has("--yes") ? remarks : []),
-	].join("\n");
+		call.has("--yes") && remarks,
+	);
 }
 
 export const PROMOTE_COMMAND: Command = {

@@ -34,10 +34,6 @@ export class JsonFolder<T> {
 
 	/** Gives false if there was no such record, as when another Pi has just taken it. */
 	remove(id: string): boolean {
-		const wasThere = tolerate(["ENOENT", "ENOTDIR"], () => {
-			unlinkSync(this.path(id));
-			return true;
-		});
-		return wasThere ?? false;
+		return tolerate(["ENOENT", "ENOTDIR"], () => unlinkSync(this.path(id)) ?? true) ?? false;
 	}
 }

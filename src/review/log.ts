@@ -13,6 +13,12 @@ import type { News } from "./news.ts";
 const LOG_BYTES = 2 * 1024 * 1024;
 const MAX_NOTICES = 50;
 
+/** A part that a lesson was saved without, and why. */
+export interface LeftOut {
+	id: string;
+	text: string;
+}
+
 export interface Review {
 	id: string;
 	at: number;
@@ -24,6 +30,8 @@ export interface Review {
 	jobs: string[];
 	/** What was really stored, from the store's history, then what was not and why. All are worded for the user. */
 	changes: string[];
+	/** A purge finds its lessons in a list of this name. */
+	lessons?: LeftOut[];
 	cause?: string;
 	proposals?: Tidying[];
 	model?: ModelChoice;
@@ -60,6 +68,12 @@ export class ReviewLog extends RecordLog<Review> {
 	/** A full log has thousands of reviews, too many to parse while Pi waits. */
 	since(time: number): readonly Review[] {
 		return this.read((review) => review.at >= time);
+	}
+
+	/** What one lesson was saved without. */
+	leftOut(id: string): string[] {
+		const parts = this.read().flatMap(({ lessons = [] }) => lessons.filter((part) => part.id === id));
+		return [...new Set(parts.map(({ text }) => text))];
 	}
 
 	tokensToday(): number {

@@ -7,7 +7,7 @@ import { truncateToWidth } from "@earendil-works/pi-tui";
 import type { Project } from "../base/project.ts";
 import { safeText } from "../base/secrets.ts";
 import { oneLine } from "../base/strings.ts";
-import { appliesTo, type Entry, isPending, isQuestion, isTextPart, scopeName } from "../store/entry.ts";
+import { appliesTo, type Entry, isPending, isQuestion, isReplaced, isTextPart, scopeName } from "../store/entry.ts";
 import { RATING_KEYS, readEntry, textWithout } from "../store/format.ts";
 import type { Change, EntryChange } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
@@ -95,12 +95,10 @@ export function tellNews(news: News[], store: Store, project: Project): string[]
 		const lesson = (event === "retired" ? store.archived() : live).find((entry) => entry.id === id);
 		const waits = live.some((one) => (one.amends ?? one.id) === id && isQuestion(one) && appliesTo(one, project));
 		if (!lesson || lesson.hash || (event === "asked" && !waits)) return [];
-		const lead = isPending(lesson) ? "Proposed" : lesson.reason?.startsWith("replaced") ? "Replaced" : LEADS[event];
+		const lead = isPending(lesson) ? "Proposed" : isReplaced(lesson) ? "Replaced" : LEADS[event];
 		const question = "A question about it waits for you in /hindsight pending.";
-		return twoLines(
-			`💾 ${lead}: ${safeText(lesson.summary)}`,
-			waits ? question : adviceOn(lesson, item, live, project),
-		);
+		const advice = waits ? question : adviceOn(lesson, item, live, project);
+		return twoLines(`💾 ${lead}: ${safeText(lesson.summary)}`, advice);
 	});
 	const more = told.length - MAX_LESSONS;
 	return more > 0 ? [...told.slice(0, MAX_LESSONS), `   And ${more} more: /hindsight log`] : told;

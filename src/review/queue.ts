@@ -5,7 +5,7 @@ import type { Usage } from "@earendil-works/pi-ai";
 import { describe } from "../base/errors.ts";
 import { listFolder } from "../base/files.ts";
 import { safeText } from "../base/secrets.ts";
-import { clip, oneLine } from "../base/strings.ts";
+import { clip, oneLine, present } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
 import type { Tidying } from "../learn/tidy.ts";
 import type { Store } from "../store/store.ts";
@@ -36,6 +36,10 @@ export interface AttemptResult {
 	saves?: SaveAttempt[];
 }
 
+function turnsOf(jobs: Job[]): string[] {
+	return jobs.flatMap((job) => job.turns ?? []);
+}
+
 function isExpired(job: Job): boolean {
 	return Date.now() - job.created > JOB_LIFE_DAYS * DAY;
 }
@@ -59,11 +63,9 @@ export class ReviewQueue {
 
 	/** What has become of each turn that a job has held, by its time. */
 	turnStates(): Map<number, TurnState | "queued"> {
-		const queued = this.jobs().flatMap((job) => job.turns ?? []);
-		return new Map<number, TurnState | "queued">([
-			...this.#turnRecord.states(),
-			...queued.map((key) => [timeOfKey(key), "queued"] as const),
-		]);
+		const states: Map<number, TurnState | "queued"> = this.#turnRecord.states();
+		for (const key of turnsOf(this.jobs())) states.set(timeOfKey(key), "queued");
+		return states;
 	}
 
 	jobs(): Job[] {
@@ -82,9 +84,9 @@ export class ReviewQueue {
 	 */
 	claim(jobs: Job[]): void {
 		for (const job of jobs) {
-			this.files.save(
-				Object.assign(job, { attempts: job.attempts + Number(job.notBefore <= Date.now()), claimed: true }),
-			);
+			job.attempts += Number(job.notBefore <= Date.now());
+			job.claimed = true;
+			this.files.save(job);
 		}
 	}
 
@@ -157,7 +159,8 @@ export class ReviewQueue {
 			project,
 			outcome,
 			jobs: ids,
-			changes: [...notes, ...remarks, ...setbacks.lines, ...(lost.length > 0 ? [lossText(lost)] : [])],
+			changes: present(notes, remarks, setbacks.lines, lost.length > 0 && lossText(lost)),
+			lessons: setbacks.lessons,
 			cause: why,
 			proposals,
 			model,
@@ -174,24 +177,16 @@ export class ReviewQueue {
 	}
 
 	#giveUp(project: string, jobs: Job[], why: string): void {
-		this.#turnRecord.note(
-			"given up",
-			Date.now(),
-			jobs.flatMap((job) => job.turns ?? []),
-		);
+		this.#turnRecord.note("given up", Date.now(), turnsOf(jobs));
 		this.notices.post({ project, level: "loss", text: `Hindsight · ${why}\n${lossText(jobs)}` });
 	}
 
 	/** The parts of a split job share their turns, which count as reviewed only once every part is. */
 	#noteReviewed(jobs: Job[]): void {
 		const others = this.jobs().filter((other) => !jobs.some((job) => job.id === other.id));
-		const waiting = new Set(others.flatMap((job) => job.turns ?? []));
-		for (const { created, turns = [] } of jobs)
-			this.#turnRecord.note(
-				"reviewed",
-				created,
-				turns.filter((turn) => !waiting.has(turn)),
-			);
+		const waiting = new Set(turnsOf(others));
+		for (const { created, turns } of jobs)
+			this.#turnRecord.note("reviewed", created, [...new Set(turns).difference(waiting)]);
 	}
 
 	/** Works on jobs of one session, as they are by then, unless a reviewer is at them. */

@@ -1,49 +1,43 @@
 /** The user's account of what was refused or left out, and of turns that no review covered. */
 
+import { lastOfEach } from "../base/objects.ts";
 import { count } from "../base/strings.ts";
 import { DAY } from "../base/time.ts";
-import type { Store } from "../store/store.ts";
 import type { SaveAttempt } from "../tools/learn-pattern.ts";
 import type { Job } from "./job.ts";
-import { ReviewLog } from "./log.ts";
+import type { LeftOut } from "./log.ts";
 import type { Refused } from "./news.ts";
 
 interface Setbacks {
 	/** For the log. */
 	lines: string[];
+	lessons: LeftOut[];
 	/** For a notice: the refusals, and the ids of the lessons that were saved in part. */
 	refusals: Refused[];
 	partial: string[];
 }
 
-function leftOutOf(id: string): string {
-	return `Left out of ${id}: `;
+function leftOutBy({ learned }: SaveAttempt): LeftOut[] {
+	return learned?.caveats.flatMap(({ forUser }) => (forUser ? { id: learned.entry.id, text: forUser } : [])) ?? [];
 }
 
-/** What the log has on the parts that one lesson was saved without. */
-export function leftOut(id: string, store: Store): string[] {
-	const lines = new ReviewLog(store).read().flatMap(({ changes }) => changes);
-	return [...new Set(lines)]
-		.filter((line) => line.startsWith(leftOutOf(id)))
-		.map((line) => line.replace(leftOutOf(id), ""));
-}
-
-function linesOf({ summary, refusal, learned }: SaveAttempt): string[] {
+function linesOf(attempt: SaveAttempt): string[] {
+	const { summary, refusal, learned } = attempt;
 	if (!learned) return [`Not saved, because ${refusal}${summary && `: ${summary}`}`];
-	return learned.caveats.flatMap(({ forUser }) => (forUser ? leftOutOf(learned.entry.id) + forUser : []));
+	return leftOutBy(attempt).map(({ id, text }) => `Left out of ${id}: ${text}`);
 }
 
 /** An attempt that a later one put right is no longer news, but stays in the log. */
 export function setbacksOf(attempts: SaveAttempt[]): Setbacks {
-	const last = [...new Map(attempts.map((attempt) => [attempt.summary, attempt])).values()];
+	const last = lastOfEach(attempts, ({ summary }) => summary);
 	const open = last.flatMap(linesOf);
 	const lines = attempts.flatMap(linesOf).map((line) => (open.includes(line) ? line : `${line} (on a first try)`));
+	const lessons = last.flatMap(leftOutBy);
 	return {
 		lines: [...new Set(lines)],
+		lessons,
 		refusals: last.flatMap(({ summary, refusal }) => (refusal ? { text: summary || "a lesson", reason: refusal } : [])),
-		partial: last.flatMap((attempt) =>
-			attempt.learned && linesOf(attempt).length > 0 ? attempt.learned.entry.id : [],
-		),
+		partial: lessons.map(({ id }) => id),
 	};
 }
 

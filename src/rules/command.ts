@@ -1,6 +1,6 @@
 /** `/hindsight rules`: checks for the rules that the instruction files already have. */
 
-import { count, sum } from "../base/strings.ts";
+import { count, present, sum } from "../base/strings.ts";
 import { holdsOften, previewCheck, remindsOften } from "../checks/preview.ts";
 import { recentSessions } from "../commands/check-effects.ts";
 import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
@@ -53,22 +53,17 @@ function offersOf(call: Invocation, readings: Readings): { offers: Offer[]; rema
 	});
 	const sessions = recentSessions(call.features);
 	const others = sum(findings.map(({ others }) => others));
-	const remarks = [
+	const limit = `the limit is ${count(INSTRUCTIONS_LIMIT, "character")}`;
+	const remarks = present(
 		others > 0 && `${count(others, "other takes", "others take")} judgement.`,
 		checked.length > 0 && `${count(checked.length, "has", "have")} a check already.`,
 		declined.length > 0 && `You declined ${declined.length}. To choose again: /hindsight rules --all`,
-		...instructions.files.map((file) => {
+		instructions.files.map((file) => {
 			const unread = rulesOf(file.text).find(({ end }) => end > INSTRUCTIONS_LIMIT);
-			return (
-				unread &&
-				`${nameOf(file, session)} was not read from line ${unread.line} on: the limit is ${count(INSTRUCTIONS_LIMIT, "character")}.`
-			);
+			return unread && `${nameOf(file, session)} was not read from line ${unread.line} on: ${limit}.`;
 		}),
-	];
-	return {
-		offers: open.map((one) => withRecord(one, sessions)),
-		remarks: remarks.filter((line) => typeof line === "string"),
-	};
+	);
+	return { offers: open.map((one) => withRecord(one, sessions)), remarks };
 }
 
 function labelOf({ sentence, record }: Offer): string {
@@ -106,22 +101,19 @@ async function choose(call: Invocation, offers: Offer[], remarks: string[], read
 }
 
 function accept({ session }: Invocation, chosen: Offer[]): Promise<string> {
-	return session.store.change({ session: session.id, project: session.project.name }, (draft) => {
+	return session.store.change(session.origin, (draft) => {
 		for (const { file, sentence, check } of chosen) {
-			const lesson = {
-				summary: sentence,
-				detail: "",
-				tags: [],
-				confidence: START_CONFIDENCE,
-				project: projectOf(file, session),
-			};
 			draft.add("MEMORY.md", {
-				...lesson,
 				type: "workflow",
+				confidence: START_CONFIDENCE,
+				tags: [],
 				source: "rules",
+				project: projectOf(file, session),
 				instruction: sentence,
 				check,
 				checkby: "user",
+				summary: sentence,
+				detail: "",
 			});
 		}
 		draft.notes.push(`Accepted ${count(chosen.length, "check")} from the instructions.`);

@@ -42,7 +42,7 @@ export async function share(call: Invocation, chosen: PlacedCheck[]): Promise<st
 		editText(path, edit);
 		instructions.noteRewritten(path, readText(path) ?? "");
 	}
-	await store.change({ session: session.id, project: project.name }, (draft) => {
+	await store.change(session.origin, (draft) => {
 		// That the user enforces a rule, or had to say it, stays theirs.
 		for (const entry of store.live().filter(({ id, enforced }) => !enforced && stored.some((one) => one.id === id))) {
 			if (entry.repeated) draft.patch(entry, { check: undefined, checkby: undefined });

@@ -117,6 +117,13 @@ export function scopeName(entry: Pick<Header, "project">): string {
 
 export const PROMOTED = "promoted to";
 
+/** In an archived entry's `reason`, this is followed by the id of its successor. */
+export const REPLACED = "replaced by";
+
+export function isReplaced(entry: Header): boolean {
+	return entry.reason?.startsWith(REPLACED) ?? false;
+}
+
 /** For an archived entry: it lives on in the project's instructions or in a skill. */
 export function isPromoted(entry: Header): boolean {
 	return entry.reason?.startsWith(PROMOTED) ?? false;

@@ -1,10 +1,8 @@
 import { matchesKey } from "@earendil-works/pi-tui";
 import { HEARTBEAT_MS, Lock } from "../base/lock.ts";
-import { clip, count, oneLine } from "../base/strings.ts";
+import { clip, count, joinLines, oneLine } from "../base/strings.ts";
 import { type Command, type Invocation, UNCHANGED } from "../commands/invocation.ts";
-import type { Session } from "../core/session.ts";
 import type { Entry } from "../store/entry.ts";
-import type { Origin } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { exchange, type Outcome, type Plan } from "./exchange.ts";
 import { applyResolution, planResolution, type Resolution } from "./markers.ts";
@@ -21,10 +19,6 @@ const PURGE_WARNING =
 /** If more lessons than this vanish without a record, or all of a file's, it may be a mistake, so the user is asked. */
 const DELETIONS_UNASKED = 10;
 const STATUS_KEY = "hindsight-sync";
-
-function originOf(session: Session): Origin {
-	return { session: session.id, project: session.project.name };
-}
 
 async function withSyncLock<T>(store: Store, action: () => Promise<T> | T): Promise<T> {
 	const lock = new Lock(store.statePath("locks", "sync"));
@@ -43,25 +37,25 @@ async function resolveConflicts(call: Invocation, resolution: Resolution): Promi
 	const { files, ours, merged, notices } = resolution;
 	// A conflict in the settings turns writing off, and must not bar its own repair.
 	if (!files.includes("config.json") || session.mode !== "on" || session.paused) session.requireWritable();
-	const origin = originOf(session);
+
 	const names = new Intl.ListFormat("en").format(files);
 	const preview = [`From the other side: ${headline(ours, merged)}.`, ...details(ours, merged), ...notices];
 	if (!(await call.confirm(`Resolve the merge conflict in ${names}?`, preview.join("\n")))) return UNCHANGED;
-	await applyResolution(session.store, origin, resolution);
+	await applyResolution(session.store, session.origin, resolution);
 	const next = "No git command was run, so finish the merge in your own repository, starting with git add.";
 	return [`Resolved the merge conflict in ${names}. /hindsight undo reverts it.`, ...preview, next].join("\n");
 }
 
 function setupPreview({ ours, theirs, merged, notices, others }: Plan): string {
-	return [
+	return joinLines(
 		`Sends: ${headline(theirs, merged)}.`,
 		`Receives: ${headline(ours, merged)}.`,
-		...details(ours, merged),
-		...notices,
-		...(others > 0 ? [`The repository also holds ${count(others, "other file")}, which sync leaves alone.`] : []),
+		details(ours, merged),
+		notices,
+		others > 0 && `The repository also holds ${count(others, "other file")}, which sync leaves alone.`,
 		"The lessons of every project travel, with your quoted words, your preferences, the archive, REVIEW.md, INSTRUCTIONS.md and PROJECTS.md. Settings and state/ stay here.",
 		`Whoever can read the repository can read them, so keep it private. ${PURGE_WARNING}`,
-	].join("\n");
+	);
 }
 
 function deletions(from: Snapshot, to: Snapshot): Entry[] {
@@ -76,17 +70,13 @@ function deletionQuestion({ base, ours, theirs, merged }: Plan): [string, string
 	const kept = new Set(merged.entries.map(keyOf));
 	const losesAll = ({ file }: Entry): boolean => !base.entries.some((old) => old.file === file && kept.has(keyOf(old)));
 	if (all.length <= DELETIONS_UNASKED && !all.some(losesAll)) return undefined;
-	return [
-		`Delete ${count(all.length, "lesson")}?`,
-		[
-			...(there.length > 0
-				? [`Your other machines would lose ${there.length} that the files here no longer have.`]
-				: []),
-			...(here.length > 0 ? [`This machine would lose ${here.length} that the repository no longer has.`] : []),
-			"None is in the archive. To keep them, run /hindsight sync off, and then give the URL again.",
-			...all.map(({ file, summary }) => `  ${file}: ${clip(oneLine(summary), 80)}`),
-		].join("\n"),
-	];
+	const effects = joinLines(
+		there.length > 0 && `Your other machines would lose ${there.length} that the files here no longer have.`,
+		here.length > 0 && `This machine would lose ${here.length} that the repository no longer has.`,
+		"None is in the archive. To keep them, run /hindsight sync off, and then give the URL again.",
+		all.map(({ file, summary }) => `  ${file}: ${clip(oneLine(summary), 80)}`),
+	);
+	return [`Delete ${count(all.length, "lesson")}?`, effects];
 }
 
 /** A question is asked once, though another machine's push makes for a second plan. */
@@ -114,18 +104,17 @@ function describeOutcome(url: string, { plans, stopped }: Outcome): string {
 	const hasPurge = plans
 		.flatMap(({ ours, theirs, merged }) => [...differences(ours, merged), ...differences(theirs, merged)])
 		.some(({ kind }) => kind === "purged");
-	return [
+	return joinLines(
 		`Synced with ${shownUrl(url)}.`,
-		...(plans.some((plan) => plan.isRewritten && !plan.isNewUrl)
-			? ["The repository had lost part of its history. The two were joined anew, and what it lacked was sent again."]
-			: []),
+		plans.some((plan) => plan.isRewritten && !plan.isNewUrl) &&
+			"The repository had lost part of its history. The two were joined anew, and what it lacked was sent again.",
 		`Sent: ${sent.join("; then ") || "nothing"}.`,
 		`Received: ${headline(last.ours, last.merged)}.`,
-		...details(last.ours, last.merged),
-		...new Set(plans.flatMap((plan) => plan.notices)),
-		...(hasPurge || plans.some((plan) => plan.isNewUrl) ? [PURGE_WARNING] : []),
-		...(hasReceived ? ["/hindsight undo takes back what was received, until the next sync."] : []),
-	].join("\n");
+		details(last.ours, last.merged),
+		[...new Set(plans.flatMap((plan) => plan.notices))],
+		(hasPurge || plans.some((plan) => plan.isNewUrl)) && PURGE_WARNING,
+		hasReceived && "/hindsight undo takes back what was received, until the next sync.",
+	);
 }
 
 async function syncWith(call: Invocation, url: string): Promise<string | undefined> {
@@ -141,7 +130,7 @@ async function syncWith(call: Invocation, url: string): Promise<string | undefin
 	];
 	ctx.ui.setStatus(STATUS_KEY, ctx.mode === "tui" ? "syncing lessons… Escape stops it" : "syncing lessons…");
 	try {
-		return describeOutcome(url, await exchange(store, remote, originOf(session), approver(call, url)));
+		return describeOutcome(url, await exchange(store, remote, session.origin, approver(call, url)));
 	} catch (error) {
 		if (!stopper.signal.aborted) throw error;
 		return session.closed ? undefined : "The sync was stopped. Your lessons are as they were.";

@@ -7,7 +7,7 @@ import { differing } from "../learn/context.ts";
 import { FORGOTTEN } from "../learn/forgotten.ts";
 import { COUNTS, latest } from "../learn/merge.ts";
 import { versionId } from "../learn/purge.ts";
-import { type Content, type Entry, isQuestion, type StoreFile } from "../store/entry.ts";
+import { type Content, type Entry, isQuestion, REPLACED, type StoreFile } from "../store/entry.ts";
 import { HEADER_KEYS, type Header } from "../store/fields.ts";
 import { patchEntry, RATING_KEYS, readEntry, textWithout } from "../store/format.ts";
 import type { Versions } from "./merge-text.ts";
@@ -106,7 +106,7 @@ function mergeBoth(versions: Versions<Entry | undefined>, base: Entry | undefine
 	const merged = patched(wording ?? winner, changes, place.file);
 
 	if (!wording || properties.some(({ key, side }) => !side && !ORIGIN.includes(key))) {
-		const other = archived(copiedAs(versionId(loser), loser), `replaced by ${merged.id}`);
+		const other = archived(copiedAs(versionId(loser), loser), `${REPLACED} ${merged.id}`);
 		const notice = [
 			`Both sides edited ${merged.id}. It now says: ${safeText(merged.summary)}`,
 			`  The other version is in the archive, and /hindsight restore ${other.id} swaps them: ${safeText(other.summary)}`,

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute, win32 } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { safeText } from "../base/secrets.ts";
-import { clip, count, oneLine } from "../base/strings.ts";
+import { clip, count, oneLine, present } from "../base/strings.ts";
 import { type Entry, isPending, isPromoted, isStanding } from "../store/entry.ts";
 import { spellField } from "../store/fields.ts";
 import { isReference, splitLayout } from "../store/layout.ts";
@@ -68,17 +68,17 @@ function checkOf(entry: Entry | undefined): string | undefined {
 function powersOf({ kind, entry, old }: Difference): string[] {
 	if (kind === "deleted") return checkOf(entry) ? ["its check is gone"] : [];
 	const standing = isStanding(entry) && entry.file !== "ARCHIVE.md";
-	return [
+	return present(
 		checkOf(entry) ?? (checkOf(old) && "its check is gone"),
 		standing && (entry.file === "USER.md" ? "preference" : "pinned"),
 		entry.file !== "ARCHIVE.md" && isPending(entry) && "held in /hindsight pending",
-	].filter((power) => typeof power === "string");
+	);
 }
 
 function lineFor(difference: Difference): string {
 	const { kind, entry } = difference;
 	if (kind === "purged") return `  purged ${entry.id}`;
-	const remarks = [...(kind === "archived" && entry.reason ? [safeText(entry.reason)] : []), ...powersOf(difference)];
+	const remarks = present(kind === "archived" && safeText(entry.reason ?? ""), powersOf(difference));
 	return `  ${kind} ${entry.id}: ${clip(oneLine(safeText(entry.summary)), 80)}${remarks.length > 0 ? ` (${remarks.join("; ")})` : ""}`;
 }
 

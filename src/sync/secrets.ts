@@ -1,7 +1,7 @@
 /** Keeps secrets out of the repository, whose history would hold them for good. */
 
 import { Refusal } from "../base/errors.ts";
-import { printable } from "../base/strings.ts";
+import { joinLines, printable } from "../base/strings.ts";
 import { createEntryMask } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { type Snapshot, type Sources, SYNCED_FILES } from "./snapshot.ts";
@@ -31,11 +31,11 @@ export function refuseSecrets(store: Store, local: Sources, outgoing: Snapshot, 
 			.flatMap((line, index) => (found.has(line) ? `  ${store.path(file)}:${index + 1}` : [])),
 	);
 	throw new Refusal(
-		[
+		joinLines(
 			"Nothing was sent or changed, because these lines seem to hold a secret:",
-			...places.slice(0, LISTED),
-			...(places.length > LISTED ? [`  and ${places.length - LISTED} more`] : []),
+			places.slice(0, LISTED),
+			places.length > LISTED && `  and ${places.length - LISTED} more`,
 			"Put [secret] in its place, or erase the lesson with /forget --purge. Then sync again.",
-		].join("\n"),
+		),
 	);
 }

@@ -4,7 +4,7 @@ import { FORGOTTEN, isUnwanted } from "../learn/forgotten.ts";
 import { canMerge, merged } from "../learn/merge.ts";
 import { isVersionOf, traceOf } from "../learn/purge.ts";
 import { purgeHash, purgeMatcher } from "../learn/purge-hash.ts";
-import { type Entry, isQuestion, isTaught } from "../store/entry.ts";
+import { type Entry, isQuestion, isReplaced, isTaught } from "../store/entry.ts";
 import { canonical } from "../text/same-text.ts";
 import { archived, patched } from "./merge-lesson.ts";
 
@@ -36,7 +36,7 @@ function isTaughtAfter(entry: Entry, removed: Entry): boolean {
 /** Gives the archived or purged form of a lesson whose twin is among these, or undefined if it has none. */
 function removalLike(removed: Entry[]): (entry: Entry) => Entry | undefined {
 	const traces = removed.filter((entry) => entry.hash);
-	const rejected = removed.filter((entry) => isUnwanted(entry) || entry.reason?.startsWith("replaced by "));
+	const rejected = removed.filter((entry) => isUnwanted(entry) || isReplaced(entry));
 	const rejectedBySubject = new Map(rejected.map((entry) => [subjectOf(entry), entry]));
 	return (entry) => {
 		if (entry.hash) return undefined;

@@ -23,6 +23,9 @@ export type Role =
 
 export const OUTSIDE_ROLES: Role[] = ["attached", "reply", "result", "error"];
 
+/** Pi's own tools that change nothing. */
+export const READING_TOOLS = ["read", "grep", "find", "ls"];
+
 export interface Call {
 	name: string;
 	input: Record<string, unknown>;

@@ -8,7 +8,7 @@
 
 import { type ExtensionContext, rawKeyHint, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, Text, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
-import { printable } from "../base/strings.ts";
+import { joinParagraphs, printable } from "../base/strings.ts";
 import { framed, isPressed, joinWithin, Pager, selectHint } from "./parts.ts";
 
 export interface Question {
@@ -91,14 +91,10 @@ class Dialog implements Component {
 	}
 }
 
-function paragraphs(...texts: (string | undefined)[]): string {
-	return texts.filter(Boolean).join("\n\n");
-}
-
 /** Gives the answer that the user chose, or undefined if they cancel. */
 export async function ask(ctx: ExtensionContext, question: Question, answers: string[]): Promise<string | undefined> {
 	const { title, subject, details, signal } = question;
-	if (ctx.mode !== "tui") return ctx.ui.select(paragraphs(title, subject, details), answers, { signal });
+	if (ctx.mode !== "tui") return ctx.ui.select(joinParagraphs(title, subject, details), answers, { signal });
 	if (signal?.aborted) return undefined;
 	return ctx.ui.custom<string | undefined>(
 		(tui, theme, _keys, done) => {
@@ -116,6 +112,6 @@ export async function ask(ctx: ExtensionContext, question: Question, answers: st
 
 export async function confirm(ctx: ExtensionContext, question: Question): Promise<boolean> {
 	const { title, subject, details, signal } = question;
-	if (ctx.mode !== "tui") return ctx.ui.confirm(title, paragraphs(subject, details), { signal });
+	if (ctx.mode !== "tui") return ctx.ui.confirm(title, joinParagraphs(subject, details), { signal });
 	return (await ask(ctx, question, ["Yes", "No"])) === "Yes";
 }

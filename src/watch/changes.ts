@@ -2,7 +2,7 @@
 
 import { promptSections } from "../base/package.ts";
 import type { Mask } from "../base/secrets.ts";
-import { clip, count, oneLine, sum, takeWithin } from "../base/strings.ts";
+import { clip, count, joinLines, joinParagraphs, oneLine, sum, takeWithin } from "../base/strings.ts";
 
 export const watchText = promptSections("watch");
 export const CHANGES_LIMIT = 24_000;
@@ -74,14 +74,12 @@ function renderFile({ path, lines, cut }: FileChange): string {
 		const gap = number > (lines[at - 1]?.number ?? number) + 1 ? "…\n" : "";
 		return `${gap}${number} ${sign} ${text}`;
 	});
-	return [`## ${path}`, ...rows, ...(cut > 0 ? [watchText("cut", { lines: count(cut, "more line") })] : [])].join("\n");
+	return joinLines(`## ${path}`, rows, cut > 0 && watchText("cut", { lines: count(cut, "more line") }));
 }
 
 export function renderChanges(files: FileChange[]): string {
 	const unseen = files.filter(({ lines }) => lines.length === 0).map(({ path }) => path);
 	const names = `${count(unseen.length, "file")}, ${clip(unseen.join(", "), NAMES_LIMIT)}`;
-	return [
-		...files.filter(({ lines }) => lines.length > 0).map(renderFile),
-		...(unseen.length > 0 ? [watchText("left out", { files: names })] : []),
-	].join("\n\n");
+	const seen = files.filter(({ lines }) => lines.length > 0);
+	return joinParagraphs(seen.map(renderFile), unseen.length > 0 && watchText("left out", { files: names }));
 }

@@ -111,10 +111,10 @@ export class Inbox {
 
 	/** Gives what the user is told. */
 	async letStand(report: Report): Promise<string> {
-		const { store, project, id: session } = this.#session;
+		const { store, origin } = this.#session;
 		this.log.move([report], "stands");
 		const done = `${report.file}:${report.line} stands, and is not reported again.`;
-		return store.change({ session, project: project.name }, (draft) => {
+		return store.change(origin, (draft) => {
 			const rule = store.live().find(({ id }) => id === report.lesson);
 			const since = Date.parse(rule?.answered ?? "") || 0;
 			const latest = this.log

@@ -1,23 +1,22 @@
 /** Records what each run changes while a rule is watched. Git works in the background, so no prompt waits for it. */
 
 import { describe } from "../base/errors.ts";
+import { lastOfEach } from "../base/objects.ts";
 import { lazily } from "../base/package.ts";
 import { clip, oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import type { Recorder } from "../review/parent/scheduler.ts";
 import { type Entry, isPending } from "../store/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import { READING_TOOLS } from "../transcript/turns.ts";
 import { CHANGES_LIMIT, type FileChange, fitChanges, type Watch } from "./changes.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-const READING_TOOLS = ["read", "grep", "find", "ls"];
-
 export function watchedRules({ catalog, instructions }: Session): Entry[] {
 	const tied = catalog.tied().some(({ watched }) => watched) ? instructions.entries() : [];
-	const watched = [...catalog.entries(), ...catalog.promoted(), ...tied].filter(
-		(rule) => rule.watched && !isPending(rule),
-	);
-	return [...new Map(watched.map((rule) => [rule.id, rule])).values()];
+	const rules = [...catalog.entries(), ...catalog.promoted(), ...tied];
+	const watched = rules.filter((rule) => rule.watched && !isPending(rule));
+	return lastOfEach(watched, ({ id }) => id);
 }
 
 interface Run {
@@ -71,7 +70,7 @@ export class ChangeRecorder implements Recorder {
 		try {
 			this.#files.push(...(await snapshot.changes(this.#transcript.mask)));
 		} catch (error) {
-			const cause = clip(oneLine(describe(error).replace(/^Command failed: .*\n(?=.)/, "")), 300);
+			const cause = clip(oneLine(describe(error)), 300);
 			this.#session.warn(`Your watched rules were not applied, as git could not list the run's changes. ${cause}`);
 		} finally {
 			await snapshot.remove();
@@ -86,10 +85,8 @@ export class ChangeRecorder implements Recorder {
 			this.#discarding = this.#session.inBackground(async () => (await run.snapshot).remove());
 			return this.#working;
 		}
-		const working: Promise<void> = Promise.all([
-			this.#working,
-			this.#session.inBackground(() => this.#collect(run)),
-		]).then(() => {
+		const collecting = this.#session.inBackground(() => this.#collect(run));
+		const working: Promise<void> = Promise.all([this.#working, collecting]).then(() => {
 			if (this.#working === working) this.#working = undefined;
 		});
 		this.#working = working;

@@ -1,5 +1,6 @@
 /** What reviewers have reported, and what became of it. */
 
+import { lastOfEach } from "../base/objects.ts";
 import { RecordLog } from "../base/record-log.ts";
 import type { Store } from "../store/store.ts";
 
@@ -36,7 +37,7 @@ export class ReportLog extends RecordLog<Report> {
 	}
 
 	current(): Report[] {
-		return [...new Map(this.read().map((report) => [report.id, report])).values()];
+		return lastOfEach(this.read(), ({ id }) => id);
 	}
 
 	move(reports: Report[], state: Report["state"]): void {

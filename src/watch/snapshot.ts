@@ -3,23 +3,20 @@
  * folder of our own. The user's repository is only read, and a commit in between makes no difference.
  */
 
-import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, lstatSync } from "node:fs";
 import { cp, rm } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join, resolve } from "node:path";
-import { promisify } from "node:util";
 import { ifExists } from "../base/errors.ts";
 import { makeFolder, readBytes } from "../base/files.ts";
-import { gitEnvironment } from "../base/git.ts";
-import { library, PACKAGE_ROOT } from "../base/package.ts";
+import { gitEnvironment, runGit } from "../base/git.ts";
+import { library } from "../base/package.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import type { Mask } from "../base/secrets.ts";
 import type { Store } from "../store/store.ts";
 import { type FileChange, readPatch } from "./changes.ts";
 
-const TIMEOUT_MS = 10_000;
 const MAX_UNCOMMITTED = 5000;
 const MAX_FILES = 40;
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -29,6 +26,7 @@ const LEFT_OUT = [
 	...["node_modules", "dist", ".next", ".venv", "__pycache__", "*.lock", "*-lock.json", "*-lock.yaml", "go.sum"],
 	...["*.min.js", "*.min.css", "*.map", "*.snap", "*.generated.*", ".env", ".env.*", "*.pem", "*.key"],
 ];
+const NUMSTAT_ROW = /([-\d]+)\t([-\d]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g;
 const GENERATED_HEADER = /^\W+.*(?:@generated|\bgenerated\b.*\bdo not (?:edit|modify))/im;
 
 function fields(output: string): string[] {
@@ -48,12 +46,9 @@ export class Snapshot {
 		this.taken = this.#prepare(project).then(() => this.#writeTree());
 	}
 
-	async #git(args: string[], input: string[] = []): Promise<string> {
-		const options = { cwd: PACKAGE_ROOT, env: this.#env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 26, windowsHide: true };
-		const running = promisify(execFile)("git", ["-C", this.#root, "--literal-pathspecs", ...OPTIONS, ...args], options);
-		// If git ends without reading its input, its exit code says why.
-		running.child.stdin?.on("error", () => {}).end(input.map((path) => `${path}\0`).join(""));
-		return (await running).stdout;
+	#git(args: string[], paths: string[] = []): Promise<string> {
+		const input = paths.map((path) => `${path}\0`).join("");
+		return runGit(["-C", this.#root, "--literal-pathspecs", ...OPTIONS, ...args], this.#env, input);
 	}
 
 	async #prepare({ root, inherited }: Project): Promise<void> {
@@ -87,10 +82,8 @@ export class Snapshot {
 	}
 
 	#saysGenerated(path: string): boolean {
-		return (
-			this.#isSmallFile(path) &&
-			GENERATED_HEADER.test(readBytes(join(this.#root, path))?.toString("utf8", 0, 300) ?? "")
-		);
+		const start = this.#isSmallFile(path) && readBytes(join(this.#root, path))?.toString("utf8", 0, 300);
+		return GENERATED_HEADER.test(start || "");
 	}
 
 	/** What has changed since. Binary files, and those that were only renamed, are no change. */
@@ -98,20 +91,14 @@ export class Snapshot {
 		const diff = ["diff-tree", "-r", "-M", "--relative", await this.taken, await this.#writeTree()];
 		const listed = await this.#git([...diff, "--numstat", "-z"]);
 		const isLeftOut = library("picomatch")(LEFT_OUT, { dot: true });
-		const changed = [...listed.matchAll(/([-\d]+)\t([-\d]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g)]
-			.map(([, added, removed, from, path = ""]) => ({
-				path,
-				from: from ?? path,
-				size: Number(added) + Number(removed),
-			}))
+		const changed = [...listed.matchAll(NUMSTAT_ROW)]
+			.map(([, added, removed, from, path = ""]) => ({ path, from, size: Number(added) + Number(removed) }))
 			.filter(({ path, size }) => size > 0 && !path.split("/").some((name) => isLeftOut(name)));
-		const marks = await this.#git(
-			["check-attr", "-z", "--stdin", "linguist-generated"],
-			changed.map(({ path }) => path),
-		);
+		const paths = changed.map(({ path }) => path);
+		const marks = await this.#git(["check-attr", "-z", "--stdin", "linguist-generated"], paths);
 		const values = fields(marks).filter((_, at) => at % 3 === 2);
 		const files: FileChange[] = [];
-		for (const [at, { path, from, size }] of changed.entries()) {
+		for (const [at, { path, from = path, size }] of changed.entries()) {
 			if (values[at] === "set" || values[at] === "true" || this.#saysGenerated(path)) continue;
 			const patch = files.length < MAX_FILES ? await this.#git([...diff, "-p", "-U10", "--", from, path]) : "";
 			const isRead = patch !== "" && patch.length <= MAX_FILE_BYTES;

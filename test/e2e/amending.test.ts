@@ -120,7 +120,10 @@ test("what the user taught is reworded only on their word, and retired only on t
 		})),
 	});
 	await box.ask("go");
-	expect(box.store.entries("ARCHIVE.md")).toMatchObject([{ id: "hint_port", reason: "retired: AGENTS.md says it" }]);
+	expect(box.store.entries("ARCHIVE.md")).toMatchObject([
+		{ amends: "hint_reset", reason: "overtaken by a later change" },
+		{ id: "hint_port", reason: "retired: AGENTS.md says it" },
+	]);
 	expect(await box.command("/hindsight pending")).toMatch(/taught.*Retire this lesson\?.*AGENTS.md says it/s);
 	await box.command("/hindsight pending approve all");
 	expect(box.summaries()).toEqual([]);

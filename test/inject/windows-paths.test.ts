@@ -8,7 +8,7 @@ vi.mock("../../src/base/files.ts", async (original) => ({ ...(await original()),
 // With Windows paths, the package cannot find its own folder here.
 vi.mock("../../src/base/package.ts", async () => {
 	const { default: picomatch } = await import("picomatch");
-	return { library: () => picomatch, promptSections: () => undefined };
+	return { PACKAGE_ROOT: "C:\\hindsight", library: () => picomatch, promptSections: () => undefined };
 });
 
 const root = "C:\\Users\\me\\app";

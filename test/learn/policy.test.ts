@@ -120,7 +120,7 @@ describe("an exception to the user's rule", () => {
 		for (const _try of [1, 2]) await change(fields, after(said));
 		expect(catalog.entries()).toMatchObject([{ ...COMMIT, detail: "", newerQuote: said }]);
 		expect(questions()).toHaveLength(1);
-		await curator.approve([questions()[0].id]);
+		await curator.answer([questions()[0].id], "approve");
 		expect([stored(COMMIT.id), questions()]).toMatchObject([{ ...COMMIT, ...fields, file: "USER.md" }, []]);
 		expect([stored(COMMIT.id).repeated, stored(COMMIT.id).project]).toEqual([undefined, undefined]);
 	});
@@ -184,7 +184,7 @@ test("with approval, a check for a known lesson waits", async () => {
 	const { after, stored, questions, curator } = setUp(NOTE);
 	await learn(lesson(NOTE.summary, { check: "{run: [eslint]}" }), after("go", { approval: true }));
 	expect(stored(NOTE.id).check).toBeUndefined();
-	await curator.approve([questions()[0].id]);
+	await curator.answer([questions()[0].id], "approve");
 	expect(stored(NOTE.id).check).toEqual({ run: ["eslint"] });
 });
 
@@ -196,7 +196,12 @@ test("a yes retires or disarms, and only the model's own check is disarmed unask
 	for (const id of ids) await disarm(store, id, 3, {});
 	expect(ids.map((id) => stored(id).disarmed)).toEqual([undefined, true, undefined]);
 	await retireLesson({ id: COMMIT.id, reason: "AGENTS.md says it" }, after("go"));
-	expect(await curator.approve(questions().map(({ id }) => id))).toMatch(/^Retired user_commit.*\nSwitched off/);
+	expect(
+		await curator.answer(
+			questions().map(({ id }) => id),
+			"approve",
+		),
+	).toMatch(/^Retired user_commit.*\nSwitched off/);
 	expect([stored(COMMIT.id), ids.map((id) => stored(id).disarmed)]).toEqual([undefined, [true, true, true]]);
 	await curator.restore(COMMIT.id);
 	expect(questions()).toEqual([]);
@@ -230,7 +235,7 @@ test("a question about how far a stored lesson reaches can be rejected without l
 	await curator.answer([questions()[0].id], "reject");
 	expect(stored(RESET.id)).toMatchObject({ project: "/app", check: RESET.check });
 	await curator.undo();
-	await curator.approve([questions()[0].id]);
+	await curator.answer([questions()[0].id], "approve");
 	expect([stored(RESET.id).project, stored(RESET.id).check]).toEqual([undefined, RESET.check]);
 });
 

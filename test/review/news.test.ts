@@ -69,7 +69,7 @@ test("a notice offers a question only while it waits, and says nothing of a less
 	const { entry } = await save(PNPM);
 	const posted = news();
 	expect(tell(posted)).toContain("/hindsight pending");
-	await curator.approve([entry.id]);
+	await curator.answer([entry.id], "approve");
 	expect(tell(posted)).toMatch(/Learned: Use pnpm.*\n.*\/forget/);
 	await curator.forget([entry.id]);
 	expect(tell(posted)).toBe("");

@@ -58,7 +58,7 @@ describe("one lesson, changed on both sides", () => {
 	test("a held lesson stays held until one side approves it", async () => {
 		const [a, b] = await pair({ status: "pending", asks: ["preference"] });
 		expect(b.get("hint_a").status).toBe("pending");
-		await b.curator.approve(["hint_a"]);
+		await b.curator.answer(["hint_a"], "approve");
 		await a.patch("hint_a", { tags: ["npm"] });
 		await syncAll(a, b);
 		expect(a.store.live()).toMatchObject([{ file: "USER.md", tags: ["npm"] }]);

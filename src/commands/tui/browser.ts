@@ -2,20 +2,19 @@
 
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { createMask } from "../../base/secrets.ts";
-import { count, oneLine } from "../../base/strings.ts";
+import { count, oneLine, present } from "../../base/strings.ts";
 import { CheckLog } from "../../checks/log.ts";
 import { appliesTo, type Entry, isPromoted, isQuestion } from "../../store/entry.ts";
 import { type Key, type ListContext, type Row, showList } from "../../tui/list-screen.ts";
 import { fitted, plainLine } from "../../tui/parts.ts";
 import { editEntry } from "../change.ts";
 import { editCheck, setEnforced, tryOut } from "../check.ts";
-import { details, listedHere, traitsOf } from "../describe.ts";
+import { BADGES, details, listedHere, traitsOf } from "../describe.ts";
 import type { Invocation } from "../invocation.ts";
 import { NO_LESSONS, tally } from "../list.ts";
 import { approveKey, titleOf } from "../pending.ts";
 import { setWatched } from "../watch.ts";
 
-const BADGES = ["pending", "elsewhere", "enforced", "checked", "check off", "watched", "pinned", "global"];
 /** The columns that Pi's list keeps for its arrow and its right edge. */
 const LIST_MARGINS = 4;
 
@@ -42,20 +41,16 @@ function rowsOf(call: Invocation, entries: Entry[], { theme, columns }: ListCont
 	const counts = new CheckLog(session.store).counts();
 	const digits = String(entries.length).length;
 	return entries.map((entry, index) => {
-		const traits = [...(appliesTo(entry, session.project) ? [] : ["elsewhere"]), ...traitsOf(entry, session).map(mask)];
-		const badges = traits.filter((trait) => BADGES.includes(trait)).slice(0, columns < 80 ? 1 : 2);
+		const traits = present(!appliesTo(entry, session.project) && BADGES.elsewhere, traitsOf(entry, session).map(mask));
+		const badges = traits.filter((trait) => Object.values(BADGES).includes(trait)).slice(0, columns < 80 ? 1 : 2);
 		const tail = badges.length > 0 ? `  ${badges.join(", ")}` : "";
 		const rule = plainLine(mask(entry.summary));
 		const line = `${String(index + 1).padStart(digits)} ${rule}`;
 		const width = columns - LIST_MARGINS - tail.length;
 		const stopped = counts.get(entry.id)?.stopped;
-		const about = [
-			entry.id,
-			...traits,
-			entry.repeated && `said ${count(entry.repeated + 1, "time")}`,
-			stopped && `stopped ${count(stopped, "time")}`,
-		];
-		const facts = isQuestion(entry) ? titleOf(entry) : oneLine(about.filter(Boolean).join(", "));
+		const said = entry.repeated && `said ${count(entry.repeated + 1, "time")}`;
+		const about = present(entry.id, traits, said, stopped && `stopped ${count(stopped, "time")}`);
+		const facts = isQuestion(entry) ? titleOf(entry) : oneLine(about.join(", "));
 		return {
 			value: entry.id,
 			label: fitted(line, width) + theme.fg("dim", tail),

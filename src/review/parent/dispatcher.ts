@@ -60,7 +60,7 @@ export class Dispatcher {
 	/** The user saw each call, so this tells only of refusals, losses and questions, once the agent has had its retries. */
 	#reportAgentSaves(): void {
 		const attempts = this.agentSaves.splice(0);
-		const { lines, refusals, partial } = setbacksOf(attempts);
+		const { lines, lessons, refusals, partial } = setbacksOf(attempts);
 		const notable = attempts
 			.flatMap(({ learned }) => learned ?? [])
 			.filter(({ entry, question }) => question || isQuestion(entry) || partial.includes(entry.id));
@@ -68,7 +68,7 @@ export class Dispatcher {
 		const [session, project] = [this.#session.id, this.#session.project.name];
 		const notes = notable.map(({ entry, isNew }) => noteOn(isNew ? "Learned" : "Already known", masked(entry)));
 		const outcome = attempts.some(({ learned }) => learned) ? "saved" : "refused";
-		this.queue.log.add({ kind: "agent", session, project, outcome, changes: [...notes, ...lines] });
+		this.queue.log.add({ kind: "agent", session, project, outcome, changes: [...notes, ...lines], lessons });
 		const news = [...Map.groupBy(notable, ({ entry }) => entry.id)].map(
 			([id, [first]]): News => ({ id, event: first?.isNew ? "learned" : "asked", isPartial: partial.includes(id) }),
 		);

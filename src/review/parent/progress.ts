@@ -1,6 +1,6 @@
 /** What the user sees of background work: notices, the footer, and Pi's own usage totals. */
 
-import { count, printable } from "../../base/strings.ts";
+import { count, present, printable } from "../../base/strings.ts";
 import { mark } from "../../core/marks.ts";
 import type { Session } from "../../core/session.ts";
 import { isOff } from "../../core/switches.ts";
@@ -119,13 +119,13 @@ export class Progress {
 		const reports = pending === undefined ? 0 : this.#announceReports((text) => this.#tell(text, "info"));
 		const key = ctx.mode === "tui" ? ` (${QUESTIONS_KEY})` : "";
 		const backlog = jobs.filter(({ job }) => isBacklog(job)).length;
-		const parts = [
+		const parts = present(
 			paused && "paused",
 			switches.write && this.#reviewStatus(jobs),
 			switches.write && backlog > 0 && `learning, ${count(backlog, "review")} to go`,
 			reports && `${count(reports, "report")}${pending ? "" : key}`,
 			pending && `${pending} pending${key}`,
-		].filter(Boolean);
+		);
 		const status = parts.length > 0 ? `hindsight: ${parts.join(" · ")}` : undefined;
 		if (status !== this.#status) ctx.ui.setStatus("hindsight", status);
 		this.#status = status;
