@@ -1,4 +1,8 @@
+import { globSync, readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+
+const quick = globSync("test/**/*.test.ts", { exclude: ["test/full"] });
+const mocking = quick.filter((file) => /\bvi\.|process\.env\.\w+ =/.test(readFileSync(file, "utf8")));
 
 export default defineConfig({
 	test: {
@@ -8,9 +12,9 @@ export default defineConfig({
 		// One more than a small machine has cores, as a test often waits for a process to notice something.
 		maxWorkers: 3,
 		projects: [
-			// These mock no module, so their files can share a worker, and with it a warm Pi.
-			{ extends: true, test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], isolate: false } },
-			{ extends: true, test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/{e2e,full}/**"] } },
+			// Files that mock nothing can share a worker, and with it its modules and a warm Pi.
+			{ extends: true, test: { name: "shared", include: quick, exclude: mocking, isolate: false } },
+			{ extends: true, test: { name: "isolated", include: mocking } },
 			{ extends: true, test: { name: "full", include: ["test/full/**/*.test.ts"] } },
 		],
 	},

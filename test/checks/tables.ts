@@ -1,15 +1,15 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { actionOf } from "../../src/checks/action.ts";
 import { commandPattern } from "../../src/checks/command-pattern.ts";
 import { ChangedFile, filePattern } from "../../src/checks/file-pattern.ts";
 import { toCheck } from "../../src/store/check.ts";
+import { ROOT } from "../support/sandbox.ts";
 
-export const root = realpathSync(mkdtempSync(join(tmpdir(), "matching-")));
-for (const folder of [".git", "gen", "src"]) mkdirSync(join(root, folder));
-afterAll(() => rmSync(root, { recursive: true }));
+/** No test writes here, so the files that share this module share the folder too. */
+export const root = join(realpathSync(ROOT), ".cache", "matching");
+for (const folder of [".git", "gen", "src"]) mkdirSync(join(root, folder), { recursive: true });
 
 export const act = (call) =>
 	actionOf(typeof call === "string" ? { name: "bash", input: { command: call } } : call, root, { hasRun: false });

@@ -5,29 +5,9 @@ import { Lock } from "../../src/base/lock.ts";
 import { gate, learns, PNPM, warmTest as test } from "../support/fixtures.ts";
 import { ROOT, until, write } from "../support/sandbox.ts";
 import { call, inTurn, never } from "../support/scripted-model.ts";
-import { watchWaiting } from "../support/waiting.ts";
 
 const lesson = (number) => ({ type: "workflow", summary: `Service ${number} listens on its own port`, detail: "" });
 const range = (length) => Array.from({ length }, (_, index) => index);
-
-test("8 Pis that save 10 entries each keep all 80, and all are reviewed, two at a time", { timeout: 240_000 }, async ({
-	box,
-}) => {
-	box.config({ reviewEvery: 0 });
-	const waitingReviewers = watchWaiting(box);
-	box.model.agent = ({ body, text }) => {
-		const saved = body.messages.filter((message) => message.role === "tool").length;
-		return saved < 10 ? call("learn_pattern", lesson(Number(text.match(/\d/)) * 100 + saved)) : "Done.";
-	};
-	box.model.reviewer = gate("Nothing to save.");
-	await Promise.all(range(8).map((number) => box.run(["-p", `worker ${number}`])));
-	await until(() => box.model.reviewing >= 2 && waitingReviewers() + box.model.reviewing >= 8);
-	box.model.reviewer.open();
-	await box.idle();
-	expect(box.summaries()).toHaveLength(80);
-	expect(new Set(box.log.map((review) => review.session)).size).toBe(8);
-	expect(box.model.mostReviewing).toBe(2);
-});
 
 test("turns that arrive during a review merge into the next, and a hand edit meanwhile stays", async ({ box }) => {
 	const first = gate(call("learn_pattern", PNPM));

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { purge } from "../../src/learn/purge.ts";
 import { filesUnder } from "../support/sandbox.ts";
-import { killed, machines, syncAll } from "./machines.ts";
+import { killed, machines, syncAll } from "../sync/machines.ts";
 
 const TEXT_FILES = ["REVIEW.md", "INSTRUCTIONS.md", "PROJECTS.md"];
 
