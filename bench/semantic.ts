@@ -9,7 +9,7 @@ import { DEFAULTS } from "../src/base/settings.ts";
 import { EmbeddingServer, LocalModel } from "../src/meaning/embedder.ts";
 import { installRuntime, isRuntimeInstalled } from "../src/meaning/runtime.ts";
 import { Vectors } from "../src/meaning/vectors.ts";
-import { decide } from "../src/recall/choose.ts";
+import { chooseAmong } from "../src/recall/choose.ts";
 import { indexOf } from "../src/recall/entry-index.ts";
 import { matchEntries } from "../src/recall/fusion.ts";
 import { Store } from "../src/store/store.ts";
@@ -50,7 +50,7 @@ function figures(rows, withMeaning, bar = 1) {
 		rows.map(({ catalog, prompt, similarities }) => {
 			const matches = matchEntries(catalog, prompt.prompt, 6, withMeaning ? similarities : undefined);
 			const scaled = matches.map((match) => ({ ...match, relevance: match.relevance / bar }));
-			return { prompt, ids: shownIds(decide(scaled, catalog.project, DEFAULTS, () => false)) };
+			return { prompt, ids: shownIds(chooseAmong(scaled, catalog.project, DEFAULTS, () => false)) };
 		}),
 	);
 }

@@ -3,7 +3,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository, RepositoryNames } from "./project.ts";
-import { type GitAnswer, type Remote, shortName } from "./remotes.ts";
+import { type GitAnswer, type GitRemote, shortName } from "./remotes.ts";
 
 const MAX_WORKTREES = 200;
 
@@ -28,7 +28,7 @@ function birthOf({ gitFolder }: Repository): string {
 }
 
 /** `lastName` keeps the choice among several remotes steady where there is no `origin`. */
-function namesByRemotes({ root, mainRoot }: Repository, remotes: Remote[], lastName?: string): RepositoryNames {
+function namesByRemotes({ root, mainRoot }: Repository, remotes: GitRemote[], lastName?: string): RepositoryNames {
 	const origin = remotes.find(({ label }) => label === "origin");
 	// Unrelated repositories can share an `upstream`, so new lessons are never filed under it.
 	const candidates = remotes.filter(({ label }) => label !== "upstream");
@@ -46,7 +46,7 @@ function namesByRemotes({ root, mainRoot }: Repository, remotes: Remote[], lastN
 }
 
 /** The record of this clone, also if it was moved. That of a clone that stood here before counts if the remote is the same. */
-function findCheckout(repository: Repository, remotes: Remote[], all: readonly Checkout[]): Checkout | undefined {
+function findCheckout(repository: Repository, remotes: GitRemote[], all: readonly Checkout[]): Checkout | undefined {
 	const birth = birthOf(repository);
 	const here = all.find(({ mainRoot }) => mainRoot === repository.mainRoot);
 	if (here?.birth === birth) return here;

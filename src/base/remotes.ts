@@ -10,7 +10,7 @@ import { expandHome } from "./paths.ts";
 import { hash } from "./strings.ts";
 import { localDay } from "./time.ts";
 
-export interface Remote {
+export interface GitRemote {
 	/** Such as `origin`. */
 	label: string;
 	/** Every name that it goes by, with the best first. The URL is not kept, as it may hold a password. */
@@ -19,7 +19,7 @@ export interface Remote {
 
 /** What git said about a repository. It holds until one of `files` changes. */
 export interface GitAnswer {
-	remotes: Remote[];
+	remotes: GitRemote[];
 	files: string[];
 	version: string;
 	/** When git last answered. Empty if it failed. */
@@ -99,7 +99,7 @@ export function versionOf(files: string[]): string {
 }
 
 /** If git fails, that is a warning, and the remotes stay the `former` ones. */
-export function askForRemotes(gitFolder: string, former: Remote[], warn: (message: string) => void): GitAnswer {
+export function askForRemotes(gitFolder: string, former: GitRemote[], warn: (message: string) => void): GitAnswer {
 	const files = [join(gitFolder, "config"), ...USER_SETTINGS.map((file) => join(homedir(), file))];
 	try {
 		const config = askGit(gitFolder, "config", "--list", "--show-origin", "--null");

@@ -4,11 +4,11 @@ import { readFileSync, statSync } from "node:fs";
 import { BAD_PATH, tolerate } from "../base/errors.ts";
 import { toolPath, withoutLinks } from "../base/paths.ts";
 import type { Call } from "../transcript/turns.ts";
-import { asCheckedCall, type Change, changesOf } from "./checked-call.ts";
-import { type Command, readScript, type Script } from "./shell.ts";
+import { asCheckedCall, changesOf, type PlannedWrite } from "./checked-call.ts";
+import { readScript, type Script, type ShellCommand } from "./shell.ts";
 
 /** Its `path` is absolute, as the call names it. */
-export interface Write extends Required<Omit<Change, "replaces">> {
+export interface Write extends Required<Omit<PlannedWrite, "replaces">> {
 	/** The same file with all links resolved. */
 	realPath: string;
 	/** How many of the action's commands have started by the time of this write. */
@@ -16,7 +16,7 @@ export interface Write extends Required<Omit<Change, "replaces">> {
 }
 
 export interface Action {
-	commands: Command[];
+	commands: ShellCommand[];
 	writes: Write[];
 }
 

@@ -5,15 +5,15 @@ import { failuresIn } from "../transcript/errors.ts";
 import type { Call } from "../transcript/turns.ts";
 import { type Action, actionOf } from "./action.ts";
 import type { Deed } from "./conditions.ts";
-import type { Command } from "./shell.ts";
+import type { ShellCommand } from "./shell.ts";
 
-export interface Outcome {
+export interface CallOutcome {
 	failed: boolean;
 	output: string;
 }
 
 /** Lines of a file that the model has seen. `next` is the first that it has not. */
-export interface Reading {
+export interface LinesSeen {
 	path: string;
 	from: number;
 	next: number;
@@ -26,7 +26,7 @@ const CUT_SHORT = /\[(?:Showing |\d+ more lines|Line \d+ is )[^\n]*\]\s*$/;
 const BAD_STATUS = /\bexit(?:ed with)?[ _]?(?:code|status)\W{1,3}[1-9]|^Process running\b/im;
 
 /** The action's changes, and the commands that `counts` accepts, in the order in which they happen. */
-export function inOrder({ commands, writes }: Action, counts: (command: Command, at: number) => boolean): Deed[] {
+export function inOrder({ commands, writes }: Action, counts: (command: ShellCommand, at: number) => boolean): Deed[] {
 	const changes = Map.groupBy(writes, ({ position }) => position);
 	const rest = commands.flatMap((command, at) => [
 		...(counts(command, at) ? [command] : []),
@@ -39,7 +39,7 @@ export class PastCall {
 	readonly id: string;
 	readonly call: Call;
 	/** Absent while it runs. Its changes count from the start, and its commands once they have succeeded. */
-	outcome?: Outcome;
+	outcome?: CallOutcome;
 	readonly #cwd: string;
 	#action?: Action;
 	#deeds?: Deed[];
@@ -65,7 +65,7 @@ export class PastCall {
 	}
 
 	/** In `make test | tail` the exit status is not that of the tests, so there the output has to show no failure. */
-	#deedsGiven(outcome: Outcome): Deed[] {
+	#deedsGiven(outcome: CallOutcome): Deed[] {
 		const { action } = this;
 		const { commands } = action;
 		if (outcome.failed || (this.call.name !== "bash" && commands.length > 0 && BAD_STATUS.test(outcome.output))) {
@@ -86,11 +86,11 @@ export class PastCall {
 	}
 
 	/** By `read`, by a plain `cat`, or by writing the whole file. The model does not see a call inside a script. */
-	readings(): Reading[] {
+	readings(): LinesSeen[] {
 		const { call, outcome } = this;
 		if (!outcome || outcome.failed || this.id.includes("/")) return [];
 		const cut = CUT_SHORT.exec(outcome.output.slice(-500))?.[0];
-		const whole = (path: string, cwd: string): Reading => ({
+		const whole = (path: string, cwd: string): LinesSeen => ({
 			path: withoutLinks(toolPath(path, cwd)),
 			from: 1,
 			next: Infinity,

@@ -3,7 +3,7 @@
 import type { Call } from "../transcript/turns.ts";
 
 /** A change to one file. The texts hold only what the call itself shows, and are empty where it shows nothing. */
-export interface Change {
+export interface PlannedWrite {
 	path: string;
 	oldText?: string;
 	newText?: string;
@@ -47,10 +47,10 @@ function commandOf(input: Input): string | undefined {
 }
 
 /** Reads the `*** Update File:` format of `apply_patch`, and unified diffs. */
-export function patchedFiles(patch: string): Change[] {
+export function patchedFiles(patch: string): PlannedWrite[] {
 	const header = /^(?:\*\*\* (Add|Update|Delete) File: (.+)|--- (?:a\/)?([^\t\n]+).*\n\+\+\+ (?:b\/)?([^\t\n]+).*)$/gm;
 	const text = patch.replaceAll("\r\n", "\n");
-	return [...text.matchAll(header)].flatMap((match, at, all): Change[] => {
+	return [...text.matchAll(header)].flatMap((match, at, all): PlannedWrite[] => {
 		const [line, verb, named, before = "", after = ""] = match;
 		const path = (named ?? (after === "/dev/null" ? before : after)).trim();
 		if (verb === "Delete" || after === "/dev/null") return [{ path, removes: true }];
@@ -63,7 +63,7 @@ export function patchedFiles(patch: string): Change[] {
 }
 
 /** An edit may stand at the top level, alone under a key such as `edits` or in a list there, and may name a file of its own. */
-function editedFiles(input: Input): Change[] {
+function editedFiles(input: Input): PlannedWrite[] {
 	const edits = [input, input.edits, input.operations, input.multi, input.files].flat() as Array<Input | undefined>;
 	const byPath = Map.groupBy(edits, (edit) => textAt(edit, KEYS.path) ?? textAt(input, KEYS.path));
 	return [...byPath].flatMap(([path, own]) => {
@@ -73,7 +73,7 @@ function editedFiles(input: Input): Change[] {
 }
 
 /** The files that a call changes, with their paths as it gives them. */
-export function changesOf({ name, input }: Call): Change[] {
+export function changesOf({ name, input }: Call): PlannedWrite[] {
 	if (Array.isArray(input.hindsightChanges)) return input.hindsightChanges;
 	const [path, content] = [textAt(input, KEYS.path), textAt(input, KEYS.content)];
 	if (name === "edit" || content === undefined) return editedFiles(input);

@@ -3,7 +3,7 @@
 import { cached } from "../base/objects.ts";
 import { patternWords } from "../store/check.ts";
 import { lists, RUNS_SCRIPTS, SUBCOMMANDS, subcommandsOf, synonymsOf, unbundled } from "./programs.ts";
-import { type Command, programName } from "./shell.ts";
+import { programName, type ShellCommand } from "./shell.ts";
 
 /** After these options of git comes prose, where `push` is only a mention. */
 const GIT_PROSE = /^(?:-[a-z]*m|--message|--grep)$/;
@@ -113,9 +113,9 @@ interface Words {
 	inquiry?: string;
 }
 
-const wordsByCommand = new WeakMap<Command, Words>();
+const wordsByCommand = new WeakMap<ShellCommand, Words>();
 
-function wordsOf({ program, args, context, wrappedAt, stdin }: Command): Words {
+function wordsOf({ program, args, context, wrappedAt, stdin }: ShellCommand): Words {
 	const all = spellings(args, program, stdin);
 	const subcommands = withSynonyms(
 		new Set(subcommandsOf(program, args).flatMap((word) => [word, programName(word)])),
@@ -138,7 +138,7 @@ function wordsOf({ program, args, context, wrappedAt, stdin }: Command): Words {
 	return words;
 }
 
-export function commandPattern(pattern: string, unless: string[] = []): (command: Command) => boolean {
+export function commandPattern(pattern: string, unless: string[] = []): (command: ShellCommand) => boolean {
 	const [name = "", ...written] = patternWords(pattern);
 	const program = programName(name);
 	// A bare `python` stays exact, because its lesson is most often "use python3".

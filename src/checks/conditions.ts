@@ -7,10 +7,10 @@ import { isNegated } from "../learn/negation.ts";
 import { CHANGED_FILE, type Condition } from "../store/check.ts";
 import type { Write } from "./action.ts";
 import type { Matcher, Test } from "./match.ts";
-import type { Command } from "./shell.ts";
+import type { ShellCommand } from "./shell.ts";
 
 /** A change, or a command that succeeded unless it is marked as failed. */
-export type Deed = (Command & { failed?: true }) | Write;
+export type Deed = (ShellCommand & { failed?: true }) | Write;
 
 export function nameOfDeed(deed: Deed): string {
 	return "path" in deed ? deed.path : [deed.program, ...deed.args].join(" ");
@@ -30,7 +30,7 @@ export interface Context {
 	uncommitted(folder: string): Write[];
 }
 
-export interface Watch {
+export interface Tracker {
 	condition: Condition;
 	/** It holds no call, and is asked when the agent is about to finish. */
 	reminds?: true;
@@ -56,7 +56,7 @@ export function isAsked(words: string[], typed: readonly string[]): boolean {
 	return sentences.findLast((found) => found.length > 0)?.some((sentence) => !isNegated(sentence)) ?? false;
 }
 
-function needs(choices: string[][], outdates: Test | undefined, matcher: Matcher): Omit<Watch, "condition"> {
+function needs(choices: string[][], outdates: Test | undefined, matcher: Matcher): Omit<Tracker, "condition"> {
 	const commands = choices.flat().map((name) => ({ name, matches: matcher.runs([name]) }));
 	return {
 		advance(done, deed) {
@@ -73,13 +73,13 @@ function needs(choices: string[][], outdates: Test | undefined, matcher: Matcher
 }
 
 /** A commit of other files, such as a README, waits for nothing, unless the session has changed one of those in `since`. */
-function needsSince(choices: string[][], since: string[], matcher: Matcher): Omit<Watch, "condition"> {
+function needsSince(choices: string[][], since: string[], matcher: Matcher): Omit<Tracker, "condition"> {
 	const [outdates, isCommit] = [matcher.changes(since), matcher.runs(["git commit"])];
-	const watch = needs(choices, outdates, matcher);
+	const tracker = needs(choices, outdates, matcher);
 	return {
-		...watch,
+		...tracker,
 		missing(done, deed, context) {
-			const left = watch.missing(done, deed, context);
+			const left = tracker.missing(done, deed, context);
 			if (!left || done.has(OUTDATED) || !("cwd" in deed && deed.cwd && isCommit(deed))) return left;
 			const files = context.uncommitted(deed.cwd);
 			return files.length === 0 || files.some(outdates) ? left : undefined;
@@ -88,7 +88,7 @@ function needsSince(choices: string[][], since: string[], matcher: Matcher): Omi
 }
 
 /** A piece of work ends with a commit, so a change after one needs a companion of its own. */
-function also(globs: string[], matcher: Matcher): Omit<Watch, "condition"> {
+function also(globs: string[], matcher: Matcher): Omit<Tracker, "condition"> {
 	const [isCompanion, isCommit] = [matcher.changes(globs), matcher.runs(["git commit"])];
 	return {
 		advance(done, deed) {
@@ -113,7 +113,7 @@ function unread(files: string[], deed: Deed, { place }: Matcher, { hasRead }: Co
 	return left.length > 0 ? [left] : undefined;
 }
 
-export function watchFor(condition: Condition, matcher: Matcher): Watch {
+export function trackerFor(condition: Condition, matcher: Matcher): Tracker {
 	switch (condition.kind) {
 		case "never":
 			return { condition, missing: () => [] };

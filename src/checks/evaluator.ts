@@ -11,11 +11,11 @@ import { type Check, type Condition, writeCheck } from "../store/check.ts";
 import type { RawStep } from "../transcript/messages.ts";
 import type { Call } from "../transcript/turns.ts";
 import type { Action } from "./action.ts";
-import { inOrder, type Outcome, PastCall, type Reading } from "./calls.ts";
-import { type Context, type Deed, NOTHING, type Progress, type Watch, watchFor } from "./conditions.ts";
-import { Matcher, Place, type Rule } from "./match.ts";
+import { type CallOutcome, inOrder, type LinesSeen, PastCall } from "./calls.ts";
+import { type Context, type Deed, NOTHING, type Progress, type Tracker, trackerFor } from "./conditions.ts";
+import { type CheckRule, Matcher, RuleFolder } from "./match.ts";
 
-export interface Finding<R extends Rule = Rule> {
+export interface Finding<R extends CheckRule = CheckRule> {
 	rule: R;
 	condition: Condition;
 	/** The command or the change that the rule speaks of. */
@@ -26,7 +26,7 @@ export interface Finding<R extends Rule = Rule> {
 
 interface Follower {
 	matcher: Matcher;
-	watches: Array<Watch & { progress: Progress; callsRead: number }>;
+	trackers: Array<Tracker & { progress: Progress; callsRead: number }>;
 }
 
 /** Pi records no result for a call inside a script that succeeds, or for a silent command of the user's. */
@@ -46,8 +46,8 @@ export class Evaluator implements Context {
 	/** The calls that were let through and whose results are not in the session yet. */
 	readonly #underway = new Map<string, PastCall>();
 	readonly #followers = new Map<string, Follower>();
-	readonly #places = new Map<string, Place>();
-	readonly #readings = new Map<string, Reading[]>();
+	readonly #places = new Map<string, RuleFolder>();
+	readonly #readings = new Map<string, LinesSeen[]>();
 	#callsSearched = 0;
 	#lost = (_call: PastCall, _at: number): boolean => false;
 	#phase: "prompted" | "working" | "finished" = "finished";
@@ -82,7 +82,7 @@ export class Evaluator implements Context {
 	}
 
 	/** A call without an outcome was held. */
-	#close(id: string, outcome: Outcome | undefined): void {
+	#close(id: string, outcome: CallOutcome | undefined): void {
 		const call = this.#announced.get(id);
 		const past = this.#underway.get(id) ?? (call && new PastCall(id, call, this.#cwd));
 		this.#announced.delete(id);
@@ -97,7 +97,7 @@ export class Evaluator implements Context {
 		this.#underway.set(id, new PastCall(id, call, this.#cwd, action));
 	}
 
-	end(id: string, outcome: Outcome): void {
+	end(id: string, outcome: CallOutcome): void {
 		const past = this.#underway.get(id);
 		if (past) past.outcome = outcome;
 	}
@@ -121,54 +121,54 @@ export class Evaluator implements Context {
 	};
 
 	/** Equal rules share one, so that reading the store again does not mean reading the session again. */
-	#followerOf(rule: Rule): Follower {
+	#followerOf(rule: CheckRule): Follower {
 		const text = cached(textOfCheck, rule.check, () => writeCheck(rule.check));
 		return cached(this.#followers, `${rule.root}\n${rule.everywhere}\n${text}`, () => {
-			const place = cached(this.#places, rule.root, () => new Place(rule.root));
+			const place = cached(this.#places, rule.root, () => new RuleFolder(rule.root));
 			const matcher = new Matcher(rule, place);
-			const watches = matcher.conditions.map((condition) => watchFor(condition, matcher));
-			return { matcher, watches: watches.map((watch) => ({ ...watch, progress: NOTHING, callsRead: 0 })) };
+			const trackers = matcher.conditions.map((condition) => trackerFor(condition, matcher));
+			return { matcher, trackers: trackers.map((tracker) => ({ ...tracker, progress: NOTHING, callsRead: 0 })) };
 		});
 	}
 
-	#missing(watch: Follower["watches"][number], deed: Deed, justBefore: () => Deed[]): string[][] | undefined {
-		if (!watch.advance) return watch.missing(NOTHING, deed, this);
-		for (const past of this.calls.slice(watch.callsRead))
-			watch.progress = past.deeds().reduce(watch.advance, watch.progress);
-		watch.callsRead = this.calls.length;
+	#missing(tracker: Follower["trackers"][number], deed: Deed, justBefore: () => Deed[]): string[][] | undefined {
+		if (!tracker.advance) return tracker.missing(NOTHING, deed, this);
+		for (const past of this.calls.slice(tracker.callsRead))
+			tracker.progress = past.deeds().reduce(tracker.advance, tracker.progress);
+		tracker.callsRead = this.calls.length;
 		const latest = [...[...this.#underway.values()].flatMap((past) => past.deeds()), ...justBefore()];
-		return watch.missing(latest.reduce(watch.advance, watch.progress), deed, this);
+		return tracker.missing(latest.reduce(tracker.advance, tracker.progress), deed, this);
 	}
 
 	/** The action's commands or changes that the rule speaks of, whether or not its conditions are met. */
-	matched(rule: Rule, { commands, writes }: Action): Deed[] {
+	matched(rule: CheckRule, { commands, writes }: Action): Deed[] {
 		const deeds: Deed[] = rule.check.run ? commands : writes;
 		return deeds.filter(this.#followerOf(rule).matcher.matches);
 	}
 
 	/** Why the action may not run now, in the order of the rules. */
-	holds<R extends Rule>(rules: readonly R[], action: Action): Finding<R>[] {
+	holds<R extends CheckRule>(rules: readonly R[], action: Action): Finding<R>[] {
 		return rules.flatMap((rule) =>
 			this.matched(rule, action).flatMap((deed) =>
-				this.#followerOf(rule).watches.flatMap((watch) => {
-					const missing = !watch.reminds && this.#missing(watch, deed, () => leadingTo(deed, action));
-					return missing ? { rule, condition: watch.condition, deed, missing } : [];
+				this.#followerOf(rule).trackers.flatMap((tracker) => {
+					const missing = !tracker.reminds && this.#missing(tracker, deed, () => leadingTo(deed, action));
+					return missing ? { rule, condition: tracker.condition, deed, missing } : [];
 				}),
 			),
 		);
 	}
 
 	/** What the changes from call number `from` on still ask for. */
-	reminders<R extends Rule>(rules: readonly R[], from: number = this.runStart): Finding<R>[] {
+	reminders<R extends CheckRule>(rules: readonly R[], from: number = this.runStart): Finding<R>[] {
 		let deeds: Deed[] | undefined;
 		return rules.flatMap((rule) => {
-			const { matcher, watches } = this.#followerOf(rule);
-			return watches.flatMap((watch) => {
-				if (!watch.reminds) return [];
+			const { matcher, trackers } = this.#followerOf(rule);
+			return trackers.flatMap((tracker) => {
+				if (!tracker.reminds) return [];
 				deeds ??= this.calls.slice(from).flatMap((past) => past.deeds());
 				const deed = deeds.findLast(matcher.matches);
-				const missing = deed && this.#missing(watch, deed, () => []);
-				return missing ? { rule, condition: watch.condition, deed, missing } : [];
+				const missing = deed && this.#missing(tracker, deed, () => []);
+				return missing ? { rule, condition: tracker.condition, deed, missing } : [];
 			});
 		});
 	}

@@ -24,17 +24,17 @@ import { type Action, actionOf, type Write } from "./action.ts";
 import { isAsked, nameOfDeed } from "./conditions.ts";
 import { Evaluator, type Finding } from "./evaluator.ts";
 import { type CheckEvent, CheckLog } from "./log.ts";
-import type { Rule } from "./match.ts";
+import type { CheckRule } from "./match.ts";
 import { uncommittedIn } from "./uncommitted.ts";
 
 /** A check is put in doubt by this many overrides in a row that the user neither asked for nor objected to. */
 const OVERRIDES_TO_DISARM = 3;
 
-export type LessonRule = Rule & { id: string; lesson: Entry };
+export type LessonRule = CheckRule & { id: string; lesson: Entry };
 type Breach = Finding<LessonRule>;
 
 /** The block that the model gets in place of the result, or the lessons that the call runs against. */
-export type Verdict = ({ held: string } | { overridden: string }) & {
+export type Ruling = ({ held: string } | { overridden: string }) & {
 	/** The command or file that matched, which may be a small part of the call. */
 	matched?: string;
 };
@@ -129,7 +129,7 @@ export class Gate {
 		forms: [Call, ...Call[]],
 		rules: LessonRule[],
 		unseenOnFiles: Entry[],
-	): Promise<Verdict | undefined> {
+	): Promise<Ruling | undefined> {
 		const { cwd } = this.#session.ctx;
 		const [call, ...rewritten] = forms;
 		const action = actionOf(call, cwd, { hasRun: false });

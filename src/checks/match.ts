@@ -9,10 +9,10 @@ import { type Check, type Condition, conditionsOf } from "../store/check.ts";
 import type { Write } from "./action.ts";
 import { commandPattern } from "./command-pattern.ts";
 import { ChangedFile, filePattern } from "./file-pattern.ts";
-import type { Command } from "./shell.ts";
+import type { ShellCommand } from "./shell.ts";
 
 /** A check with the little that is needed to apply it. It need not come from the store. */
-export interface Rule {
+export interface CheckRule {
 	check: Check;
 	/** The folder that its paths start from, and that a command has to act in. */
 	root: string;
@@ -21,7 +21,7 @@ export interface Rule {
 }
 
 /** A rule's folder, and the same folder in the other worktrees of its repository. */
-export class Place {
+export class RuleFolder {
 	readonly #roots: string[];
 	readonly #repository: ReturnType<typeof findRepository>;
 	readonly #files = new WeakMap<Write, ChangedFile>();
@@ -39,7 +39,7 @@ export class Place {
 	}
 
 	/** A command whose folder only running would tell is taken to act here. */
-	has({ cwd }: Command): boolean {
+	has({ cwd }: ShellCommand): boolean {
 		return cwd === undefined || this.rootsAt(cwd).some((root) => pathWithin(root, withoutLinks(cwd)) !== undefined);
 	}
 
@@ -48,15 +48,15 @@ export class Place {
 	}
 }
 
-export type Test = (deed: Command | Write) => boolean;
+export type Test = (deed: ShellCommand | Write) => boolean;
 
 export class Matcher {
-	readonly place: Place;
+	readonly place: RuleFolder;
 	readonly conditions: Condition[];
 	readonly matches: Test;
 	readonly #everywhere: boolean;
 
-	constructor({ check, everywhere = false }: Rule, place: Place) {
+	constructor({ check, everywhere = false }: CheckRule, place: RuleFolder) {
 		this.place = place;
 		this.#everywhere = everywhere;
 		this.conditions = conditionsOf(check);

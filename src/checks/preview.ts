@@ -8,7 +8,7 @@ import { type Action, actionOf } from "./action.ts";
 import { asCheckedCall } from "./checked-call.ts";
 import type { Deed } from "./conditions.ts";
 import { Evaluator } from "./evaluator.ts";
-import type { Rule } from "./match.ts";
+import type { CheckRule } from "./match.ts";
 
 const LARGE_SHARE = 0.25;
 /** With fewer calls than this, a share says more about one afternoon than about the project. */
@@ -58,7 +58,7 @@ export function otherSessions(sessionFile: string | undefined, root: string): Re
 	}));
 }
 
-export function previewCheck(rule: Rule, sessions: readonly Recorded[]): Preview {
+export function previewCheck(rule: CheckRule, sessions: readonly Recorded[]): Preview {
 	const preview: Preview = { sessions: sessions.length, runs: 0, editingRuns: 0, remindedRuns: 0, calls: [], held: [] };
 	for (const { steps, cwd } of sessions) {
 		const evaluator = new Evaluator(cwd);

@@ -8,13 +8,13 @@ import { BAD_PATH, tolerate } from "../base/errors.ts";
 import { library } from "../base/package.ts";
 import { shellPath } from "../base/paths.ts";
 import { repositoryRoot } from "../base/project.ts";
-import type { Change } from "./checked-call.ts";
+import type { PlannedWrite } from "./checked-call.ts";
 import { type Flow, operandFlow, statementFlow, UNSURE } from "./flow.ts";
 import { foldersOf } from "./programs.ts";
 import { ASSIGNMENT, wrappedBy } from "./wrappers.ts";
 import { changesBy, listedBy } from "./writers.ts";
 
-export interface Command {
+export interface ShellCommand {
 	/** The base name: `npm` for `/usr/bin/npm`. */
 	program: string;
 	args: string[];
@@ -35,9 +35,9 @@ export interface Command {
 
 export interface Script {
 	/** In the order in which they run. A wrapper comes before the command that it runs. */
-	commands: Command[];
+	commands: ShellCommand[];
 	/** Each has an absolute path, and the number of commands that had started by then. */
-	changes: Array<Change & { position: number }>;
+	changes: Array<PlannedWrite & { position: number }>;
 }
 
 /** What a subshell inherits and cannot change for its parent. */
@@ -155,7 +155,7 @@ function changeScope(program: string, args: string[], stdin: string, scope: Scop
 	}
 }
 
-function outputOf({ program, args, cwd, stdin = "" }: Command): string {
+function outputOf({ program, args, cwd, stdin = "" }: ShellCommand): string {
 	if (program === "pwd") return cwd ?? "";
 	if (program === "git" && args.includes("--show-toplevel")) return (cwd && repositoryRoot(cwd)) ?? "";
 	const listed = listedBy(program, args);
@@ -168,7 +168,7 @@ function outputOf({ program, args, cwd, stdin = "" }: Command): string {
 }
 
 /** What `find -exec` and `xargs` run, with the files that they are known to be given. */
-function withFiles(words: string[], { program, args, stdin = "" }: Command): string[] {
+function withFiles(words: string[], { program, args, stdin = "" }: ShellCommand): string[] {
 	if (program !== "find" && program !== "xargs") return words;
 	const files = program === "find" ? listedBy(program, args) : (stdin.slice(0, MAX_PRINTED_CHARS).match(/\S+/g) ?? []);
 	const blank = /(?:^| )-[IJ] ?(\S+)/.exec(args.slice(0, -words.length).join(" "))?.[1] ?? "{}";
@@ -195,7 +195,7 @@ class ScriptReader implements Script {
 		return output;
 	}
 
-	private add(started: Omit<Command, "isProven" | "surelyRuns">): Command {
+	private add(started: Omit<ShellCommand, "isProven" | "surelyRuns">): ShellCommand {
 		const { proof, surelyRuns, isExcused } = this.mayHaveEnded ? UNSURE : this.flow;
 		const command = { ...started, isProven: proof !== undefined, surelyRuns, isExcused };
 		this.commands.push(command);
@@ -373,7 +373,7 @@ class ScriptReader implements Script {
 		return output;
 	}
 
-	private record(change: Change, scope: Scope): void {
+	private record(change: PlannedWrite, scope: Scope): void {
 		const path = locate(change.path, scope);
 		if (path) this.changes.push({ ...change, path, position: this.commands.length });
 	}

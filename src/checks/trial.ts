@@ -11,9 +11,9 @@ import { type Check, conditionsOf } from "../store/check.ts";
 import type { Call, Recorded } from "../transcript/turns.ts";
 import type { Write } from "./action.ts";
 import { nameOfDeed } from "./conditions.ts";
-import type { Rule } from "./match.ts";
+import type { CheckRule } from "./match.ts";
 import { holdsOften, nameOfCall, otherSessions, previewCheck, remindsOften, type TriedCall } from "./preview.ts";
-import { type Command, readScript } from "./shell.ts";
+import { readScript, type ShellCommand } from "./shell.ts";
 
 export interface Recording extends Recorded {
 	sessionFile?: string;
@@ -24,7 +24,7 @@ export interface Recording extends Recorded {
 const MIN_RUNS = 4;
 
 /** Whether `actual` is the command that `named` gives, in full or with some words left out. */
-function isNamedBy(actual: Command, named: Command): boolean {
+function isNamedBy(actual: ShellCommand, named: ShellCommand): boolean {
 	return (
 		actual.program === named.program &&
 		named.args.every((word) => actual.args.includes(word)) &&
@@ -53,7 +53,7 @@ function howToNarrow({ edit }: Check): string {
 class Trial {
 	readonly #candidate: CheckToTry;
 	readonly #recording: Recording;
-	readonly #rule: Rule;
+	readonly #rule: CheckRule;
 	readonly #calls: TriedCall[];
 	/** The check holds whatever it matches, so a call can be judged without its session. */
 	readonly #isBan: boolean;

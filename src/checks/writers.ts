@@ -1,7 +1,7 @@
 /** Programs that plainly change, or list, the files among their arguments. */
 
 import { posix } from "node:path";
-import { type Change, patchedFiles } from "./checked-call.ts";
+import { type PlannedWrite, patchedFiles } from "./checked-call.ts";
 import { eachOf, subcommandsOf } from "./programs.ts";
 
 interface Invocation {
@@ -45,7 +45,7 @@ function valuesOf({ options }: Arguments, ...names: string[]): string[] {
 const SUBSTITUTION = /(?<![a-zA-Z])s([/|#@,:!~%])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1/gs;
 const INSERTION = /^\s*(?:\d+|\$|\/(?:\\.|[^\\/])*\/)?\s*[aic](?:\\\n?|\s)(.*)/s;
 
-function inPlace({ program, args }: Invocation): Change[] {
+function inPlace({ program, args }: Invocation): PlannedWrite[] {
 	const parsed = program === "perl" ? splitArguments(args, "eEI", "iMm") : splitArguments(args, "efl", "i");
 	if (valuesOf(parsed, "i", "in-place").length === 0) return [];
 	const given = valuesOf(parsed, "e", "expression", ...(program === "perl" ? ["E"] : ["f", "file"]));
@@ -58,7 +58,7 @@ function inPlace({ program, args }: Invocation): Change[] {
 	return parsed.operands.map((path) => ({ path, oldText, newText }));
 }
 
-function copy({ program, args, isFolder }: Invocation): Change[] {
+function copy({ program, args, isFolder }: Invocation): PlannedWrite[] {
 	const parsed = splitArguments(args, program === "install" ? "tSmog" : "tS");
 	if (program === "install" && valuesOf(parsed, "d", "directory").length > 0) return [];
 	const [folder] = valuesOf(parsed, "t", "target-directory");
@@ -95,10 +95,10 @@ export function listedBy(program: string, args: string[]): string[] {
 	return within(parsed.operands.slice(valuesOf(parsed, "e").length > 0 ? 0 : 1), names);
 }
 
-const removal = (path: string): Change => ({ path, removes: true });
+const removal = (path: string): PlannedWrite => ({ path, removes: true });
 
 const WRITERS = new Map(
-	Object.entries<(call: Invocation) => Change[]>({
+	Object.entries<(call: Invocation) => PlannedWrite[]>({
 		...eachOf("sed gsed perl", inPlace),
 		...eachOf("cp mv ln install", copy),
 		...eachOf("rm rmdir unlink", ({ args }) => splitArguments(args).operands.map(removal)),
@@ -120,6 +120,6 @@ const WRITERS = new Map(
 	}),
 );
 
-export function changesBy(call: Invocation): Change[] {
+export function changesBy(call: Invocation): PlannedWrite[] {
 	return WRITERS.get(call.program)?.(call) ?? [];
 }

@@ -1,6 +1,6 @@
 import { lazily } from "../base/package.ts";
 import { COMMANDS } from "../core/command-names.ts";
-import { QUESTIONS_KEY } from "../review/parent/progress.ts";
+import { QUESTIONS_KEY } from "../review/parent/status-display.ts";
 import type { Command, Features } from "./invocation.ts";
 import type { CommandRunner } from "./run.ts";
 

@@ -12,7 +12,7 @@ import type { Content, Entry } from "../store/entry.ts";
 import { textWithout } from "../store/format.ts";
 import type { EntryChange } from "../store/history.ts";
 import type { Core } from "./core.ts";
-import { readHeader } from "./session-entries.ts";
+import { readSessionHeader } from "./session-entries.ts";
 import { isDisabled } from "./switches.ts";
 
 /** By session id, the files of the sessions that ran in `root` or below it. Pi names their folders after the path. */
@@ -61,7 +61,7 @@ export async function refile(
 		if (!root || isDisabled({ names: [entry.project ?? ""] }, settings)) continue;
 		const sessionFile = entry.session && sessionsIn(root).get(entry.session);
 		// Without its session, the best guess is that the user started Pi where they start it now.
-		const cwd = realTarget((sessionFile && readHeader(sessionFile)?.cwd) || (isOurs && project.cwd) || root);
+		const cwd = realTarget((sessionFile && readSessionHeader(sessionFile)?.cwd) || (isOurs && project.cwd) || root);
 		const changes = correction(entry, root, repositoryRoot(cwd) === root ? cwd : root, project);
 		if (Object.keys(changes).length > 0) corrections.set(entry, changes);
 	}

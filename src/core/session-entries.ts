@@ -31,7 +31,7 @@ export function* entriesByChunk(path: string, chunkBytes: number = CHUNK_BYTES):
 }
 
 /** Undefined for a file that is still empty. Throws for one that Pi would not open. */
-export function readHeader(path: string): SessionHeader | undefined {
+export function readSessionHeader(path: string): SessionHeader | undefined {
 	const chunks = entriesByChunk(path, HEADER_CHUNK_BYTES).take(HEADER_CHUNKS);
 	const [first] = chunks.find((entries) => entries.length > 0) ?? [];
 	if (first?.type === "session" && typeof first.id === "string") return first;

@@ -54,7 +54,7 @@ export interface CachedFile {
 }
 
 /** Where a passage is, without its text. */
-export interface Place {
+export interface PassagePlace {
 	id: number;
 	file: number;
 	exchange: string;
@@ -132,7 +132,10 @@ export class Cache {
 	/** Replaces the passages of a file, unless another Pi has removed the file meanwhile. */
 	fill(file: number, edition: string | null, passages: Passage[]): void {
 		if (this.#all("UPDATE files SET edition = ? WHERE id = ? RETURNING id", edition, file).length === 0) return;
-		for (const { id } of this.#all<Place>("DELETE FROM passages WHERE id BETWEEN ? AND ? RETURNING id", ...idsIn(file)))
+		for (const { id } of this.#all<PassagePlace>(
+			"DELETE FROM passages WHERE id BETWEEN ? AND ? RETURNING id",
+			...idsIn(file),
+		))
 			this.#all("DELETE FROM words WHERE rowid = ?", BigInt(id));
 		for (const [place, { exchange, abandoned, lines }] of passages.entries()) {
 			const id = BigInt(file * PLACES + place);
@@ -163,7 +166,12 @@ export class Cache {
 	}
 
 	/** The passages that match an FTS5 query. The best come first, then the newest, then those of the oldest session. */
-	matching(query: string, files: number[], period: Period | undefined, limit: number): (Place & { score: number })[] {
+	matching(
+		query: string,
+		files: number[],
+		period: Period | undefined,
+		limit: number,
+	): (PassagePlace & { score: number })[] {
 		const best = `SELECT rowid AS id, ${SCORE} AS relevance FROM words WHERE words MATCH ? AND rowid ${IN_FILES}
 			${period ? `AND +rowid IN (${IN_PERIOD})` : ""} ORDER BY relevance DESC, rowid LIMIT ${limit}`;
 		const sql = `SELECT id, ${FILE}, exchange, abandoned, since, until, relevance * iif(abandoned, ${ABANDONED_WEIGHT}, 1) AS score
@@ -172,7 +180,7 @@ export class Cache {
 	}
 
 	/** A place for each exchange that was not abandoned, newest first. `size` is that of its packed text. */
-	latest(files: number[], { since, until }: Period = ALL_TIME): (Place & { size: number })[] {
+	latest(files: number[], { since, until }: Period = ALL_TIME): (PassagePlace & { size: number })[] {
 		const latest = `SELECT id FROM passages INDEXED BY passages_by_time
 			WHERE until >= ? AND since < ? AND id ${IN_FILES} ORDER BY until DESC LIMIT ${LATEST_PASSAGES}`;
 		const sql = `SELECT id, ${FILE}, exchange, abandoned, min(since) AS since, max(until) AS until, sum(length(lines)) AS size
@@ -180,14 +188,14 @@ export class Cache {
 		return this.#all(sql, since, until, JSON.stringify(files));
 	}
 
-	placesAt(files: number[], time: number): Place[] {
+	placesAt(files: number[], time: number): PassagePlace[] {
 		const sql = `SELECT id, ${FILE}, exchange, abandoned, since, until FROM passages
 			WHERE ? BETWEEN since AND until AND id ${IN_FILES} ORDER BY id`;
 		return this.#all(sql, time, JSON.stringify(files));
 	}
 
 	/** The lines of the place's exchange, and of the passages within `reach` of it that were not abandoned. */
-	linesAround({ id, file, exchange }: Place, reach: number): Line[] {
+	linesAround({ id, file, exchange }: PassagePlace, reach: number): Line[] {
 		const sql = `SELECT lines FROM passages WHERE id BETWEEN ? AND ?
 			AND (exchange = ? OR (NOT abandoned AND abs(id - ?) <= ?)) ORDER BY id`;
 		return this.#all<{ lines: Uint8Array }>(sql, ...idsIn(file), exchange, id, reach).flatMap(({ lines }) =>

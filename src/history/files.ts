@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { describe, tolerate } from "../base/errors.ts";
-import { readHeader } from "../core/session-entries.ts";
+import { readSessionHeader } from "../core/session-entries.ts";
 import type { Cache, CachedFile } from "./cache.ts";
 
 export interface SessionFile extends CachedFile {
@@ -45,7 +45,7 @@ export function survey(cache: Cache, paths: string[], skipped: Skipped[]): Sessi
 			const version = `${stats.size}:${Math.floor(stats.ctimeMs)}`;
 			const file = known.get(path);
 			if (file?.version === version) return files.push(Object.assign(file, { modified: stats.mtimeMs }));
-			const header = readHeader(path);
+			const header = readSessionHeader(path);
 			if (!header) return undefined;
 			const facts = { session: header.id, cwd: String(header.cwd ?? ""), began: Date.parse(header.timestamp) || 0 };
 			return changed.push({ path, version, modified: stats.mtimeMs, ...facts });

@@ -4,7 +4,7 @@ import { isWithin, type Period } from "../base/period.ts";
 import { hash } from "../base/strings.ts";
 import { REFERENCE } from "../recall/question.ts";
 import { terms, tokens } from "../text/terms.ts";
-import type { Cache, CachedFile, Place } from "./cache.ts";
+import type { Cache, CachedFile, PassagePlace } from "./cache.ts";
 import type { Line } from "./passages.ts";
 import { attemptsFor, bestLine, type Query, queryFor } from "./query.ts";
 
@@ -73,13 +73,13 @@ export class Finder {
 	}
 
 	/** The first place of each exchange that is not in the context, so a fork's copy gives way to the original. */
-	#onePerExchange<T extends Place>(places: T[]): T[] {
+	#onePerExchange<T extends PassagePlace>(places: T[]): T[] {
 		const outside = places.filter(({ since, until }) => !this.#inContext.has(since) || !this.#inContext.has(until));
 		return [...Map.groupBy(outside, (place) => place.exchange).values()].flatMap((same) => same.slice(0, 1));
 	}
 
 	/** The lines of the place's exchange, or with `reach` of that many passages on either side. */
-	#hit(place: Place, focusOf: (lines: Line[]) => Line | undefined, reach: number = 0): Hit[] {
+	#hit(place: PassagePlace, focusOf: (lines: Line[]) => Line | undefined, reach: number = 0): Hit[] {
 		const file = this.#files.get(place.file);
 		const lines = this.#cache.linesAround(place, reach).filter(({ at }) => !this.#inContext.has(at));
 		const focus = focusOf(lines.filter(({ at }) => place.since <= at && at <= place.until));

@@ -96,7 +96,7 @@ function cut(lines: Line[]): Line[][] {
 }
 
 /** The first branch is the one that the session went on with. `clean` has the last word on each text. */
-export function passagesOf(branches: Turn[][], clean: (text: string) => string, name?: string): Passage[] {
+export function sessionPassages(branches: Turn[][], clean: (text: string) => string, name?: string): Passage[] {
 	const passages = branches.flatMap((turns, branch) =>
 		exchangesOf(turns, clean).flatMap((lines) => {
 			const exchange = hash(JSON.stringify(lines[0]));

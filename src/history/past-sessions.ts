@@ -9,10 +9,9 @@ import { describe } from "../base/errors.ts";
 import { lazily } from "../base/package.ts";
 import { count } from "../base/strings.ts";
 import type { PastAnswer, PastSearch } from "../core/core.ts";
-import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
 import { toolText } from "../tools/tool.ts";
-import type { Transcript } from "../transcript/transcript.ts";
+import { Feature } from "../transcript/feature.ts";
 import type { Cache } from "./cache.ts";
 import type { Results } from "./past.ts";
 
@@ -21,20 +20,13 @@ const STATUS = "hindsight-sessions";
 /** Reading on takes turns of this length with pauses of this length, so that it uses half a core at most. */
 const TURN_MS = 500;
 
-export class PastSessions {
-	readonly #session: Session;
-	readonly #transcript: Transcript;
+export class PastSessions extends Feature {
 	/** The cache where nothing may be written. */
 	#temporary?: Cache;
 	#readingOn?: AbortController;
 
-	constructor(session: Session, transcript: Transcript) {
-		this.#session = session;
-		this.#transcript = transcript;
-	}
-
 	register(): void {
-		const session = this.#session;
+		const { session } = this;
 		session.on("before_agent_start", () => {
 			if (!session.settings.searchSessions && session.mayWrite)
 				rmSync(session.store.cachePath("sessions"), { recursive: true, force: true });
@@ -51,15 +43,15 @@ export class PastSessions {
 		const { Cache } = await lazily(() => import("./cache.ts"));
 		const { searchPast } = await lazily(() => import("./past.ts"));
 		const { searchContextOf } = await lazily(() => import("./search-context.ts"));
-		const session = this.#session;
+		const { session } = this;
 		if (session.mode !== "on") this.#temporary ??= new Cache("");
 		const cache = this.#temporary ?? session.store.cachePath("sessions", "index-1.db");
-		return searchPast(cache, search, searchContextOf(session, this.#transcript), readingMs);
+		return searchPast(cache, search, searchContextOf(session, this.transcript), readingMs);
 	}
 
 	/** Why sessions may not be searched now, if there is a reason. */
 	get #obstacle(): string | undefined {
-		const session = this.#session;
+		const { session } = this;
 		if (!session.settings.searchSessions) return "The setting searchSessions is off. Turn it on in /hindsight config.";
 		if (session.settingsUnreadable)
 			return "config.json cannot be read, so it is unknown which projects are off. Correct it.";
@@ -67,7 +59,7 @@ export class PastSessions {
 	}
 
 	async search(search: PastSearch): Promise<Results> {
-		const session = this.#session;
+		const { session } = this;
 		if (this.#obstacle) throw new Error(this.#obstacle);
 		this.#readingOn?.abort();
 		if (session.mayWrite) session.store.create();
@@ -75,13 +67,13 @@ export class PastSessions {
 		if (results.unread > 0 && !session.closed && session.ctx.hasUI)
 			void session.inBackground(() => this.#readOn(search, results.unread));
 		// A value in the environment may be a secret now that was not there when the session was read.
-		for (const line of results.hits.flatMap((hit) => hit.lines)) line.text = this.#transcript.mask(line.text);
+		for (const line of results.hits.flatMap((hit) => hit.lines)) line.text = this.transcript.mask(line.text);
 		return results;
 	}
 
 	/** It waits while the agent works, so that no prompt pays for it. */
 	async #readOn(search: PastSearch, unread: number): Promise<void> {
-		const session = this.#session;
+		const { session } = this;
 		this.#readingOn?.abort();
 		this.#readingOn = new AbortController();
 		const { signal } = this.#readingOn;
@@ -102,11 +94,11 @@ export class PastSessions {
 
 	/** For the `recall` tool, where a fault in this search must not cost the lessons. */
 	async recall(search: PastSearch, budget: number): Promise<PastAnswer | undefined> {
-		if (!this.#session.settings.searchSessions) return undefined;
+		if (!this.session.settings.searchSessions) return undefined;
 		try {
 			const { remarksOn, renderRecord } = await lazily(() => import("./answer.ts"));
 			const results = await this.search(search.query ? search : { ...search, limit: LISTED_EXCHANGES });
-			const preface = toolText("excerpts", { recall: this.#session.toolName("recall") });
+			const preface = toolText("excerpts", { recall: this.session.toolName("recall") });
 			const record = renderRecord(results, { preface, budget, withFolder: search.allProjects });
 			const noRoom =
 				record.found === 0 && results.hits.length > 0 ? ["Past sessions match too: use scope sessions."] : [];

@@ -11,7 +11,7 @@ import { readBranches } from "../transcript/session-file.ts";
 import { Cache } from "./cache.ts";
 import { listSessions, type SessionFile, type Skipped, survey } from "./files.ts";
 import { Finder, type Found, isNamedIn } from "./finder.ts";
-import { passagesOf } from "./passages.ts";
+import { sessionPassages } from "./passages.ts";
 
 /** It leaves time to answer within three seconds. */
 const READING_MS = 2200;
@@ -87,7 +87,7 @@ async function searchIn(cache: Cache, search: PastSearch, context: SearchContext
 			if (errorCode(error) !== "ENOENT") skipped.push({ path: file.path, reason: describe(error) });
 		});
 		if (!session) continue;
-		const passages = passagesOf(session.branches, context.purged.erase, session.name);
+		const passages = sessionPassages(session.branches, context.purged.erase, session.name);
 		file.edition = editionOf(file, context);
 		cache.change(() => cache.fill(file.id, file.edition, passages));
 		if (Date.now() >= deadline) break;

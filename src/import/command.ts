@@ -10,7 +10,7 @@ import { appliesTo, REPLACED } from "../store/entry.ts";
 import { showTickList } from "../tui/tick-list.ts";
 import { KnownLessons } from "./known.ts";
 import { type Here, projectFinder } from "./owners.ts";
-import { type Addition, type FilePlan, type Planning, planFile, readSources } from "./plan.ts";
+import { type Addition, type FilePlan, type Planning, planFile, readMemoryFiles } from "./plan.ts";
 import { account, accountRows } from "./preview.ts";
 import { discoverSources, type MemoryFile, sourcesAt } from "./sources.ts";
 
@@ -35,7 +35,7 @@ function planImport(call: Invocation): FilePlan[] {
 		findProjects: projectFinder(here, session),
 		known: new KnownLessons(store),
 	};
-	return readSources(sources.map((source) => unlessInstructions(source, session))).map((file) =>
+	return readMemoryFiles(sources.map((source) => unlessInstructions(source, session))).map((file) =>
 		planFile(file, planning),
 	);
 }

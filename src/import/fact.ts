@@ -10,7 +10,7 @@ export interface Wording {
 }
 
 /** How a tool names a project: by folders, by a folder's last part, by a path with dashes for its punctuation, or as we do. */
-export interface Owner {
+export interface ProjectHint {
 	by: "folders" | "name" | "slug" | "project";
 	values: string[];
 }
@@ -25,7 +25,7 @@ export interface Fact extends Wording {
 	error?: string;
 	created?: string;
 	/** The project that the file says it is for. */
-	owner?: Owner;
+	owner?: ProjectHint;
 	/** The file says that it is for every project. */
 	isGlobal?: boolean;
 	/** Keys that are in our own form already. */
@@ -67,7 +67,7 @@ export function dayIn(text: string = ""): string | undefined {
 }
 
 /** pi-hermes-memory's comment holds the name of the project's folder, in base64url. */
-export function ownerIn(comment: string): Owner | undefined {
+export function ownerIn(comment: string): ProjectHint | undefined {
 	const encoded = /\bproject64=([\w=+/-]+?)(?:[\s,]|-->)/.exec(comment)?.[1];
 	return encoded ? { by: "name", values: [Buffer.from(encoded, "base64url").toString().trim()] } : undefined;
 }

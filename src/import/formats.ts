@@ -15,7 +15,7 @@ import { readNotes, readRecords, STAMP } from "./formats/notes.ts";
 import { readPiMemory } from "./formats/pi-memory.ts";
 import { RAW_JSON, readProfile } from "./formats/workbuddy.ts";
 
-export interface Reading {
+export interface ParsedMemory {
 	/** Absent when the file has no shape that we know. */
 	format?: string;
 	parts: Part[];
@@ -27,7 +27,7 @@ function tidy(text: string): string {
 	return lines.map((line) => line.trimEnd()).join("\n");
 }
 
-function readBody(name: string, source: string, isMemory: boolean): Reading {
+function readBody(name: string, source: string, isMemory: boolean): ParsedMemory {
 	const type = name === "user.md" ? "preference" : name === "failures.md" ? "common-error" : "workflow";
 	if (name === "standing.md") return { format: "standing rules", parts: readStanding(source) };
 	if (OWN_ENTRY.test(source)) return { format: "hindsight entries", parts: readHindsight(source, name === "user.md") };
@@ -49,7 +49,7 @@ function readBody(name: string, source: string, isMemory: boolean): Reading {
 }
 
 /** `isMemory` says that the file lies where a tool keeps free-form memory, so that its paragraphs count too. */
-export function readMemory(path: string, text: string, isMemory: boolean): Reading {
+export function readMemory(path: string, text: string, isMemory: boolean): ParsedMemory {
 	const source = tidy(text);
 	const name = basename(path).toLowerCase();
 	const { head, fields, body } = splitFrontMatter(source);

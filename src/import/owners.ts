@@ -10,8 +10,8 @@ import { shellPath } from "../base/paths.ts";
 import { type Project, repositoryRoot } from "../base/project.ts";
 import { memoize } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
-import { readHeader } from "../core/session-entries.ts";
-import type { Owner } from "./fact.ts";
+import { readSessionHeader } from "../core/session-entries.ts";
+import type { ProjectHint } from "./fact.ts";
 
 export interface Here {
 	project: Project;
@@ -44,7 +44,7 @@ function foldersPiRanIn(agentDir: string): string[] {
 	return listFolder(sessions).flatMap((name) => {
 		const latest = listFolder(join(sessions, name)).findLast((file) => file.endsWith(".jsonl"));
 		try {
-			return (latest && readHeader(join(sessions, name, latest))?.cwd) || [];
+			return (latest && readSessionHeader(join(sessions, name, latest))?.cwd) || [];
 		} catch {
 			// The preview names each fact whose project stays unknown, and says how to import it.
 			return [];
@@ -58,7 +58,7 @@ export function repositoryOf(folder: string): string | undefined {
 	return root && realTarget(root) !== realTarget(homedir()) ? root : undefined;
 }
 
-export type FindProjects = (owner: Owner) => Project[];
+export type FindProjects = (owner: ProjectHint) => Project[];
 
 export function projectFinder(here: Here, session: Session): FindProjects {
 	const starts = startsOf(here);

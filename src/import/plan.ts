@@ -13,14 +13,14 @@ import type { Content, Entry, StoreFile } from "../store/entry.ts";
 import { spellField } from "../store/fields.ts";
 import { writeEntry } from "../store/format.ts";
 import { type Fact, isFact, type Omission } from "./fact.ts";
-import { type Reading, readMemory } from "./formats.ts";
+import { type ParsedMemory, readMemory } from "./formats.ts";
 import { importedId, type KnownLessons } from "./known.ts";
 import type { FindProjects } from "./owners.ts";
 import { holdsFreeNotes, type MemoryFile } from "./sources.ts";
 
 const MAX_FACTS = 5000;
 
-export interface ReadFile extends Reading {
+export interface ReadFile extends ParsedMemory {
 	source: MemoryFile;
 }
 
@@ -48,8 +48,8 @@ export interface Planning {
 	known: KnownLessons;
 }
 
-function readSource(source: MemoryFile): Reading {
-	const unread = (reason: string): Reading => ({ format: "not read", parts: [{ reason }] });
+function readSource(source: MemoryFile): ParsedMemory {
+	const unread = (reason: string): ParsedMemory => ({ format: "not read", parts: [{ reason }] });
 	if (source.skipped) return unread(source.skipped);
 	try {
 		return readMemory(source.path, readText(source.path) ?? "", holdsFreeNotes(source));
@@ -58,7 +58,7 @@ function readSource(source: MemoryFile): Reading {
 	}
 }
 
-export function readSources(sources: MemoryFile[]): ReadFile[] {
+export function readMemoryFiles(sources: MemoryFile[]): ReadFile[] {
 	let total = 0;
 	return sources.map((source) => {
 		const reading = readSource(source);

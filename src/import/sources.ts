@@ -6,7 +6,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { listFolder, readText, realTarget } from "../base/files.ts";
 import { library } from "../base/package.ts";
 import { expandHome, pathWithin, resolvePath } from "../base/paths.ts";
-import type { Owner } from "./fact.ts";
+import type { ProjectHint } from "./fact.ts";
 import { type Here, repositoryOf, slugOf, startsOf } from "./owners.ts";
 
 const LEARNINGS = ".learnings";
@@ -19,7 +19,7 @@ interface FolderTraits {
 	/** Whether that tool uses the file in every project. */
 	global?: boolean;
 	/** The project that the folder belongs to. Without this and `global`, the file is for this project. */
-	owner?: Owner;
+	owner?: ProjectHint;
 	/** Which files hold lasting memory, where others are journals, to-do lists or drafts. */
 	lasting?: RegExp;
 	/** The file may have come with a repository, so anyone could have written it. */

@@ -16,6 +16,7 @@ import { mark } from "../core/marks.ts";
 import type { Session } from "../core/session.ts";
 import type { Catalog } from "../recall/catalog.ts";
 import type { Entry } from "../store/entry.ts";
+import { Feature } from "../transcript/feature.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { MESSAGE_TYPE, textOf } from "../transcript/turns.ts";
 import { briefPrompt, briefResult, type NotesBriefing, type PromptBriefing, stableSections } from "./briefing.ts";
@@ -53,9 +54,7 @@ async function findUnloaded(catalog: Catalog, event: BeforeAgentStartEvent): Pro
 	catalog.unloaded = new Set(notLoaded(promoted, event).map(({ id }) => id));
 }
 
-export class Injector {
-	readonly #session: Session;
-	readonly #transcript: Transcript;
+export class Injector extends Feature {
 	readonly #notes: () => NotesBriefing | undefined;
 	readonly #reminders = new Reminders();
 	/** What the last prompt got, for `/hindsight why`. */
@@ -72,13 +71,12 @@ export class Injector {
 	#isSteering = false;
 
 	constructor(session: Session, transcript: Transcript, notes: () => NotesBriefing | undefined) {
-		this.#session = session;
-		this.#transcript = transcript;
+		super(session, transcript);
 		this.#notes = notes;
 	}
 
 	register(): void {
-		const session = this.#session;
+		const { session } = this;
 		const { pi } = session;
 		session.on("session_start", () => {
 			if (session.ctx.hasUI && session.switches.inject) indexInBackground(session);
@@ -100,8 +98,8 @@ export class Injector {
 	}
 
 	async #brief(prompt: string): Promise<string> {
-		const briefing = await briefPrompt(this.#session, this.#transcript, prompt, this.#notes());
-		const reminder = this.#reminders.due(this.#session, `${prompt}\n${briefing.text}`);
+		const briefing = await briefPrompt(this.session, this.transcript, prompt, this.#notes());
+		const reminder = this.#reminders.due(this.session, `${prompt}\n${briefing.text}`);
 		const text = joinLines(briefing.text, reminder?.text);
 		this.last = { ...briefing, text, withResults: [], reminded: reminder?.rules ?? [] };
 		return text;
@@ -111,9 +109,9 @@ export class Injector {
 		this.#sections = [];
 		this.#underway = [];
 		this.#promptOptions = event.systemPromptOptions;
-		if (!this.#session.switches.inject) return undefined;
-		await findUnloaded(this.#session.catalog, event);
-		this.#sections = stableSections(this.#session, this.#transcript, this.#notes());
+		if (!this.session.switches.inject) return undefined;
+		await findUnloaded(this.session.catalog, event);
+		this.#sections = stableSections(this.session, this.transcript, this.#notes());
 		Object.assign(event.systemPromptOptions.sections, Object.fromEntries(this.#sections));
 		const text = event.messageType === "user" ? await this.#brief(event.prompt) : "";
 		return text ? { message: hidden(text) } : undefined;
@@ -138,7 +136,7 @@ export class Injector {
 			return undefined;
 		}
 		const areSentNext = event.outcome === "completed" && (this.#isSteering || event.toolResults.length === 0);
-		if (!areSentNext || !this.#session.switches.inject) return undefined;
+		if (!areSentNext || !this.session.switches.inject) return undefined;
 		const text = await this.#brief(queued.map((message) => textOf(message.content)).join("\n"));
 		return text ? { entries: [...event.entries, ...draftsOf(text)] } : undefined;
 	}
@@ -152,14 +150,14 @@ export class Injector {
 		this.last?.withResults.push(text);
 		const script = parentToolCallId?.split("/")[0];
 		if (script) this.#forScripts.set(script, [...new Set([...(this.#forScripts.get(script) ?? []), text])]);
-		mark(this.#session.pi, "hindsight-shown", { text, held });
+		mark(this.session.pi, "hindsight-shown", { text, held });
 	}
 
 	/** The model reads a turn's results together, so one reminder serves them all. */
 	#remind(event: ToolResultEvent, blocks: string[]): string[] {
 		this.#outputs.set(event.toolCallId, [textOf(event.content), ...blocks].join("\n"));
 		if (this.#hasReminded || !textOf(event.content)) return [];
-		const reminder = this.#reminders.due(this.#session, [...this.#outputs.values()].join("\n"));
+		const reminder = this.#reminders.due(this.session, [...this.#outputs.values()].join("\n"));
 		if (!reminder) return [];
 		this.#hasReminded = true;
 		this.last?.reminded.push(...reminder.rules);
@@ -168,8 +166,8 @@ export class Injector {
 	}
 
 	async #afterTool(event: ToolResultEvent): Promise<ToolResultEventResult | undefined> {
-		if (!this.#session.switches.inject) return undefined;
-		const text = await briefResult(this.#session, event, () => this.#transcript.shown(this.#underway), this.#notes());
+		if (!this.session.switches.inject) return undefined;
+		const text = await briefResult(this.session, event, () => this.transcript.shown(this.#underway), this.#notes());
 		const isNew = text !== "" && !this.#underway.includes(text);
 		if (isNew) this.deliver(text, event);
 		if (event.parentToolCallId) return undefined;

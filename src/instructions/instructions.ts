@@ -9,7 +9,7 @@ import { FORGOTTEN } from "../learn/forgotten.ts";
 import type { Catalog } from "../recall/catalog.ts";
 import { appliesTo, type Entry, FROM_COMMENT, isPending, isPromoted, type Location } from "../store/entry.ts";
 import { type ContextFile, type InstructionFile, instructionFiles } from "./files.ts";
-import { findRule, MAY_HAVE_CHECK, type Rule, rulesOf, wordsOf } from "./rules.ts";
+import { findRule, MAY_HAVE_CHECK, plainWords, type Rule, rulesOf } from "./rules.ts";
 
 const SUMMARY_CHARACTERS = 400;
 /** The rest of a comment's id stands for the project, which can be renamed. */
@@ -88,7 +88,7 @@ export class Instructions {
 	#commentsOn(rule: Rule, file: InstructionFile, seen: Map<string, number>): Entry[] {
 		const project = file.isUsers ? undefined : this.#host.catalog.project.name;
 		return rule.checks.flatMap(({ check, fault, line }) => {
-			const words = wordsOf(rule.text);
+			const words = plainWords(rule.text);
 			const nth = seen.get(words) ?? 0;
 			seen.set(words, nth + 1);
 			if (!check) {

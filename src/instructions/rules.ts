@@ -117,29 +117,30 @@ const STOP = /(?<=\S)[.:;!]{1,3}(?=[\s*_`|]|$)|。/g;
 const TOKEN = /[\u3040-\u9fff]|[^\u3040-\u9fff\s!-/:-@[-`{-~‘’“”]+|[^\s*_`|#>[\]\\'"‘’“”]/g;
 
 /** Evens out wrapping, case, emphasis, links, bullets, the style of quotes and the stops after words. */
-export const wordsOf: (text: string) => string = memoize(
+export const plainWords: (text: string) => string = memoize(
 	(text) =>
 		oneLine(text.replace(LAYOUT, "")).normalize("NFKC").toLowerCase().replace(STOP, "").match(TOKEN)?.join(" ") ?? "",
 );
 
 /** The rule that says just this, as a whole or in its first line. */
 export function findWholeRule(source: string, sentence: string): Rule | undefined {
-	const wanted = wordsOf(sentence);
+	const wanted = plainWords(sentence);
 	const [rules, firstLine] = [wanted ? rulesOf(source) : [], (text: string): string => text.replace(/[\r\n].*/s, "")];
 	return (
-		rules.find(({ text }) => wordsOf(text) === wanted) ?? rules.find(({ text }) => wordsOf(firstLine(text)) === wanted)
+		rules.find(({ text }) => plainWords(text) === wanted) ??
+		rules.find(({ text }) => plainWords(firstLine(text)) === wanted)
 	);
 }
 
 /** The words of each rule, and of the whole file. Every tool call looks for each tied sentence in them. */
 const wordsOfRules = memoize((source) => {
-	const texts = rulesOf(source).map(({ text }) => ` ${wordsOf(text)}`);
+	const texts = rulesOf(source).map(({ text }) => ` ${plainWords(text)}`);
 	return { texts, all: `${texts.join("")} ` };
 });
 
 /** The rule that is the quote, or else the first in which it stands. A quote across several gives the last of them. */
 export function findRule(source: string, quote: string): Rule | undefined {
-	const [whole, wanted, rules] = [findWholeRule(source, quote), wordsOf(quote), rulesOf(source)];
+	const [whole, wanted, rules] = [findWholeRule(source, quote), plainWords(quote), rulesOf(source)];
 	if (whole || !wanted) return whole;
 	const { texts, all } = wordsOfRules(source);
 	const at = all.indexOf(` ${wanted} `);

@@ -2,7 +2,7 @@
 
 import { Refusal } from "../base/errors.ts";
 import { isPending, isUsersOwn } from "../store/entry.ts";
-import { withCheck } from "./arming.ts";
+import { withTriedCheck } from "./arming.ts";
 import { entryHere, type LearningContext } from "./context.ts";
 import { checkFromRoot } from "./filing.ts";
 import { refuseIfForgotten } from "./forgotten.ts";
@@ -26,7 +26,12 @@ export async function amend({ id, reason, ...given }: Amendment, context: Learni
 	}
 	const check = checkFromRoot(given.check, project);
 	const proposal: Proposal = { summary: lesson.summary, detail: "", ...given, type: "workflow", check };
-	const placement = await withCheck(placeLesson(proposal, context, { amended: lesson }), proposal, context, lesson);
+	const placement = await withTriedCheck(
+		placeLesson(proposal, context, { amended: lesson }),
+		proposal,
+		context,
+		lesson,
+	);
 	if (given.summary && !isUsersOwn(lesson) && !isPending(lesson)) refuseIfForgotten(placement, context);
 
 	const revision = { kind: "amendment", reason: cleanReason(reason) } as const;

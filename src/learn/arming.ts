@@ -41,7 +41,7 @@ async function faultOf(
 }
 
 /** `stored` is the lesson that gets the check, if it is not a new one. */
-export async function withCheck(
+export async function withTriedCheck(
 	placement: Placement,
 	proposal: Proposal,
 	context: LearningContext,

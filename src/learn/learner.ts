@@ -6,7 +6,7 @@ import type { Draft } from "../store/draft.ts";
 import { appliesTo, type Entry, isPending, ownerOf, type StoreFile } from "../store/entry.ts";
 import type { Store } from "../store/store.ts";
 import { isSameText } from "../text/same-text.ts";
-import { withCheck } from "./arming.ts";
+import { withTriedCheck } from "./arming.ts";
 import { type LearningContext, noteOn } from "./context.ts";
 import { fileByPaths } from "./filing.ts";
 import { refuseIfForgotten } from "./forgotten.ts";
@@ -123,7 +123,7 @@ export async function learn(given: Proposal, started: LearningContext): Promise<
 			.filter((entry) => appliesTo(entry, project));
 		return { twins, known: twins.find((twin) => covers(twin, placed.file, placed.content.project)) };
 	};
-	const placement = await withCheck(placed, proposal, context, findTwins().known);
+	const placement = await withTriedCheck(placed, proposal, context, findTwins().known);
 	const { content, caveats } = placement;
 	const near = proposal.replaces || proposal.confirms ? [] : ((await context.near?.(summary)) ?? []);
 

@@ -11,7 +11,7 @@ import type { Notebooks } from "./notebooks.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 import { notebookText, readPages } from "./reading.ts";
 import { dueForReorganizing } from "./reorganizer.ts";
-import { PARTS, type Part, pagesOfPart } from "./snapshot.ts";
+import { type NotebookPart, PARTS, pagesOfPart } from "./snapshot.ts";
 import { changePages, consentPath } from "./writing.ts";
 
 const USAGE = `Usage: /hindsight notes [init [${LAYOUT_NAMES.join("|")}] | reorganize | tracked yes|no]`;
@@ -22,7 +22,7 @@ function overview({ books, session, report }: Notekeeper): string {
 		const journals = pagesOf(book).filter((page) => page.day).length;
 		return `${book.layout.padEnd(10)} ${book.notes}${journals > 0 ? `, ${count(journals, "journal")}` : ""}`;
 	});
-	const sizes = (Object.keys(PARTS) as Part[]).map((part) => {
+	const sizes = (Object.keys(PARTS) as NotebookPart[]).map((part) => {
 		const budget = session.settings.notebookBudgets[part];
 		const size = sum(readPages(pagesOfPart(books, part), report).map(({ text }) => text.length + 1));
 		const state = budget === 0 ? "off" : `${size} of ${budget}${size > budget ? ", over budget" : ""}`;

@@ -7,7 +7,7 @@ import { tolerate } from "../base/errors.ts";
 import { realTarget } from "../base/files.ts";
 import { expandHome, pathWithin } from "../base/paths.ts";
 
-export interface Place {
+export interface NotebookRoots {
 	cwd: string;
 	root: string;
 	agentDir: string;
@@ -39,7 +39,7 @@ export interface Page {
 }
 
 /** For a project that starts at `start`. */
-export function projectNotebook(layout: LayoutName, start: string, place: Place): Notebook {
+export function projectNotebook(layout: LayoutName, start: string, place: NotebookRoots): Notebook {
 	const folder = {
 		workbuddy: join(start, ".workbuddy", "memory"),
 		codebuddy: join(start, ".codebuddy", "memory"),
@@ -52,7 +52,7 @@ export function projectNotebook(layout: LayoutName, start: string, place: Place)
 	return { layout, scope: "project", notes: join(folder, "MEMORY.md"), journals, fence };
 }
 
-export function userNotebook(layout: LayoutName, place: Place): Notebook | undefined {
+export function userNotebook(layout: LayoutName, place: NotebookRoots): Notebook | undefined {
 	if (layout === "dsh") return { layout, scope: "user", notes: join(homedir(), ".deepseek-harness", "MEMORY.md") };
 	if (layout !== "workbuddy") return undefined;
 	const folder = resolve(homedir(), expandHome(place.workbuddyDir));
@@ -90,7 +90,7 @@ export function pagesOf(book: Notebook): Page[] {
 }
 
 /** A notebook is open if it has a page. A project's is looked for in the start directory, then at the root. */
-export function openNotebooks(place: Place): Notebook[] {
+export function openNotebooks(place: NotebookRoots): Notebook[] {
 	const isOpen = (book: Notebook | undefined): book is Notebook =>
 		book !== undefined && (place.trusted || !book.fence) && pagesOf(book).length > 0;
 	return LAYOUT_NAMES.flatMap((layout) => {

@@ -3,25 +3,17 @@
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { realTarget } from "../base/files.ts";
 import { lazily } from "../base/package.ts";
-import type { Session } from "../core/session.ts";
 import { isOff } from "../core/switches.ts";
-import type { Transcript } from "../transcript/transcript.ts";
+import { Feature } from "../transcript/feature.ts";
 import type { JournalFields } from "./journal.ts";
-import { type Notebook, openNotebooks, type Place } from "./layouts.ts";
+import { type Notebook, type NotebookRoots, openNotebooks } from "./layouts.ts";
 import type { Notekeeper } from "./notekeeper.ts";
 
-export class Notebooks {
-	readonly #session: Session;
-	readonly #transcript: Transcript;
+export class Notebooks extends Feature {
 	#keeper?: Notekeeper;
 
-	constructor(session: Session, transcript: Transcript) {
-		this.#session = session;
-		this.#transcript = transcript;
-	}
-
 	register(): void {
-		const session = this.#session;
+		const { session } = this;
 		session.on("before_agent_start", async () => (await this.open())?.runBegins());
 		session.on("agent_settled", () => this.active?.runEnds());
 		session.on("tool_result", ({ isError, toolName }) => {
@@ -29,8 +21,8 @@ export class Notebooks {
 		});
 	}
 
-	get place(): Place {
-		const { ctx, project, settings } = this.#session;
+	get place(): NotebookRoots {
+		const { ctx, project, settings } = this.session;
 		const { workbuddyDir } = settings;
 		return {
 			cwd: realTarget(ctx.cwd),
@@ -47,7 +39,7 @@ export class Notebooks {
 
 	/** Looks again at which notebooks are open. Undefined when none is. */
 	async open(): Promise<Notekeeper | undefined> {
-		const session = this.#session;
+		const { session } = this;
 		let books: Notebook[] = [];
 		await session.inBackground(() => {
 			if (!isOff(session)) books = openNotebooks(this.place);
@@ -56,7 +48,7 @@ export class Notebooks {
 			const { Notekeeper } = await lazily(() => import("./notekeeper.ts"));
 			const { notesTool } = await lazily(() => import("./notes-tool.ts"));
 			this.#keeper = new Notekeeper(session, this.place);
-			session.addTool(notesTool(this.#keeper, this.#transcript));
+			session.addTool(notesTool(this.#keeper, this.transcript));
 		}
 		if (this.#keeper) Object.assign(this.#keeper, { books, place: this.place });
 		return this.active;

@@ -8,7 +8,7 @@ import type { Session } from "../core/session.ts";
 import { confirm } from "../tui/dialog.ts";
 import { announce } from "./announcement.ts";
 import type { JournalFields } from "./journal.ts";
-import { type Notebook, type Place, pagesOf } from "./layouts.ts";
+import { type Notebook, type NotebookRoots, pagesOf } from "./layouts.ts";
 import { NoteSearch, notebookText } from "./reading.ts";
 import { notebookSnapshot } from "./snapshot.ts";
 import { changePages, consentPath, isTracked, journalTargets, type Target } from "./writing.ts";
@@ -20,13 +20,13 @@ const WRITING_TOOLS = ["write", "edit"];
 export class Notekeeper {
 	readonly session: Session;
 	books: Notebook[] = [];
-	place: Place;
+	place: NotebookRoots;
 	readonly #search = new NoteSearch();
 	#journalAtStart = "";
 	#workDone = false;
 	#asked = false;
 
-	constructor(session: Session, place: Place) {
+	constructor(session: Session, place: NotebookRoots) {
 		this.session = session;
 		this.place = place;
 	}

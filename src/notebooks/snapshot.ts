@@ -10,14 +10,14 @@ import { excerpt, notebookText, promptText, readPages } from "./reading.ts";
 
 /** For each part, the end that is kept when it is over its budget. */
 export const PARTS = { project: "first", user: "first", profile: "last", yesterday: "last", today: "last" } as const;
-export type Part = keyof typeof PARTS;
+export type NotebookPart = keyof typeof PARTS;
 
 /** The date of a part that is a journal. */
 export function dayOf(part: string | undefined): string | undefined {
 	return part === "today" ? localDay() : part === "yesterday" ? localDay(1) : undefined;
 }
 
-export function pagesOfPart(books: Notebook[], part: Part): Page[] {
+export function pagesOfPart(books: Notebook[], part: NotebookPart): Page[] {
 	const day = dayOf(part);
 	return books.flatMap(pagesOf).filter((page) => (day ? page.day === day : page.kind === part));
 }
@@ -34,7 +34,7 @@ export function notebookSnapshot(
 	budgets: Budgets,
 	onProblem: (error: unknown) => void,
 ): string {
-	const parts = (Object.keys(PARTS) as Part[])
+	const parts = (Object.keys(PARTS) as NotebookPart[])
 		.filter((part) => budgets[part] > 0)
 		.map((part) => [part, excerpt(readPages(pagesOfPart(books, part), onProblem), budgets[part], PARTS[part])]);
 	const outline = budgets.outline > 0 ? promptText(projectOutline(root, budgets.outline)) : "";

@@ -39,7 +39,7 @@ function inOrder(matches: Match<Entry>[]): Match<Entry>[] {
 	return matches.toSorted((a, b) => rank(b) - rank(a));
 }
 
-export function decide(
+export function chooseAmong(
 	matches: Match<Entry>[],
 	project: Project,
 	settings: Settings,
@@ -70,7 +70,7 @@ export function choose(
 	similarities?: Similarities,
 ): Choice[] {
 	const matches = matchEntries(catalog, prompt, settings.maxInjected * 2, similarities);
-	return decide(matches, catalog.project, settings, isShown);
+	return chooseAmong(matches, catalog.project, settings, isShown);
 }
 
 /** In a search that someone asked for, any shared word is enough, and an id gives that lesson. */

@@ -18,14 +18,14 @@ export function isReference(query: string): boolean {
 	return REFERENCE.test(query);
 }
 
-export interface Question {
+export interface SearchQuestion {
 	/** Empty when it has no subject. */
 	query: string;
 	period?: Period;
 }
 
 /** Beside a subject, a day that the question names limits nothing, because people misremember when things happened. */
-export function readQuestion(text: string, when?: string): Question {
+export function readQuestion(text: string, when?: string): SearchQuestion {
 	if (text.length > MAX_QUESTION) throw new Error("A search takes 20,000 characters at most. Give the telling words.");
 	const given = when ? parsePeriod(when) : undefined;
 	const { period, rest } = periodIn(text);

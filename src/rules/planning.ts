@@ -15,7 +15,7 @@ import { nameOf, Readings, type Section, sectionsOf } from "./sections.ts";
 const SHARE_TO_READ = 0.7;
 
 /** What a job holds. Its texts are masked. */
-export interface Reading {
+export interface SectionsToRead {
 	file: InstructionFile;
 	sections: Section[];
 	/** The file's other sections, among which an exception may stand. */
@@ -43,7 +43,7 @@ export function planReading(session: Session): Errand[] {
 		const room = Buffer.byteLength(file.text) <= budget ? Infinity : budget * SHARE_TO_READ;
 		return portionsWithin(unread, room, ({ text }) => Buffer.byteLength(text)).map((portion) => {
 			const rest = all.flatMap((section) => (portion.includes(section) ? [] : section.text));
-			const reading: Reading = {
+			const reading: SectionsToRead = {
 				file: { ...file, text: safeText(file.text.slice(0, INSTRUCTIONS_LIMIT)) },
 				sections: portion.map(({ key, text }) => ({ key, text: safeText(text) })),
 				rest: safeText(rest.join("\n\n")),

@@ -13,11 +13,11 @@ import type { Job } from "../review/job.ts";
 import { requireReadsInside, writeCheck } from "../store/check.ts";
 import { text, texts } from "../tools/parameters.ts";
 import { tool } from "../tools/tool.ts";
-import type { Reading } from "./planning.ts";
-import { nameOf, type Proposal, Readings } from "./sections.ts";
+import type { SectionsToRead } from "./planning.ts";
+import { nameOf, type ProposedCheck, Readings } from "./sections.ts";
 
-function readingOf({ job }: Reviewer): Reading {
-	return job.reading as Reading;
+function readingOf({ job }: Reviewer): SectionsToRead {
+	return job.reading as SectionsToRead;
 }
 
 /** Empty if another reviewer has read the same sections meanwhile. */
@@ -51,7 +51,7 @@ function offerRound(reviewer: Reviewer, readings: Readings): void {
 export function readingDuty(reviewer: Reviewer): Duty {
 	const readings = new Readings(reviewer);
 	/** By sentence and check, so that a repeated call adds nothing. */
-	const proposals = new Map<string, Proposal>();
+	const proposals = new Map<string, ProposedCheck>();
 	const noted = new Set<string>();
 	const keyOf = (quote: string): string | undefined =>
 		readingOf(reviewer).sections.find(({ text }) => findRule(text, quote))?.key;

@@ -4,7 +4,7 @@ import { pathWithin } from "../base/paths.ts";
 import { hash, oneLine } from "../base/strings.ts";
 import type { Core } from "../core/core.ts";
 import type { InstructionFile } from "../instructions/files.ts";
-import { type Rule, rulesOf, wordsOf } from "../instructions/rules.ts";
+import { plainWords, type Rule, rulesOf } from "../instructions/rules.ts";
 import { forgottenIn, forgottenLike } from "../learn/forgotten.ts";
 import { INSTRUCTIONS_LIMIT } from "../review/instructions.ts";
 import { JsonFolder } from "../review/json-folder.ts";
@@ -22,13 +22,13 @@ export interface Section {
 	text: string;
 }
 
-export interface Proposal {
+export interface ProposedCheck {
 	sentence: string;
 	check: Check;
 }
 
 export interface Findings {
-	proposals: Proposal[];
+	proposals: ProposedCheck[];
 	/** How many of its rules take judgement. */
 	others: number;
 }
@@ -63,8 +63,8 @@ export function sectionsOf(file: InstructionFile, core: Core): Section[] {
 	);
 }
 
-function isTiedTo({ sentence }: Proposal): (entry: Entry) => boolean {
-	return ({ instruction = "" }) => wordsOf(instruction) === wordsOf(sentence);
+function isTiedTo({ sentence }: ProposedCheck): (entry: Entry) => boolean {
+	return ({ instruction = "" }) => plainWords(instruction) === plainWords(sentence);
 }
 
 export class Readings extends JsonFolder<Findings> {
@@ -77,16 +77,16 @@ export class Readings extends JsonFolder<Findings> {
 		this.#declined = new JsonFolder(core.store.statePath("rules", "declined"));
 	}
 
-	#keyOf({ sentence }: Proposal): string {
-		return hash(`${this.#core.project.name}\n${wordsOf(sentence)}`, 20);
+	#keyOf({ sentence }: ProposedCheck): string {
+		return hash(`${this.#core.project.name}\n${plainWords(sentence)}`, 20);
 	}
 
-	decline(proposal: Proposal): void {
+	decline(proposal: ProposedCheck): void {
 		this.#declined.write(this.#keyOf(proposal), true);
 	}
 
 	/** The user unticked it, or accepted it and then forgot it. */
-	isDeclined(proposal: Proposal): boolean {
+	isDeclined(proposal: ProposedCheck): boolean {
 		const forgotten = forgottenIn(this.#core.store, this.#core.project);
 		const purged = forgottenLike(
 			proposal.sentence,
@@ -95,7 +95,7 @@ export class Readings extends JsonFolder<Findings> {
 		return this.#declined.has(this.#keyOf(proposal)) || Boolean(purged) || forgotten.some(isTiedTo(proposal));
 	}
 
-	isAccepted(proposal: Proposal): boolean {
+	isAccepted(proposal: ProposedCheck): boolean {
 		return this.#core.catalog
 			.tied()
 			.filter(isTiedTo(proposal))

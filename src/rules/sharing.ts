@@ -9,9 +9,9 @@ import { type Invocation, UNCHANGED } from "../commands/invocation.ts";
 import type { InstructionFile } from "../instructions/files.ts";
 import { withCheck } from "../instructions/rules.ts";
 import { FROM_COMMENT } from "../store/entry.ts";
-import { nameOf, type Proposal } from "./sections.ts";
+import { nameOf, type ProposedCheck } from "./sections.ts";
 
-export interface PlacedCheck extends Proposal {
+export interface PlacedCheck extends ProposedCheck {
 	file: InstructionFile;
 }
 

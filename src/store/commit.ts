@@ -3,7 +3,7 @@
 import { nanoid } from "nanoid";
 import { Refusal } from "../base/errors.ts";
 import { editText, requireWritable } from "../base/files.ts";
-import { applyEdits, type Block, type Edit, readBlocks } from "./document.ts";
+import { applyEdits, type Edit, type EntryBlock, readBlocks } from "./document.ts";
 import { Draft, newId } from "./draft.ts";
 import { type Entry, fileOf, isTextPart, type StoreFile } from "./entry.ts";
 import { createEntryMask, patchEntry, RATING_KEYS, textWithout } from "./format.ts";
@@ -15,7 +15,7 @@ import { writeTextPart } from "./texts.ts";
 interface Files {
 	history: History;
 	path(file: string): string;
-	blocks(file: StoreFile): readonly Block[];
+	blocks(file: StoreFile): readonly EntryBlock[];
 	create(): void;
 }
 
@@ -35,7 +35,7 @@ function byFile(steps: EntryChange[]): [StoreFile, EntryChange[]][] {
 }
 
 function commit(store: Files, origin: Origin, { steps, links, notes, evidence, undoes, redoes }: Draft): void {
-	const blocksOf = new Map<StoreFile, readonly Block[]>();
+	const blocksOf = new Map<StoreFile, readonly EntryBlock[]>();
 	for (const [file, group] of byFile(steps)) {
 		const blocks = store.blocks(file);
 		requireWritable(store.path(fileOf(file)));
@@ -65,7 +65,7 @@ function commit(store: Files, origin: Origin, { steps, links, notes, evidence, u
 	});
 }
 
-function applySteps(source: string, file: StoreFile, steps: EntryChange[], known?: readonly Block[]): string {
+function applySteps(source: string, file: StoreFile, steps: EntryChange[], known?: readonly EntryBlock[]): string {
 	const blocks = readBlocks(source, file, known);
 	refuseStale(steps, blocks);
 	const edits = steps.map(({ id, after, above }) => ({ id, text: after, above }));
@@ -75,7 +75,7 @@ function applySteps(source: string, file: StoreFile, steps: EntryChange[], known
 	return applyEdits(renamed, readBlocks(renamed, file, blocks), edits);
 }
 
-function entriesById(blocks: readonly Block[]): Map<string, Entry> {
+function entriesById(blocks: readonly EntryBlock[]): Map<string, Entry> {
 	return new Map(blocks.filter((block) => block.usable).map(({ entry }) => [entry.id, entry]));
 }
 
@@ -83,7 +83,7 @@ export function editedSince({ id, file }: EntryChange): string {
 	return `${id} has been edited in ${file} since. It was left as it is.`;
 }
 
-function refuseStale(steps: EntryChange[], blocks: readonly Block[]): void {
+function refuseStale(steps: EntryChange[], blocks: readonly EntryBlock[]): void {
 	const entries = entriesById(blocks);
 	const stale = steps.find(({ id, before, after }) => {
 		if (before === null) return false;
@@ -94,7 +94,7 @@ function refuseStale(steps: EntryChange[], blocks: readonly Block[]): void {
 }
 
 /** Records for undo where each removed entry stood, and the copy of itself that an added one overwrites. */
-function notePlaces(steps: EntryChange[], blocks: readonly Block[]): void {
+function notePlaces(steps: EntryChange[], blocks: readonly EntryBlock[]): void {
 	const byId = new Map(steps.map((step) => [step.id, step]));
 	let nextKeptId: string | undefined;
 	for (const entry of [...entriesById(blocks).values()].reverse()) {
@@ -113,7 +113,7 @@ function isCopy({ text, file }: Entry, other: string): boolean {
  * Gives an id of its own to each entry that would be mistaken for one in these steps: one that holds the id of an
  * added entry, and one that shares an id which is about to become free.
  */
-function freeIds(steps: EntryChange[], blocks: readonly Block[]): Edit[] {
+function freeIds(steps: EntryChange[], blocks: readonly EntryBlock[]): Edit[] {
 	const added = new Set(steps.filter((step) => step.before === null).map((step) => step.id));
 	const removed = new Set(steps.filter((step) => step.after === null).map((step) => step.id));
 	return blocks.flatMap(({ entry, usable, sharedId }) => {

@@ -10,7 +10,7 @@ const ENTRY_START = /§(?<=(?<![^\r\n])([^\S\r\n]*)§)(?![^\S\r\n]*\d[\w.]*[^\S\
 /** An entry at the size limit must stay usable after we add header keys to it. */
 const HEADER_ALLOWANCE = 1024;
 
-export interface Block {
+export interface EntryBlock {
 	entry: Entry;
 	start: number;
 	end: number;
@@ -34,7 +34,7 @@ export function withoutTrailer(chunk: string): string {
 	}
 }
 
-function readBlock(text: string, file: StoreFile): Omit<Block, "start" | "end"> {
+function readBlock(text: string, file: StoreFile): Omit<EntryBlock, "start" | "end"> {
 	const limit = MAX_ENTRY_BYTES + HEADER_ALLOWANCE;
 	if (text.length * 3 > limit && Buffer.byteLength(text) > limit) {
 		const entry = { ...readEntry(text.slice(0, limit), file).entry, text };
@@ -53,7 +53,11 @@ export function* eachEntryText(source: string): Generator<{ start: number; text:
 }
 
 /** `previous` are the blocks of an earlier reading: an entry whose text is unchanged stays the same object. */
-export function* eachBlock(source: string, file: StoreFile, previous: readonly Block[] = []): Generator<Block> {
+export function* eachBlock(
+	source: string,
+	file: StoreFile,
+	previous: readonly EntryBlock[] = [],
+): Generator<EntryBlock> {
 	const previousByText = new Map(previous.map((block) => [block.entry.text, block]));
 	// A slice keeps its whole source in memory. Without a copy, each change would leak one version of the file.
 	const copyOf = (text: string): string => (previousByText.size > 0 ? structuredClone(text) : text);
@@ -61,7 +65,7 @@ export function* eachBlock(source: string, file: StoreFile, previous: readonly B
 	for (const { start, text } of eachEntryText(source)) {
 		const cached = previousByText.get(text);
 		const { entry, usable, problems } = cached?.problems.length === 0 ? cached : readBlock(copyOf(text), file);
-		const block: Block = { entry, usable, problems, start, end: start + text.length };
+		const block: EntryBlock = { entry, usable, problems, start, end: start + text.length };
 		if (usable && ids.has(entry.id)) {
 			const id = derivedId(file, text);
 			block.problems = [{ offset: 0, message: `the id ${entry.id} is used twice, so this one goes by ${id}` }];
@@ -74,7 +78,7 @@ export function* eachBlock(source: string, file: StoreFile, previous: readonly B
 	}
 }
 
-export function readBlocks(source: string, file: StoreFile, previous?: readonly Block[]): Block[] {
+export function readBlocks(source: string, file: StoreFile, previous?: readonly EntryBlock[]): EntryBlock[] {
 	return [...eachBlock(source, file, previous)];
 }
 
@@ -93,7 +97,7 @@ function keepLineEnds(before: string, after: string, eol: string): string {
 	return after.replace(line, (_, text: string) => text + (ends.get(text)?.shift()?.[2] ?? eol));
 }
 
-export function applyEdits(source: string, blocks: readonly Block[], edits: readonly Edit[]): string {
+export function applyEdits(source: string, blocks: readonly EntryBlock[], edits: readonly Edit[]): string {
 	const eol = lineEndOf(source);
 	const withEol = (text: string): string => text.replace(/\r\n?|\n/g, eol);
 	const usable = blocks.filter((block) => block.usable);

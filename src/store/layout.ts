@@ -5,7 +5,7 @@
 
 import { lineEndOf } from "../base/files.ts";
 import { joinParagraphs } from "../base/strings.ts";
-import { type Block, eachEntryText, withoutTrailer } from "./document.ts";
+import { type EntryBlock, eachEntryText, withoutTrailer } from "./document.ts";
 
 interface Passage {
 	/** How it appears in the layout. */
@@ -22,7 +22,7 @@ export function reference(id: string): string {
 	return `§ [${id}]`;
 }
 
-export function isReference(label: string): boolean {
+export function isEntryLabel(label: string): boolean {
 	return /^§ \[[\w.-]+\]$/.test(label);
 }
 
@@ -46,15 +46,15 @@ function passagesAround(source: string, entries: Passage[]): Passage[] {
 }
 
 /** An entry that cannot be used is no lesson, so it stands in the layout whole. */
-function passagesOf(source: string, blocks: readonly Block[]): Passage[] {
-	const labelOf = ({ entry, usable }: Block): string => (usable ? reference(entry.id) : withLineFeeds(entry.text));
+function passagesOf(source: string, blocks: readonly EntryBlock[]): Passage[] {
+	const labelOf = ({ entry, usable }: EntryBlock): string => (usable ? reference(entry.id) : withLineFeeds(entry.text));
 	return passagesAround(
 		source,
 		blocks.map((block) => ({ label: labelOf(block), start: block.start, end: block.end })),
 	);
 }
 
-export function layoutOf(source: string, blocks: readonly Block[]): string {
+export function layoutOf(source: string, blocks: readonly EntryBlock[]): string {
 	return joinParagraphs(passagesOf(source, blocks).map((passage) => passage.label));
 }
 
@@ -71,12 +71,12 @@ export function splitLayout(layout: string): string[] {
 /** The layout's labels for a file with these entries. An entry that the layout does not name goes to the end. */
 export function labelsFor(layout: string, references: ReadonlySet<string>): string[] {
 	const unplaced = new Set(references);
-	const labels = splitLayout(layout).filter((label) => label && (!isReference(label) || unplaced.delete(label)));
+	const labels = splitLayout(layout).filter((label) => label && (!isEntryLabel(label) || unplaced.delete(label)));
 	return [...labels, ...unplaced];
 }
 
 /** Gives the file in this layout. No entry is added or lost, and passages that stay neighbours keep their spacing. */
-export function arrange(source: string, blocks: readonly Block[], layout: string): string {
+export function arrange(source: string, blocks: readonly EntryBlock[], layout: string): string {
 	const eol = lineEndOf(source);
 	const passages = passagesOf(source, blocks);
 	const places = new Map(passages.map(({ label }, index) => [label, index]));

@@ -2,7 +2,7 @@ import { describe } from "../base/errors.ts";
 import { fileVersion, lineNumber } from "../base/files.ts";
 import { readStoreText } from "../base/legacy-encodings.ts";
 import { clip } from "../base/strings.ts";
-import { type Block, eachBlock } from "./document.ts";
+import { type EntryBlock, eachBlock } from "./document.ts";
 import { type Entry, fileOf, isTextPart, PROMOTED, type StoreFile } from "./entry.ts";
 import { readTextPart } from "./texts.ts";
 
@@ -10,7 +10,7 @@ const PROBLEMS_LISTED = 12;
 
 /** One version of a store file. It can be read a little at a time, so that a large one never holds up the UI. */
 export class Reading {
-	readonly blocks: Block[] = [];
+	readonly blocks: EntryBlock[] = [];
 	entries: readonly Entry[] = [];
 	/** One notice about all that is wrong with the file. */
 	problem?: string;
@@ -21,7 +21,7 @@ export class Reading {
 	readonly #path: string;
 	#version?: string;
 	#source = "";
-	#unread?: Iterator<Block>;
+	#unread?: Iterator<EntryBlock>;
 
 	private constructor(path: string) {
 		this.#path = path;

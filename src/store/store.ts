@@ -7,7 +7,7 @@ import { makeFolder } from "../base/files.ts";
 import { withFolderLock } from "../base/lock.ts";
 import { lazily } from "../base/package.ts";
 import { convertLegacyEncodings } from "./conversion.ts";
-import type { Block } from "./document.ts";
+import type { EntryBlock } from "./document.ts";
 import type { Draft } from "./draft.ts";
 import { type Entry, FILES, isPromoted, type StoreFile } from "./entry.ts";
 import { History, type Origin } from "./history.ts";
@@ -83,7 +83,7 @@ export class Store {
 	}
 
 	/** Like `entries`, but with each entry's position in the file, and including the unusable ones. */
-	blocks(file: StoreFile): readonly Block[] {
+	blocks(file: StoreFile): readonly EntryBlock[] {
 		return this.#readOrThrow(file).blocks;
 	}
 

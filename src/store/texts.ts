@@ -6,7 +6,7 @@
 import { Refusal } from "../base/errors.ts";
 import { editText, lineEndOf } from "../base/files.ts";
 import { readSource, readStoreText } from "../base/legacy-encodings.ts";
-import { type Block, readBlocks } from "./document.ts";
+import { type EntryBlock, readBlocks } from "./document.ts";
 import { type EntryFile, fileOf, type TextPart, textEntry } from "./entry.ts";
 import type { EntryChange } from "./history.ts";
 import { arrange, layoutOf, withLineFeeds } from "./layout.ts";
@@ -20,11 +20,11 @@ export function plainText(source: string): string {
 	return withLineFeeds(source).trimEnd();
 }
 
-function blocksOf(source: string, layout: TextPart): Block[] {
+function blocksOf(source: string, layout: TextPart): EntryBlock[] {
 	return readBlocks(source, fileOf(layout) as EntryFile);
 }
 
-export function readTextPart(path: string, part: TextPart): Block {
+export function readTextPart(path: string, part: TextPart): EntryBlock {
 	const source = (isLayout(part) ? readStoreText(path) : readSource(path)) ?? "";
 	const text = isLayout(part) ? layoutOf(source, blocksOf(source, part)) : plainText(source);
 	return { entry: textEntry(part, text), start: 0, end: source.length, usable: true, problems: [] };

@@ -5,7 +5,7 @@ import type { Entry } from "../store/entry.ts";
 import { copiedAs, mergeLesson } from "./merge-lesson.ts";
 import { eachSide, mergeLayout, mergeText, type Versions } from "./merge-text.ts";
 import { eachFile, holdsEntries, keyOf, type Snapshot, settled } from "./snapshot.ts";
-import { type News, settleTwins } from "./twins.ts";
+import { type Arrivals, settleTwins } from "./twins.ts";
 
 export interface Merge {
 	snapshot: Snapshot;
@@ -43,7 +43,7 @@ export function mergeSnapshots(versions: Versions<Snapshot>): Merge {
 	);
 	const entries = withUniqueIds(results.flatMap((result) => result.entries));
 
-	const newsOf = (side: Map<string, Entry>, other: Map<string, Entry>): News => {
+	const newsOf = (side: Map<string, Entry>, other: Map<string, Entry>): Arrivals => {
 		const isRemoval = ({ id, file, reason, hash }: Entry): boolean =>
 			file === "ARCHIVE.md" &&
 			side.get(id)?.file === file &&

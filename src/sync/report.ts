@@ -7,7 +7,7 @@ import { safeText } from "../base/secrets.ts";
 import { clip, count, oneLine, present } from "../base/strings.ts";
 import { type Entry, isPending, isPromoted, isStanding } from "../store/entry.ts";
 import { spellField } from "../store/fields.ts";
-import { isReference, splitLayout } from "../store/layout.ts";
+import { isEntryLabel, splitLayout } from "../store/layout.ts";
 import { lessonsOf } from "./merge.ts";
 import { isSameButForRatings } from "./merge-lesson.ts";
 import { differingFiles, holdsEntries, type Snapshot, type SyncedFile } from "./snapshot.ts";
@@ -42,7 +42,7 @@ export function differences(from: Snapshot, to: Snapshot): Difference[] {
 
 function handWritten({ texts }: Snapshot, file: SyncedFile): string[] {
 	const text = texts[file] ?? "";
-	return holdsEntries(file) ? splitLayout(text).filter((label) => label && !isReference(label)) : [text];
+	return holdsEntries(file) ? splitLayout(text).filter((label) => label && !isEntryLabel(label)) : [text];
 }
 
 /** Such as "2 new lessons, 1 archived lesson, text in REVIEW.md". */

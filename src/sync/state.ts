@@ -29,7 +29,7 @@ export interface Base {
 }
 
 /** A push that may have arrived without our hearing of it. If it did, its base applies. */
-export interface Attempt {
+export interface PushAttempt {
 	writer: string;
 	base: Base;
 }
@@ -39,7 +39,7 @@ export interface State {
 	base?: Base;
 	/** When the repository last had all of the store. */
 	synced?: number;
-	attempts: Attempt[];
+	attempts: PushAttempt[];
 	seed: string;
 	pushes: number;
 }

@@ -9,7 +9,7 @@ import { canonical } from "../text/same-text.ts";
 import { archived, patched } from "./merge-lesson.ts";
 
 /** The merged entries that each side brought. */
-export interface News {
+export interface Arrivals {
 	/** The lessons that the other side has never seen. */
 	added: Entry[];
 	/** The lessons that it moved to the archive, or purged. */
@@ -56,7 +56,7 @@ function removalLike(removed: Entry[]): (entry: Entry) => Entry | undefined {
 }
 
 /** Maps each entry that has to change to its new form. Their id is the one that stays, as more machines may know it. */
-export function settleTwins(ours: News, theirs: News): { changed: Map<Entry, Entry>; notices: string[] } {
+export function settleTwins(ours: Arrivals, theirs: Arrivals): { changed: Map<Entry, Entry>; notices: string[] } {
 	const changed = new Map<Entry, Entry>();
 	const notices: string[] = [];
 	const arrivals = Map.groupBy(theirs.added.filter(isLive), subjectOf);

@@ -5,7 +5,7 @@ import { isWithin } from "../base/period.ts";
 import { clip, count, present } from "../base/strings.ts";
 import type { Core, PastAnswer, PastSearch } from "../core/core.ts";
 import { renderLessons, wrapBlock } from "../recall/block.ts";
-import type { Question } from "../recall/question.ts";
+import type { SearchQuestion } from "../recall/question.ts";
 import { byRank, type Entry } from "../store/entry.ts";
 import { oneOfOrNone, optional, text } from "./parameters.ts";
 import { described, shownAs, textResult, tool, toolText } from "./tool.ts";
@@ -35,7 +35,7 @@ function resultLimit(maxResults: number = DEFAULT_RESULTS): number {
 }
 
 /** With no words, these are the lessons that count most. */
-async function findStored(core: Core, { query, period }: Question, maxResults?: number): Promise<Stored> {
+async function findStored(core: Core, { query, period }: SearchQuestion, maxResults?: number): Promise<Stored> {
 	const limit = resultLimit(maxResults ?? (query ? DEFAULT_RESULTS : MAX_RESULTS));
 	const found = query
 		? await core.search(query, period ? MAX_RESULTS : limit)

@@ -7,7 +7,7 @@ import { type ExtensionContext, rawKeyHint, type Theme } from "@earendil-works/p
 import { type Component, type Focusable, type KeyId, matchesKey, Text, type TUI } from "@earendil-works/pi-tui";
 import { describe } from "../base/errors.ts";
 import { printable } from "../base/strings.ts";
-import { type Choice, FilterList, framed, isPressed, joinWithin, Pager, selectHint } from "./parts.ts";
+import { FilterList, framed, isPressed, joinWithin, type ListChoice, Pager, selectHint } from "./parts.ts";
 
 /** The lines that the frame, the filter, the hints and Pi's footer take. */
 const CHROME_LINES = 12;
@@ -24,7 +24,7 @@ export interface Key {
 	run(): unknown;
 }
 
-export interface Row extends Choice {
+export interface Row extends ListChoice {
 	/** Shown below the list while the row is selected. */
 	about?: string;
 	/** The text that Enter opens. */

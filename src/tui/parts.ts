@@ -86,7 +86,7 @@ export function plainLine(text: string): string {
 	return oneLine(text).replace(/(`[^`]*`)|(?<![\w/])\*\*(?![\s/.])(.+?)(?<![\s/])\*\*/g, "$1$2");
 }
 
-export interface Choice {
+export interface ListChoice {
 	value: string;
 	label: string;
 	/** What the filter looks through, where that is not the label. */
@@ -94,7 +94,7 @@ export interface Choice {
 }
 
 /** A text field with a list below it, which keeps the choices that have every typed word. */
-export class FilterList<T extends Choice> extends Input {
+export class FilterList<T extends ListChoice> extends Input {
 	readonly capturesViewportInput = true;
 	readonly #height: number;
 	#all: T[] = [];

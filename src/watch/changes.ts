@@ -10,7 +10,7 @@ const LINE_LIMIT = 300;
 const NAMES_LIMIT = 2000;
 
 /** `number` counts in the file as it is now. A removed line has that of the line which took its place. */
-export interface Line {
+export interface DiffLine {
 	number: number;
 	sign: string;
 	text: string;
@@ -18,13 +18,13 @@ export interface Line {
 
 export interface FileChange {
 	path: string;
-	lines: Line[];
+	lines: DiffLine[];
 	/** How many further lines there are. */
 	cut: number;
 }
 
 /** What a review job carries. A purge knows `lessons` and `text` by these names. */
-export interface Watch {
+export interface WatchedRun {
 	lessons: { id: string }[];
 	files: FileChange[];
 }
@@ -33,13 +33,13 @@ export function shownLine(text: string, mask: Mask): string {
 	return clip(mask(text).replaceAll("\n", " ").trimEnd(), LINE_LIMIT);
 }
 
-function sizeOf({ text }: Pick<Line, "text">): number {
+function sizeOf({ text }: Pick<DiffLine, "text">): number {
 	return Math.min(text.length, LINE_LIMIT) + 8;
 }
 
 /** Reads git's patch of one file. */
 export function readPatch(path: string, patch: string, mask: Mask): FileChange {
-	const all: Line[] = [];
+	const all: DiffLine[] = [];
 	let number: number | undefined;
 	for (const row of patch.split("\n")) {
 		const start = /^@@ \S+ \+(\d+)/.exec(row)?.[1];
@@ -58,7 +58,7 @@ export function readPatch(path: string, patch: string, mask: Mask): FileChange {
 
 /** Small changes stay whole, and the large ones share the rest equally. */
 export function fitChanges(files: FileChange[], budget: number): FileChange[] {
-	const total = (lines: Line[]): number => sum(lines.map(sizeOf));
+	const total = (lines: DiffLine[]): number => sum(lines.map(sizeOf));
 	const fitted = new Map<FileChange, FileChange>();
 	let left = budget;
 	for (const file of files.toSorted((a, b) => total(a.lines) - total(b.lines))) {

@@ -4,11 +4,10 @@ import { basename, join } from "node:path";
 import { readBytes } from "../base/files.ts";
 import { isRunning } from "../base/processes.ts";
 import { clip, oneLine } from "../base/strings.ts";
-import type { Session } from "../core/session.ts";
 import { askToRemove } from "../learn/questions.ts";
 import { escapeTags } from "../recall/block.ts";
 import { twoLines } from "../review/news.ts";
-import type { Transcript } from "../transcript/transcript.ts";
+import { Feature } from "../transcript/feature.ts";
 import { shownLine, watchText } from "./changes.ts";
 import { watchedRules } from "./recorder.ts";
 import { isUnanswered, type Report, ReportLog } from "./reports.ts";
@@ -16,19 +15,11 @@ import { isUnanswered, type Report, ReportLog } from "./reports.ts";
 const STOOD_IN_A_ROW = 3;
 const RECENT_REPORTS = 20;
 
-export class Inbox {
-	readonly log: ReportLog;
-	readonly #session: Session;
-	readonly #transcript: Transcript;
-
-	constructor(session: Session, transcript: Transcript) {
-		this.log = new ReportLog(session.store);
-		this.#session = session;
-		this.#transcript = transcript;
-	}
+export class Inbox extends Feature {
+	readonly log = new ReportLog(this.session.store);
 
 	register(): void {
-		const session = this.#session;
+		const { session } = this;
 		session.on("before_agent_start", () => {
 			const reports = session.switches.inject ? this.unanswered() : [];
 			if (reports.length === 0) return undefined;
@@ -39,7 +30,7 @@ export class Inbox {
 
 	/** Those about the work of another Pi are left to it, for as long as it is open. */
 	#own(): Report[] {
-		const session = this.#session;
+		const { session } = this;
 		const reports = this.log.current().filter(({ root }) => root === session.project.root);
 		if (reports.length === 0 || !session.mayWrite || session.unattended) return [];
 		const watched = watchedRules(session).map(({ id }) => id);
@@ -54,7 +45,7 @@ export class Inbox {
 		const lines = readBytes(join(report.root, report.file))?.toString().split("\n") ?? [];
 		const start = report.text.split(/\[secret\]|…/)[0] ?? "";
 		const isIt = (line: string): boolean =>
-			line.includes(start) && shownLine(line, this.#transcript.mask).trim() === report.text;
+			line.includes(start) && shownLine(line, this.transcript.mask).trim() === report.text;
 		const [line] = lines
 			.flatMap((text, at) => (isIt(text) ? at + 1 : []))
 			.sort((a, b) => Math.abs(a - report.line) - Math.abs(b - report.line));
@@ -72,13 +63,13 @@ export class Inbox {
 	}
 
 	#ruleOf({ lesson }: Report): string {
-		const rule = watchedRules(this.#session).find(({ id }) => id === lesson)?.summary ?? lesson;
-		return clip(oneLine(this.#transcript.mask(rule)), 200).replace(/\.$/, "");
+		const rule = watchedRules(this.session).find(({ id }) => id === lesson)?.summary ?? lesson;
+		return clip(oneLine(this.transcript.mask(rule)), 200).replace(/\.$/, "");
 	}
 
 	describe(report: Report): string {
 		const { file, line, reason } = report;
-		return `${file}:${line} goes against "${this.#ruleOf(report)}": ${this.#transcript.mask(reason)}.`;
+		return `${file}:${line} goes against "${this.#ruleOf(report)}": ${this.transcript.mask(reason)}.`;
 	}
 
 	/** Shows the new ones, and gives the number that wait for an answer. */
@@ -87,11 +78,11 @@ export class Inbox {
 		const waiting = this.unanswered();
 		const fresh = waiting.filter(({ state }) => state === "new");
 		this.log.move(fresh, "open");
-		const way = this.#session.ctx.mode === "tui" ? "Alt+H" : "/hindsight reports";
+		const way = this.session.ctx.mode === "tui" ? "Alt+H" : "/hindsight reports";
 		const notices = fresh.map((report) =>
 			twoLines(
 				`👀 ${basename(report.file)}:${report.line} goes against: ${this.#ruleOf(report)}`,
-				`${way} to fix or let stand: ${this.#transcript.mask(report.reason)}`,
+				`${way} to fix or let stand: ${this.transcript.mask(report.reason)}`,
 			),
 		);
 		if (fresh.length > 0) tell(notices.join("\n"));
@@ -106,12 +97,12 @@ export class Inbox {
 	/** The one place where we start a run, and only the user's answer leads here. */
 	fix(reports: Report[]): void {
 		this.log.move(reports, "fixed");
-		this.#session.pi.sendMessage(this.#message("fix", reports), { triggerTurn: true, deliverAs: "followUp" });
+		this.session.pi.sendMessage(this.#message("fix", reports), { triggerTurn: true, deliverAs: "followUp" });
 	}
 
 	/** Gives what the user is told. */
 	async letStand(report: Report): Promise<string> {
-		const { store, origin } = this.#session;
+		const { store, origin } = this.session;
 		this.log.move([report], "stands");
 		const done = `${report.file}:${report.line} stands, and is not reported again.`;
 		return store.change(origin, (draft) => {

@@ -10,14 +10,14 @@ import type { Duty, Reviewer } from "../review/child/reviewer.ts";
 import type { Entry } from "../store/entry.ts";
 import { text } from "../tools/parameters.ts";
 import { tool } from "../tools/tool.ts";
-import { CHANGES_LIMIT, type FileChange, fitChanges, renderChanges, type Watch, watchText } from "./changes.ts";
+import { CHANGES_LIMIT, type FileChange, fitChanges, renderChanges, type WatchedRun, watchText } from "./changes.ts";
 import { isUnanswered, type Report, ReportLog } from "./reports.ts";
 
 const EXAMPLES_PER_RULE = 5;
 const MAX_REPORTS = 3;
 
-function watchesOf({ attempt }: Reviewer): Watch[] {
-	return attempt.jobs.flatMap((job) => (job.watch as Watch | undefined) ?? []);
+function watchesOf({ attempt }: Reviewer): WatchedRun[] {
+	return attempt.jobs.flatMap((job) => (job.watch as WatchedRun | undefined) ?? []);
 }
 
 /** Less those that the user has stopped watching since. */

@@ -7,10 +7,10 @@ import { clip, oneLine } from "../base/strings.ts";
 import type { Session } from "../core/session.ts";
 import type { Recorder } from "../review/parent/scheduler.ts";
 import { type Entry, isPending } from "../store/entry.ts";
-import type { Transcript } from "../transcript/transcript.ts";
+import { Feature } from "../transcript/feature.ts";
 import { READING_TOOLS } from "../transcript/turns.ts";
-import { CHANGES_LIMIT, type FileChange, fitChanges, type Watch } from "./changes.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { CHANGES_LIMIT, type FileChange, fitChanges, type WatchedRun } from "./changes.ts";
+import type { TreeSnapshot } from "./snapshot.ts";
 
 export function watchedRules({ catalog, instructions }: Session): Entry[] {
 	const tied = catalog.tied().some(({ watched }) => watched) ? instructions.entries() : [];
@@ -20,31 +20,24 @@ export function watchedRules({ catalog, instructions }: Session): Entry[] {
 }
 
 interface Run {
-	snapshot: Promise<Snapshot>;
+	snapshot: Promise<TreeSnapshot>;
 	mayHaveChanged: boolean;
 	/** Its changes cannot be told apart by turn, so one private turn keeps them all private. */
 	isPrivate: boolean;
 }
 
-export class ChangeRecorder implements Recorder {
-	readonly #session: Session;
-	readonly #transcript: Transcript;
+export class ChangeRecorder extends Feature implements Recorder {
 	#run?: Run;
 	/** Those of the runs that have ended. An interrupted run's wait here for the next review. */
 	#files: FileChange[] = [];
 	#working?: Promise<void>;
 	#discarding?: Promise<void>;
 
-	constructor(session: Session, transcript: Transcript) {
-		this.#session = session;
-		this.#transcript = transcript;
-	}
-
 	register(): void {
-		const session = this.#session;
+		const { session } = this;
 		session.on("turn_start", () => this.#begin());
 		session.on("message_end", () => {
-			if (this.#run && this.#transcript.isPrivate) this.#run.isPrivate = true;
+			if (this.#run && this.transcript.isPrivate) this.#run.isPrivate = true;
 		});
 		session.on("tool_call", async ({ toolName }) => {
 			if (!this.#run || READING_TOOLS.includes(toolName)) return;
@@ -57,10 +50,10 @@ export class ChangeRecorder implements Recorder {
 	}
 
 	#begin(): void {
-		const session = this.#session;
+		const { session } = this;
 		if (this.#run || !session.switches.review || watchedRules(session).length === 0) return;
 		const { project, store } = session;
-		const snapshot = lazily(() => import("./snapshot.ts")).then(({ Snapshot }) => new Snapshot(project, store));
+		const snapshot = lazily(() => import("./snapshot.ts")).then(({ TreeSnapshot }) => new TreeSnapshot(project, store));
 		void Promise.allSettled([snapshot.then(({ taken }) => taken)]);
 		this.#run = { snapshot, mayHaveChanged: false, isPrivate: false };
 	}
@@ -68,10 +61,10 @@ export class ChangeRecorder implements Recorder {
 	async #collect(run: Run): Promise<void> {
 		const snapshot = await run.snapshot;
 		try {
-			this.#files.push(...(await snapshot.changes(this.#transcript.mask)));
+			this.#files.push(...(await snapshot.changes(this.transcript.mask)));
 		} catch (error) {
 			const cause = clip(oneLine(describe(error)), 300);
-			this.#session.warn(`Your watched rules were not applied, as git could not list the run's changes. ${cause}`);
+			this.session.warn(`Your watched rules were not applied, as git could not list the run's changes. ${cause}`);
 		} finally {
 			await snapshot.remove();
 		}
@@ -82,10 +75,10 @@ export class ChangeRecorder implements Recorder {
 		if (!run) return this.#working;
 		this.#run = undefined;
 		if (!run.mayHaveChanged || run.isPrivate) {
-			this.#discarding = this.#session.inBackground(async () => (await run.snapshot).remove());
+			this.#discarding = this.session.inBackground(async () => (await run.snapshot).remove());
 			return this.#working;
 		}
-		const collecting = this.#session.inBackground(() => this.#collect(run));
+		const collecting = this.session.inBackground(() => this.#collect(run));
 		const working: Promise<void> = Promise.all([this.#working, collecting]).then(() => {
 			if (this.#working === working) this.#working = undefined;
 		});
@@ -97,9 +90,9 @@ export class ChangeRecorder implements Recorder {
 		return this.#files.length > 0;
 	}
 
-	take(): Watch | undefined {
+	take(): WatchedRun | undefined {
 		const files = fitChanges(this.#files.splice(0), CHANGES_LIMIT);
-		const lessons = files.length > 0 ? watchedRules(this.#session).map(({ id }) => ({ id })) : [];
+		const lessons = files.length > 0 ? watchedRules(this.session).map(({ id }) => ({ id })) : [];
 		return lessons.length > 0 ? { lessons, files } : undefined;
 	}
 }

@@ -33,7 +33,7 @@ function fields(output: string): string[] {
 	return output.split("\0").slice(0, -1);
 }
 
-export class Snapshot {
+export class TreeSnapshot {
 	readonly #root: string;
 	readonly #folder: string;
 	readonly #env = gitEnvironment();

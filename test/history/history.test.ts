@@ -5,7 +5,7 @@ import { parsePeriod } from "../../src/base/period.ts";
 import { localDay } from "../../src/base/time.ts";
 import { Cache } from "../../src/history/cache.ts";
 import { stretchOf } from "../../src/history/excerpts.ts";
-import { passagesOf } from "../../src/history/passages.ts";
+import { sessionPassages } from "../../src/history/passages.ts";
 import { eraserOf } from "../../src/history/purged.ts";
 import { fingerprint, purgeHash } from "../../src/learn/purge-hash.ts";
 import { readQuestion } from "../../src/recall/question.ts";
@@ -49,7 +49,7 @@ test.for(["session", "go get", "锁", "what did we say about Adyen yesterday?"])
 );
 
 function keptOfError(text) {
-	return passagesOf([[{ steps: [{ role: "error", text }] }]], String)[0].lines[0].text;
+	return sessionPassages([[{ steps: [{ role: "error", text }] }]], String)[0].lines[0].text;
 }
 
 test("a rare error code is kept among many of another, and output with no telling line keeps its end", () => {

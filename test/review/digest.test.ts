@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createMask } from "../../src/base/secrets.ts";
-import { briefConversation, earlierWords, fromRoot } from "../../src/review/child/digest.ts";
+import { briefConversation, earlierWords, withShortPaths } from "../../src/review/child/digest.ts";
 import { ReviewQueue } from "../../src/review/queue.ts";
 import { clipStep, condense, isWorthReviewing } from "../../src/review/steps.ts";
 import { Branch } from "../../src/transcript/branch.ts";
@@ -145,7 +145,7 @@ test.each([
 
 test("calls are given from the project's root, and the user's words stay as typed", () => {
 	const steps = [said("user", "see /app/a.ts"), edit("/app/a.ts", "x"), ...ran("cd /app && ls /apple", "result", "")];
-	expect(fromRoot(digestOf([], steps), "/app")).toContain(
+	expect(withShortPaths(digestOf([], steps), "/app")).toContain(
 		"[user] see /app/a.ts\n[call] edit a.ts, adding: x\n[call] bash ls /apple",
 	);
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { safeText } from "../../src/base/secrets.ts";
 import { fitChanges, renderChanges } from "../../src/watch/changes.ts";
-import { Snapshot } from "../../src/watch/snapshot.ts";
+import { TreeSnapshot } from "../../src/watch/snapshot.ts";
 import { projectAt, tempFolder, tempStore } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 
@@ -18,7 +18,7 @@ test("a run's changes survive a commit, leave out earlier and generated ones, an
 	git("add", ".");
 	put({ "a.ts": "one\nmine\n", "earlier.ts": "mine\n" });
 	const index = readFileSync(join(root, ".git/index"));
-	const snapshot = new Snapshot(projectAt(root), tempStore());
+	const snapshot = new TreeSnapshot(projectAt(root), tempStore());
 	await snapshot.taken;
 	expect(readFileSync(join(root, ".git/index"))).toEqual(index);
 

@@ -2,7 +2,7 @@
 
 import { type Heading, type Note, parseMarkdown } from "../../markdown/notes.ts";
 import type { EntryType } from "../../store/fields.ts";
-import type { Owner, Part } from "../fact.ts";
+import type { Part, ProjectHint } from "../fact.ts";
 import { factOfNote, readRecords } from "./notes.ts";
 
 const GROUP = /^Task Group\s*[:：]\s*/i;
@@ -38,7 +38,7 @@ function typeUnder(section: string): EntryType {
 export function readGroup(group: Heading, notes: Note[]): Part[] {
 	const appliesTo = notes.map(({ text }) => APPLIES_TO.exec(text)?.[1]).find(Boolean);
 	const name = group.title.replace(GROUP, "");
-	const owner: Owner = { by: "folders", values: foldersIn(appliesTo ?? "") };
+	const owner: ProjectHint = { by: "folders", values: foldersIn(appliesTo ?? "") };
 	return notes.map((note): Part => {
 		const { line, text, headings } = note;
 		const section = headings.at(-1)?.title ?? "";

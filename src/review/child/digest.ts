@@ -51,7 +51,7 @@ function render(steps: Step[]): string {
 }
 
 /** Gives the calls' paths from the project's root, which is shorter and is how a lesson has to cite them. */
-export function fromRoot(digest: string, root: string): string {
+export function withShortPaths(digest: string, root: string): string {
 	return digest.replace(/^\[call\] .*/gm, (line) => line.replace(`cd ${root} && `, "").replace(` ${root}/`, " "));
 }
 

@@ -10,7 +10,7 @@ import { rulesNear } from "../instructions.ts";
 import { type DigestPart, isBacklog, JOB_KINDS } from "../job.ts";
 import { briefCall, CALLS_REACTED_TO } from "../steps.ts";
 import type { Digest } from "./digest.ts";
-import { briefConversation, digestText, earlierWords, fromRoot, section, wholeConversation } from "./digest.ts";
+import { briefConversation, digestText, earlierWords, section, wholeConversation, withShortPaths } from "./digest.ts";
 import type { Reviewer } from "./reviewer.ts";
 import { describeLessons, lessonsToTidy, nearestEntries, nearestForgotten } from "./stored-lessons.ts";
 
@@ -37,7 +37,7 @@ function conversation(reviewer: Reviewer): Digest | string {
 	material.evidence.typed.unshift(...typedIn(earlier));
 	const brief = briefConversation(material, earlier, budget, stored);
 	// The calls' relative paths start where Pi did, so the shortened ones have to start there too.
-	return fromRoot(brief, project.cwd ?? project.root);
+	return withShortPaths(brief, project.cwd ?? project.root);
 }
 
 async function relatedLessons(reviewer: Reviewer): Promise<string> {

@@ -17,8 +17,8 @@ import { setbacksOf } from "../setbacks.ts";
 import { TICKETS } from "../slots.ts";
 import { forkReviewer } from "./fork.ts";
 import { reviewerModel } from "./models.ts";
-import { type AnnounceReports, Progress } from "./progress.ts";
 import { markRuns } from "./run-marker.ts";
+import { type AnnounceReports, StatusDisplay } from "./status-display.ts";
 
 const POLL_MS = 500;
 
@@ -27,13 +27,13 @@ export class Dispatcher {
 	/** The agent's own saves in this run. */
 	readonly agentSaves: SaveAttempt[] = [];
 	readonly #session: Session;
-	readonly #progress: Progress;
+	readonly #display: StatusDisplay;
 	#timer?: NodeJS.Timeout;
 
 	constructor(session: Session, announceReports: AnnounceReports) {
 		this.#session = session;
 		this.queue = new ReviewQueue(session.store);
-		this.#progress = new Progress(session, this.queue, announceReports);
+		this.#display = new StatusDisplay(session, this.queue, announceReports);
 		if (session.mode === "off") return;
 		markRuns(session);
 		session.on("agent_end", () => this.#reportAgentSaves());
@@ -51,9 +51,9 @@ export class Dispatcher {
 	}
 
 	async start(): Promise<void> {
-		if (!this.#session.switches.write) return void this.#progress.showStatus([]);
+		if (!this.#session.switches.write) return void this.#display.showStatus([]);
 		this.#session.store.create();
-		this.#progress.deliverNotices("all");
+		this.#display.deliverNotices("all");
 		await this.dispatch();
 	}
 
@@ -84,9 +84,9 @@ export class Dispatcher {
 		if (session.closed) return;
 		// The jobs are read before the notices, so a job that ends in between is looked at once more.
 		const watched = session.ctx.hasUI ? this.jobs() : [];
-		if (session.switches.write) this.#progress.deliverNotices("project");
-		this.#progress.recordUsage();
-		const isComplete = this.#progress.showStatus(watched);
+		if (session.switches.write) this.#display.deliverNotices("project");
+		this.#display.recordUsage();
+		const isComplete = this.#display.showStatus(watched);
 		if (watched.length === 0 && isComplete) return;
 		clearTimeout(this.#timer);
 		this.#timer = setTimeout(() => session.inBackground(() => this.dispatch()), POLL_MS).unref();

@@ -7,6 +7,7 @@ import { isRunning } from "../../base/processes.ts";
 import { clip, hash, oneLine } from "../../base/strings.ts";
 import { type Marks, mark } from "../../core/marks.ts";
 import type { Session } from "../../core/session.ts";
+import { Feature } from "../../transcript/feature.ts";
 import type { Transcript } from "../../transcript/transcript.ts";
 import { type Step, stepsOf, type Turn, turnKey, typedIn } from "../../transcript/turns.ts";
 import type { Conversation } from "../conversation.ts";
@@ -45,11 +46,9 @@ export interface Recorder {
 	take(): object | undefined;
 }
 
-export class Scheduler {
+export class Scheduler extends Feature {
 	/** By the hash of the session's id. */
-	readonly #unsettled: JsonFolder<UnsettledRun>;
-	readonly #session: Session;
-	readonly #transcript: Transcript;
+	readonly #unsettled = new JsonFolder<UnsettledRun>(this.session.store.statePath("unsettled"));
 	readonly #dispatcher: Dispatcher;
 	readonly #recorder: Recorder;
 	/** A hand-over that follows in the background, once git has listed the changes. */
@@ -63,15 +62,13 @@ export class Scheduler {
 	afterRun?(): Promise<void>;
 
 	constructor(session: Session, transcript: Transcript, dispatcher: Dispatcher, recorder: Recorder) {
+		super(session, transcript);
 		this.#recorder = recorder;
-		this.#session = session;
-		this.#transcript = transcript;
 		this.#dispatcher = dispatcher;
-		this.#unsettled = new JsonFolder(session.store.statePath("unsettled"));
 	}
 
 	register(): void {
-		const session = this.#session;
+		const { session } = this;
 		const noteInherited = (): void => {
 			this.#inherited ??= new Set(session.ctx.sessionManager.getEntries().map((entry) => entry.id));
 		};
@@ -118,12 +115,12 @@ export class Scheduler {
 	#isOpen(turn: Turn): boolean {
 		if (turn.outcome) return false;
 		if (!this.#inherited?.has(turn.id)) return true;
-		return turn.witnessed && turn.at >= this.#session.began;
+		return turn.witnessed && turn.at >= this.session.began;
 	}
 
 	/** Every hand-over settles all open turns, so they are always the last ones. */
 	#openTurns(): Turn[] {
-		const turns = this.#transcript.turns();
+		const turns = this.transcript.turns();
 		const open = turns.slice(turns.findLastIndex((turn) => !this.#isOpen(turn)) + 1);
 		if (!open.some((turn) => this.#inherited?.has(turn.id))) return open;
 		// A killed Pi left some of them, and another one may have queued those since.
@@ -133,12 +130,12 @@ export class Scheduler {
 
 	#markTurns(turns: Turn[], outcome: Marks["hindsight-turns"]["outcome"]): void {
 		this.#holdsRunEnd = false;
-		mark(this.#session.pi, "hindsight-turns", { ids: turns.map((turn) => turn.id), outcome });
-		if (this.#session.mode === "on") this.#unsettled.remove(hash(this.#session.id));
+		mark(this.session.pi, "hindsight-turns", { ids: turns.map((turn) => turn.id), outcome });
+		if (this.session.mode === "on") this.#unsettled.remove(hash(this.session.id));
 	}
 
 	#noteUnsettled(): void {
-		const { id, ctx, project, mayWrite } = this.#session;
+		const { id, ctx, project, mayWrite } = this.session;
 		const sessionFile = ctx.sessionManager.getSessionFile();
 		const open = this.#openTurns();
 		const typed = stepsOf(open.filter((turn) => turn.isTalk)).filter((step) => step.role === "user");
@@ -160,13 +157,13 @@ export class Scheduler {
 
 	/** Queues what killed Pis of this project left behind. */
 	async #recover(): Promise<void> {
-		const { project, switches } = this.#session;
+		const { project, switches } = this.session;
 		const abandoned = switches.review
 			? this.unsettledRuns().filter((run) => project.names.includes(run.project) && !isRunning(run.pid))
 			: [];
 		for (const { session, sessionFile, cwd, steps, since = steps[0]?.at ?? 0 } of abandoned) {
 			const { readSessionFile } = await lazily(() => import("../../transcript/session-file.ts"));
-			const recorded = ifExists(() => readSessionFile(sessionFile, this.#transcript.mask))?.turns ?? [];
+			const recorded = ifExists(() => readSessionFile(sessionFile, this.transcript.mask))?.turns ?? [];
 			const turns = recorded.filter((turn) => !turn.outcome && turn.at >= since);
 			const isSettled = turns.length === 0 && (recorded.length > 0 || steps.length === 0);
 			if (!this.#unsettled.remove(hash(session)) || isSettled) continue;
@@ -183,7 +180,7 @@ export class Scheduler {
 
 	/** Whether the turns hold nothing to learn from by themselves: no new typed word, no error and no held call. */
 	#isQuiet(turns: Turn[]): boolean {
-		const prompts = this.#transcript
+		const prompts = this.transcript
 			.turns()
 			.filter((turn) => turn.isPrompt)
 			.slice(-ROUTINE_PROMPTS);
@@ -196,19 +193,19 @@ export class Scheduler {
 
 	/** A hand-over that can be put off: quiet turns join the next review, and nobody waits for git. */
 	async #offer(final: boolean): Promise<void> {
-		const session = this.#session;
+		const { session } = this;
 		const listing = final && this.#recorder.finish();
 		if (listing) {
 			this.#postponed = Promise.all([listing, this.#postponed]).then(() =>
 				session.inBackground(() =>
-					this.#handOverUnlessQuiet(session.ctx.isIdle() || this.#transcript.turns().at(-1)?.isAnswer === true),
+					this.#handOverUnlessQuiet(session.ctx.isIdle() || this.transcript.turns().at(-1)?.isAnswer === true),
 				),
 			);
 		} else await this.#handOverUnlessQuiet(final);
 	}
 
 	async #handOverUnlessQuiet(final: boolean): Promise<void> {
-		const { settings, switches } = this.#session;
+		const { settings, switches } = this.session;
 		const mayWait = switches.review && settings.reviewEvery !== 1 && !this.#recorder.hasChanges;
 		const open = this.#openTurns();
 		if (!mayWait || open.length === 0 || !this.#isQuiet(open)) return this.handOver(final);
@@ -218,7 +215,7 @@ export class Scheduler {
 
 	/** Settles every open turn: it is queued, or marked with the reason why not. `final` says that the run is over. */
 	async handOver(final: boolean): Promise<void> {
-		const session = this.#session;
+		const { session } = this;
 		if (final) await this.#recorder.finish();
 		const open = this.#openTurns();
 		if (open.length === 0) return;
@@ -238,21 +235,21 @@ export class Scheduler {
 
 	/** For `/hindsight review`. Gives the answer for the user. */
 	async reviewNow(focus: string): Promise<string> {
-		const conversation = this.#transcript.turns();
+		const conversation = this.transcript.turns();
 		const fresh = [...conversation.filter((turn) => turn.outcome === "deferred"), ...this.#openTurns()];
 		const turns = fresh.length > 0 ? fresh : conversation.slice(-RECENT_TURNS);
 		if (turns.length === 0) return "There is nothing to review in this session yet.";
-		const final = this.#session.ctx.isIdle();
-		await this.#review(turns, { final, requested: true, focus: oneLine(this.#transcript.mask(focus)) });
+		const final = this.session.ctx.isIdle();
+		await this.#review(turns, { final, requested: true, focus: oneLine(this.transcript.mask(focus)) });
 		return `Reviewing ${fresh.length > 0 ? "the new turns" : "the latest turns again"} in the background.`;
 	}
 
 	async #review(turns: Turn[], fields: { final: boolean; requested?: true; focus?: string }): Promise<void> {
-		const { id, ctx, notes } = this.#session;
+		const { id, ctx, notes } = this.session;
 		// A question may follow a finished run. It never interrupts one, or holds up Pi's exit.
 		const mayAsk = fields.final && !this.#isShuttingDown;
 		const notebooks = await notes?.jobFields(mayAsk);
-		const shown = this.#transcript.shown();
+		const shown = this.transcript.shown();
 		this.#queue(turns, {
 			kind: "review",
 			session: id,
@@ -260,7 +257,7 @@ export class Scheduler {
 			cwd: ctx.cwd,
 			shown: shown.ids(),
 			listed: shown.listedIds(),
-			hasOutside: this.#transcript.hasOutside(),
+			hasOutside: this.transcript.hasOutside(),
 			watch: this.#recorder.take(),
 			...notebooks,
 			...fields,
@@ -278,7 +275,7 @@ export class Scheduler {
 
 	/** For `/hindsight prefer`. The user asked for no review, so it runs only where reviews run by themselves. */
 	async askForCheck(lesson: string): Promise<void> {
-		const { id, ctx, switches } = this.#session;
+		const { id, ctx, switches } = this.session;
 		if (!switches.review) return;
 		const sessionFile = ctx.sessionManager.getSessionFile();
 		this.#queue([], { kind: "arm", final: true, lesson, session: id, sessionFile, cwd: ctx.cwd, instructions: "" });
@@ -287,9 +284,9 @@ export class Scheduler {
 
 	/** Calls are kept as text alone. The reviewer reads their arguments from the session's file. */
 	#storable(steps: Step[]): Step[] {
-		const kept = this.#session.settings.reviewContext === "full" ? steps : condense(steps);
+		const kept = this.session.settings.reviewContext === "full" ? steps : condense(steps);
 		if (!isDeepStrictEqual(typedIn(kept), typedIn(steps))) {
-			this.#session.warn(
+			this.session.warn(
 				"The middle of a very long message is not reviewed. To have all of it read: /hindsight config set reviewContext full",
 			);
 		}
@@ -300,7 +297,7 @@ export class Scheduler {
 		this.#dispatcher.add({
 			steps: this.#storable(stepsOf(turns)),
 			turns: turns.map(turnKey),
-			instructions: clip(this.#transcript.instructions, INSTRUCTIONS_LIMIT),
+			instructions: clip(this.transcript.instructions, INSTRUCTIONS_LIMIT),
 			shown: [],
 			...fields,
 		});

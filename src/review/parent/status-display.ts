@@ -17,7 +17,7 @@ const USAGE_KIND = "hindsight";
 /** Shows the new reports on watched rules, and gives the number that wait for an answer. */
 export type AnnounceReports = (tell: (text: string) => void) => number;
 
-export class Progress {
+export class StatusDisplay {
 	readonly #announceReports: AnnounceReports;
 	readonly #session: Session;
 	readonly #queue: ReviewQueue;
