@@ -3,7 +3,7 @@
 import { clip, indentContinuation, oneLine } from "../base/strings.ts";
 import { section } from "../review/child/digest.ts";
 import type { Duty, Reviewer } from "../review/child/reviewer.ts";
-import { optional, text } from "../tools/parameters.ts";
+import { optional, text, verbatim } from "../tools/parameters.ts";
 import { described, tool } from "../tools/tool.ts";
 import { type Notebook, type Page, pagesOf } from "./layouts.ts";
 import { excerpt, NoteSearch, notebookText, readPages } from "./reading.ts";
@@ -31,7 +31,7 @@ export function journalDuty(reviewer: Reviewer): Duty {
 		name: "write_journal",
 		parameters: {
 			section: text(described("section")),
-			text: text(),
+			text: verbatim(),
 			replaces: optional(text(described("journal replaces"))),
 		},
 		async run({ section, text, replaces }) {

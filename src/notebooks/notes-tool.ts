@@ -5,7 +5,7 @@ import { clip, present } from "../base/strings.ts";
 import { localDay } from "../base/time.ts";
 import { isFromUser, sharesSubject } from "../learn/provenance.ts";
 import { findQuote } from "../learn/quote.ts";
-import { type Arguments, oneOf, optional, text } from "../tools/parameters.ts";
+import { type Arguments, oneOf, optional, text, verbatim } from "../tools/parameters.ts";
 import { described, tool } from "../tools/tool.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { confirm } from "../tui/dialog.ts";
@@ -26,8 +26,8 @@ const PARAMETERS = {
 	action: oneOf(["read", "add", "replace", "delete", "reorganize"]),
 	scope: optional(oneOf(SCOPES, { description: described("notes scope") })),
 	section: optional(text(described("section"))),
-	text: optional(text(described("notes text"))),
-	old: optional(text(described("old"))),
+	text: optional(verbatim(described("notes text"))),
+	old: optional(verbatim(described("old"))),
 	quote: optional(text(described("notes quote"))),
 };
 

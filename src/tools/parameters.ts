@@ -11,6 +11,8 @@ type Given = Record<string, unknown>;
 export interface Parameter<T> {
 	schema: TSchema;
 	aliases?: string[];
+	/** "None" and the like are what the model means here, and not its way to leave the parameter out. */
+	isVerbatim?: boolean;
 	/** `value` is undefined if the model left it out. */
 	read(value: unknown, given: Given): T;
 }
@@ -26,6 +28,10 @@ function asText(value: unknown): string {
 
 export function text(description?: string): Parameter<string> {
 	return { schema: Type.String({ description }), read: asText };
+}
+
+export function verbatim(description?: string): Parameter<string> {
+	return { ...text(description), isVerbatim: true };
 }
 
 /** Its items may hold commas. */
@@ -67,12 +73,10 @@ export function oneOfOrNone<const T extends string>(
 	return { ...choice, read: (value, given) => values.find((known) => known === choice.read(value, given)) };
 }
 
-export function optional<T>({ schema, read, aliases }: Parameter<T>): Parameter<T | undefined> {
-	return {
-		schema: Type.Optional(schema),
-		aliases,
-		read: (value, given) => (value === undefined ? undefined : read(value, given)),
-	};
+export function optional<T>(parameter: Parameter<T>): Parameter<T | undefined> {
+	const read: Parameter<T | undefined>["read"] = (value, given) =>
+		value === undefined ? undefined : parameter.read(value, given);
+	return { ...parameter, schema: Type.Optional(parameter.schema), read };
 }
 
 function isBlank(value: unknown): boolean {
@@ -81,7 +85,10 @@ function isBlank(value: unknown): boolean {
 
 export function readArguments<Table extends ParameterTable>(table: Table, raw: unknown): Arguments<Table> {
 	const plain = (name: string): string => name.toLowerCase().replace(/[_-]/g, "");
-	const filled = Object.entries(Object(raw)).filter(([, value]) => !isBlank(value));
+	const verbatimNames = Object.keys(table).filter((name) => table[name]?.isVerbatim);
+	const filled = Object.entries(Object(raw)).filter(
+		([name, value]) => (verbatimNames.includes(name) && value) || !isBlank(value),
+	);
 	const given = Object.fromEntries(filled.map(([name, value]) => [plain(name), value]));
 	const values = Object.entries(table).map(([name, { aliases = [], read }]) => {
 		const value = [name, ...aliases].map((alias) => given[plain(alias)]).find((found) => found !== undefined);

@@ -1,6 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { DEFAULTS } from "../../src/base/settings.ts";
 import { localDay } from "../../src/base/time.ts";
 import { liveText, parseMarkdown } from "../../src/markdown/notes.ts";
@@ -8,7 +9,7 @@ import { addEntry, findNote, replaceText, strike } from "../../src/notebooks/edi
 import { openNotebooks, projectNotebook } from "../../src/notebooks/layouts.ts";
 import { projectOutline } from "../../src/notebooks/outline.ts";
 import { notebookSnapshot } from "../../src/notebooks/snapshot.ts";
-import { changePages, journalEntry } from "../../src/notebooks/writing.ts";
+import { changePages, isTracked, journalEntry } from "../../src/notebooks/writing.ts";
 import { tempFolder, tempStore } from "../support/fixtures.ts";
 import { write } from "../support/sandbox.ts";
 
@@ -131,4 +132,14 @@ test("the outline counts by extension, and stops counting in a huge folder", () 
 		write(join(root, file), "");
 	for (let number = 0; number < 3100; number++) write(join(root, `data/${number}.csv`), "");
 	expect(projectOutline(root, 3000)).toBe("data/ 3000+ .csv\nsrc/ 2 .ts, 1 .css\nREADME.md");
+});
+
+test("a page counts as tracked by its own repository, also where GIT_DIR names another", () => {
+	const [root, other] = [tempFolder(), tempFolder()];
+	const [tracked, untracked] = ["MEMORY.md", "2026-07-05.md"].map((name) => write(join(root, name), "- A note\n"));
+	for (const folder of [root, other]) execFileSync("git", ["init", "-q", folder]);
+	execFileSync("git", ["-C", root, "add", tracked]);
+	vi.stubEnv("GIT_DIR", join(other, ".git"));
+	onTestFinished(() => vi.unstubAllEnvs());
+	expect([tracked, untracked].map((path) => isTracked({ book: { fence: root }, path }))).toEqual([true, false]);
 });

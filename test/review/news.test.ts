@@ -2,8 +2,10 @@ import { visibleWidth } from "@earendil-works/pi-tui";
 import { expect, test } from "vitest";
 import { Curator } from "../../src/learn/curate.ts";
 import { learn } from "../../src/learn/learner.ts";
+import { purge } from "../../src/learn/purge.ts";
 import { rate } from "../../src/learn/rating.ts";
 import { retireLesson } from "../../src/learn/removing.ts";
+import { ReviewLog } from "../../src/review/log.ts";
 import { newsOf, tellNews } from "../../src/review/news.ts";
 import { setbacksOf } from "../../src/review/setbacks.ts";
 import { attemptSave } from "../../src/tools/learn-pattern.ts";
@@ -26,7 +28,7 @@ function setUp(more = {}) {
 	};
 	const log = () => [...store.history.read().flatMap(({ notes }) => notes), ...setbacksOf(attempts).lines].join("\n");
 	const tell = (items) => tellNews(items, store, project).join("\n");
-	return { context, save, news, log, tell, curator: new Curator(store, project, {}) };
+	return { context, attempts, save, news, log, tell, curator: new Curator(store, project, {}) };
 }
 
 test.for([
@@ -87,4 +89,24 @@ test.for([
 	context.shown.add(id);
 	await (what === "retired" ? retireLesson({ id, reason }, context) : rate(id, what, reason, context));
 	expect(tell(news(1))).toMatch(expected);
+});
+
+test("what a lesson was saved without is logged as data, until the lesson is purged", async () => {
+	const { context, save, attempts } = setUp();
+	const { entry } = await save({ ...PNPM, quote: "never said" });
+	const log = new ReviewLog(context.store);
+	log.add({ kind: "review", session: "s", project: "/app", outcome: "saved", lessons: setbacksOf(attempts).lessons });
+	expect([log.leftOut(entry.id), log.leftOut("hint_other")]).toEqual([["a quote, since you did not type it"], []]);
+	await purge(context.store, [entry.id]);
+	expect(log.leftOut(entry.id)).toEqual([]);
+});
+
+test.for([
+	["app/[...slug]/README.md", true],
+	["docs/../../notes.md", false],
+	["~/.netrc", false],
+	["C:\\notes.md", false],
+])("a model's check may demand that %s is read: %s", async ([file, isKept]) => {
+	const { entry } = await setUp().save({ ...PNPM, check: { edit: ["app/**"], reads: [file] } });
+	expect(Boolean(entry.check)).toBe(isKept);
 });
