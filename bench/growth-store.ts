@@ -49,7 +49,14 @@ async function cpuOfImport(size, seed) {
 
 	const store = new Store(folder);
 	const project = { name: folder, names: [folder], root: folder };
-	const session = { id: "bench", store, project, ctx: { cwd: folder }, requireWritable() {} };
+	const session = {
+		id: "bench",
+		store,
+		instructions: { files: [] },
+		project,
+		ctx: { cwd: folder },
+		requireWritable() {},
+	};
 	const start = process.cpuUsage();
 	const answer = await IMPORT_COMMAND.run({ session, text: "list.md", has: () => false, confirm: async () => true });
 	const { user, system } = process.cpuUsage(start);
