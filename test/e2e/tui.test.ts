@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
+import { readText } from "../../src/base/files.ts";
 import { learns, once, PNPM, test } from "../support/fixtures.ts";
 import { until, write } from "../support/sandbox.ts";
 import { call, inTurn } from "../support/scripted-model.ts";
@@ -193,6 +194,6 @@ describe.runIf(HAS_TMUX)("in a terminal", () => {
 		terminal.press("Enter");
 		await terminal.shows(/scripted\/cheap/);
 		await terminal.enter("chea");
-		await until(() => box.everything().includes('"model": "cheap"'));
+		await until(() => readText(box.store.path("config.json"))?.includes('"model": "cheap"'));
 	});
 });
