@@ -58,7 +58,6 @@ export function safeText(text: string): string {
 }
 
 /** A copy of plain data in which each text is masked by itself, so that the words that we put around it never are. */
-export function masked<T>(data: T): T {
-	const mask = createMask();
+export function masked<T>(data: T, mask: Mask = createMask()): T {
 	return JSON.parse(JSON.stringify(data), (_key, value) => (typeof value === "string" ? mask(value) : value));
 }

@@ -62,12 +62,13 @@ function newsOfStep({ id, file, before, after }: EntryChange): Happening[] {
 }
 
 /** Each lesson has the weightiest of its events. One that came and went has none. */
-export function newsOf(changes: readonly Change[], partial: string[]): News[] {
+export function newsOf(changes: readonly Change[], leftOut: { id: string }[]): News[] {
 	const steps = changes.flatMap((change) => change.steps).flatMap(newsOfStep);
 	return [...Map.groupBy(steps, ({ id }) => id)].flatMap(([id, own]) => {
 		const has = (event: string): boolean => own.some((item) => item.event === event);
 		const event = (["retired", ...Object.keys(LEADS)] as Happening["event"][]).find(has);
-		return event && !(has("learned") && has("retired")) ? { id, event, isPartial: partial.includes(id) } : [];
+		const isPartial = leftOut.some((part) => part.id === id);
+		return event && !(has("learned") && has("retired")) ? { id, event, isPartial } : [];
 	});
 }
 

@@ -167,7 +167,7 @@ export class ReviewQueue {
 			spending,
 		});
 
-		const news = [...newsOf(changes, setbacks.partial), ...setbacks.refusals];
+		const news = [...newsOf(changes, setbacks.lessons), ...setbacks.refusals];
 		const hasNews = news.length > 0;
 		if (hasNews) this.notices.post({ project, level: "info", news, text: "" });
 		const previous = reviews.findLast((review) => review.outcome !== "skipped" && review.project === project);

@@ -12,9 +12,8 @@ interface Setbacks {
 	/** For the log. */
 	lines: string[];
 	lessons: LeftOut[];
-	/** For a notice: the refusals, and the ids of the lessons that were saved in part. */
+	/** For a notice. */
 	refusals: Refused[];
-	partial: string[];
 }
 
 function leftOutBy({ learned }: SaveAttempt): LeftOut[] {
@@ -32,12 +31,11 @@ export function setbacksOf(attempts: SaveAttempt[]): Setbacks {
 	const last = lastOfEach(attempts, ({ summary }) => summary);
 	const open = last.flatMap(linesOf);
 	const lines = attempts.flatMap(linesOf).map((line) => (open.includes(line) ? line : `${line} (on a first try)`));
-	const lessons = last.flatMap(leftOutBy);
+
 	return {
 		lines: [...new Set(lines)],
-		lessons,
+		lessons: last.flatMap(leftOutBy),
 		refusals: last.flatMap(({ summary, refusal }) => (refusal ? { text: summary || "a lesson", reason: refusal } : [])),
-		partial: lessons.map(({ id }) => id),
 	};
 }
 

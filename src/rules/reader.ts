@@ -21,9 +21,9 @@ function readingOf({ job }: Reviewer): SectionsToRead {
 }
 
 /** Empty if another reviewer has read the same sections meanwhile. */
-function textToRead(reviewer: Reviewer): string {
+function textToRead(reviewer: Reviewer, readings: Readings): string {
 	const { file, sections, rest } = readingOf(reviewer);
-	if (sections.every(({ key }) => new Readings(reviewer).has(key))) return "";
+	if (sections.every(({ key }) => readings.has(key))) return "";
 	const name = nameOf(file, reviewer);
 	const part = (heading: string, text: string): string =>
 		text && `${digestText(heading, { name })}\n  ${indentContinuation(text)}`;
@@ -53,6 +53,7 @@ export function readingDuty(reviewer: Reviewer): Duty {
 	/** By sentence and check, so that a repeated call adds nothing. */
 	const proposals = new Map<string, ProposedCheck>();
 	const noted = new Set<string>();
+	let toRead: string | undefined;
 	const keyOf = (quote: string): string | undefined =>
 		readingOf(reviewer).sections.find(({ text }) => findRule(text, quote))?.key;
 
@@ -102,8 +103,12 @@ export function readingDuty(reviewer: Reviewer): Duty {
 
 	return {
 		tools: [proposeCheck, noteRules],
-		section: () => textToRead(reviewer),
+		section() {
+			toRead ??= textToRead(reviewer, readings);
+			return toRead;
+		},
 		finish() {
+			if (!reviewer.job.reading) return;
 			const { cause, hopeless } = reviewer.attempt.result;
 			// A model that kept making one faulty call has read the file all the same.
 			if (!cause || hopeless) record();

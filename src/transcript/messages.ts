@@ -3,7 +3,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import { type SessionEntry, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
-import type { Mask } from "../base/secrets.ts";
+import { type Mask, masked } from "../base/secrets.ts";
 import type { Marks } from "../core/marks.ts";
 import { isBlock, itemLines } from "../recall/block.ts";
 import { isReply } from "./replies.ts";
@@ -35,10 +35,7 @@ function describeCall({ name, input }: Call): string {
 /** Each argument is masked by itself, because JSON's escapes would hide a secret from the patterns. */
 export function maskStep(step: RawStep, mask: Mask): RawStep {
 	if (!step.call) return { ...step, text: mask(step.text).trim() };
-	const input = JSON.parse(JSON.stringify(step.call.input), (_key, value) =>
-		typeof value === "string" ? mask(value) : value,
-	);
-	const call = { name: step.call.name, input };
+	const call = { name: step.call.name, input: masked(step.call.input, mask) };
 	return { ...step, call, text: mask(`${step.text}${describeCall(call)}`) };
 }
 

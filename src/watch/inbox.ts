@@ -3,8 +3,7 @@
 import { basename, join } from "node:path";
 import { readBytes } from "../base/files.ts";
 import { isRunning } from "../base/processes.ts";
-import { clip, oneLine } from "../base/strings.ts";
-import { askToRemove } from "../learn/questions.ts";
+import { askToRemove, cleanReason } from "../learn/questions.ts";
 import { escapeTags } from "../recall/block.ts";
 import { twoLines } from "../review/news.ts";
 import { Feature } from "../transcript/feature.ts";
@@ -64,7 +63,7 @@ export class Inbox extends Feature {
 
 	#ruleOf({ lesson }: Report): string {
 		const rule = watchedRules(this.session).find(({ id }) => id === lesson)?.summary ?? lesson;
-		return clip(oneLine(this.transcript.mask(rule)), 200).replace(/\.$/, "");
+		return cleanReason(this.transcript.mask(rule));
 	}
 
 	describe(report: Report): string {
@@ -74,7 +73,8 @@ export class Inbox extends Feature {
 
 	/** Shows the new ones, and gives the number that wait for an answer. */
 	announce(tell: (text: string) => void): number {
-		if (!this.#own().some(({ state }) => state === "new")) return this.#own().filter(isUnanswered).length;
+		const own = this.#own();
+		if (!own.some(({ state }) => state === "new")) return own.filter(isUnanswered).length;
 		const waiting = this.unanswered();
 		const fresh = waiting.filter(({ state }) => state === "new");
 		this.log.move(fresh, "open");

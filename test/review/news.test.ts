@@ -23,8 +23,8 @@ function setUp(more = {}) {
 	const save = (proposal) =>
 		attemptSave(proposal.summary, () => learn(proposal, context), attempts.push.bind(attempts)).catch(() => ({}));
 	const news = (from = 0) => {
-		const { partial, refusals } = setbacksOf(attempts);
-		return [...newsOf(store.history.read().slice(from), partial), ...refusals];
+		const { lessons, refusals } = setbacksOf(attempts);
+		return [...newsOf(store.history.read().slice(from), lessons), ...refusals];
 	};
 	const log = () => [...store.history.read().flatMap(({ notes }) => notes), ...setbacksOf(attempts).lines].join("\n");
 	const tell = (items) => tellNews(items, store, project).join("\n");

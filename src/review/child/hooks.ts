@@ -5,7 +5,7 @@ import { describe, Refusal } from "../../base/errors.ts";
 import { runUpkeep } from "../../learn/upkeep.ts";
 import { learnPatternTool, type SaveAttempt } from "../../tools/learn-pattern.ts";
 import { recallTool } from "../../tools/recall.ts";
-import { budgetFor, type DigestPart, JOB_KINDS } from "../job.ts";
+import { budgetFor, JOB_KINDS } from "../job.ts";
 import { checkAccess, enterParentFolder, useParentKey } from "./access.ts";
 import { registerCaching } from "./caching.ts";
 import type { Digest } from "./digest.ts";
@@ -123,11 +123,9 @@ export function registerReviewer(pi: ExtensionAPI, reviewer: Reviewer): void {
 
 	pi.on("agent_settled", async () => {
 		try {
-			const { digest: parts, learns } = JOB_KINDS[reviewer.job.kind];
-			for (const [part, duty] of Object.entries(reviewer.duties))
-				if (parts.includes(part as DigestPart)) duty.finish?.();
+			for (const duty of Object.values(reviewer.duties)) duty.finish?.();
 			attempt.queue.removeLitter();
-			if (learns && !result.cause)
+			if (JOB_KINDS[reviewer.job.kind].learns && !result.cause)
 				await runUpkeep(reviewer.store, reviewer.project, settings.minConfidence, reviewer.origin);
 		} catch (error) {
 			reviewer.report(error);

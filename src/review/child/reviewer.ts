@@ -10,7 +10,7 @@ import { isRepository, type Project, repositoryRoot } from "../../base/project.t
 import { createMask } from "../../base/secrets.ts";
 import { joinParagraphs } from "../../base/strings.ts";
 import { Core } from "../../core/core.ts";
-import { instructionFiles } from "../../instructions/files.ts";
+import { type InstructionFile, instructionFiles } from "../../instructions/files.ts";
 import { findRule } from "../../instructions/rules.ts";
 import { type Amendment, amend } from "../../learn/amending.ts";
 import { cleanCheck } from "../../learn/arming.ts";
@@ -44,6 +44,7 @@ export class Reviewer extends Core {
 	readonly attempt: Attempt;
 	readonly mayWrite = true;
 	#material?: Material;
+	#instructionFiles?: InstructionFile[];
 	/** By the part of the digest that each writes. */
 	readonly duties: Duties;
 	/** The ids of the lessons that the model has been shown. */
@@ -106,8 +107,8 @@ export class Reviewer extends Core {
 		const { root, cwd = root } = this.project;
 		const sentence = sentenceIn(this.job.instructions ?? "", quote);
 		if (!sentence) return undefined;
-		const files = instructionFiles(loadProjectContextFiles({ cwd, agentDir: getAgentDir() }), root);
-		return { sentence, root: files.find(({ text }) => findRule(text, sentence))?.root ?? root };
+		this.#instructionFiles ??= instructionFiles(loadProjectContextFiles({ cwd, agentDir: getAgentDir() }), root);
+		return { sentence, root: this.#instructionFiles.find(({ text }) => findRule(text, sentence))?.root ?? root };
 	}
 
 	/** Only the lessons of a finished run can be rated. */

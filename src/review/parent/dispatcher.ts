@@ -60,17 +60,18 @@ export class Dispatcher {
 	/** The user saw each call, so this tells only of refusals, losses and questions, once the agent has had its retries. */
 	#reportAgentSaves(): void {
 		const attempts = this.agentSaves.splice(0);
-		const { lines, lessons, refusals, partial } = setbacksOf(attempts);
+		const { lines, lessons, refusals } = setbacksOf(attempts);
+		const isPartial = (id: string): boolean => lessons.some((part) => part.id === id);
 		const notable = attempts
 			.flatMap(({ learned }) => learned ?? [])
-			.filter(({ entry, question }) => question || isQuestion(entry) || partial.includes(entry.id));
+			.filter(({ entry, question }) => question || isQuestion(entry) || isPartial(entry.id));
 		if (lines.length + notable.length === 0) return;
 		const [session, project] = [this.#session.id, this.#session.project.name];
 		const notes = notable.map(({ entry, isNew }) => noteOn(isNew ? "Learned" : "Already known", masked(entry)));
 		const outcome = attempts.some(({ learned }) => learned) ? "saved" : "refused";
 		this.queue.log.add({ kind: "agent", session, project, outcome, changes: [...notes, ...lines], lessons });
 		const news = [...Map.groupBy(notable, ({ entry }) => entry.id)].map(
-			([id, [first]]): News => ({ id, event: first?.isNew ? "learned" : "asked", isPartial: partial.includes(id) }),
+			([id, [first]]): News => ({ id, event: first?.isNew ? "learned" : "asked", isPartial: isPartial(id) }),
 		);
 		this.queue.notices.post({ project, level: "info", news: [...news, ...refusals], text: "" });
 	}
